@@ -1,0 +1,53 @@
+/* What every kernel starts from. The device's options are CPU_SHAPES and GROUP_SIZE. */
+
+/* Results equal the C reference only if nothing is fused. */
+#pragma OPENCL FP_CONTRACT OFF
+
+#define INLINE static inline __attribute__ ((always_inline))
+#define UNROLL _Pragma ("unroll")
+
+#define PASTE_(a, b) a##b
+#define PASTE(a, b) PASTE_ (a, b)
+
+/* OclDepth */
+#define U8 0
+#define S8 1
+#define U16 2
+#define S16 3
+#define S32 4
+#define F32 5
+#define F64 6
+
+/* OclBorder */
+#define REFLECT_101 0
+#define REPLICATE 1
+#define CONSTANT 2
+#define UNDEFINED 3
+
+/* The parameters that OCL_PLANE() fills, and a pointer to the start of a row. */
+typedef struct {
+  long offset;
+  int stride, width, height, unused;
+} Plane;
+
+#define PLANE_ARGS(name) global uchar *restrict name##_bytes, Plane name
+#define PLANE_ROW(name, y) (name##_bytes + name.offset + (long) (y) *name.stride)
+
+/* The index inside [0, size) that stands in for @i. A constant border is the caller's to test for.
+ */
+INLINE int
+border_index (int i, int size, int border)
+{
+  if (border != REFLECT_101 || size == 1)
+    return clamp (i, 0, size - 1);
+  while (i < 0 || i >= size)
+    i = i < 0 ? -i : 2 * (size - 1) - i;
+  return i;
+}
+
+/* A vector at any address. An unaligned vector pointer crashes PoCL, and its vloadN is slow. */
+#define DEFINE_UNALIGNED(type)                                                                     \
+  typedef struct __attribute__ ((packed)) {                                                        \
+    type value;                                                                                    \
+  } unaligned_##type
+#define UNALIGNED(space, type, pointer) (((space PASTE (unaligned_, type) *) (pointer))->value)

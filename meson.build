@@ -1,0 +1,24 @@
+project('gst-cl', 'c',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+
+# Results are compared bit for bit, so the host must not fuse a multiplication with an addition.
+add_project_arguments('-ffp-contract=off', '-Wno-unused-parameter', '-Wshadow',
+  '-Wmissing-prototypes', '-DCL_TARGET_OPENCL_VERSION=120', language: 'c')
+
+gst_version = '>= 1.22'
+m_dep = cc.find_library('m')
+glib_dep = dependency('glib-2.0', version: '>= 2.68')
+cl_dep = dependency('OpenCL')
+gst_dep = dependency('gstreamer-1.0', version: gst_version)
+gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
+gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
+
+root_inc = include_directories('.')
+
+subdir('kernels')
+subdir('opencl')
