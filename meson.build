@@ -22,3 +22,10 @@ root_inc = include_directories('.')
 
 subdir('kernels')
 subdir('opencl')
+
+gst_check_dep = dependency('gstreamer-check-1.0', version: gst_version,
+  required: get_option('tests'))
+if gst_check_dep.found()
+  subdir('reference')
+  subdir('tests')
+endif

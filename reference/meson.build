@@ -1,0 +1,11 @@
+# These use libc alone, so that they share no code, and no mistake, with what they check.
+reference_sources = files(
+  'image.c',
+)
+
+reference_lib = static_library('reference', reference_sources,
+  include_directories: root_inc,
+  dependencies: m_dep)
+
+reference_dep = declare_dependency(link_with: reference_lib, include_directories: root_inc,
+  dependencies: m_dep)

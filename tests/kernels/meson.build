@@ -1,0 +1,26 @@
+kernel_tests = [
+]
+
+oclgrind = find_program('oclgrind', required: false)
+
+foreach name : kernel_tests
+  program = executable(name, name + '.c', dependencies: support_dep)
+
+  foreach suffix, paths_env : {'': {}, '-gpu-paths': gpu_paths_env}
+    env = no_plugins_env + paths_env
+    test(name + suffix, program, suite: 'kernels', env: env, timeout: test_timeout)
+
+    # Oclgrind exits with 0 whatever it finds, so the fixture reads its log after each test.
+    if oclgrind.found()
+      test(name + suffix + '-oclgrind', oclgrind,
+        args: ['--data-races', '--check-api', program],
+        suite: 'oclgrind',
+        env: env + {
+          'GST_CL_DEVICE': 'Oclgrind',
+          'GST_CL_TEST_QUICK': '1',
+          'OCLGRIND_LOG': meson.current_build_dir() / name + suffix + '-oclgrind.log',
+        },
+        timeout: test_timeout)
+    endif
+  endforeach
+endforeach

@@ -1,0 +1,109 @@
+#include "tests/support/fixture.h"
+
+#define TIMEOUT_SECONDS 600
+
+static guint32 seed;
+static GRand *generator;
+static OclQueue *queue;
+
+static void
+choose_seed (void)
+{
+  static gboolean chosen;
+  const char *given = g_getenv ("GST_CL_TEST_SEED");
+
+  if (chosen)
+    return;
+  chosen = TRUE;
+  seed = given ? g_ascii_strtoull (given, NULL, 10) : g_random_int ();
+  g_print ("GST_CL_TEST_SEED=%u\n", seed);
+}
+
+/* Oclgrind starts its log afresh for each cl_context, so the end of the program is too late. */
+static void
+assert_oclgrind_is_silent (void)
+{
+  const char *path = g_getenv ("OCLGRIND_LOG");
+  g_autofree char *log = NULL;
+
+  if (!path)
+    return;
+  assert_ok (g_file_get_contents (path, &log, NULL, &error));
+  fail_unless (*log == '\0', "Oclgrind reports, in %s:\n%.1500s", path, log);
+}
+
+static void
+set_up (void)
+{
+  generator = g_rand_new_with_seed (seed);
+}
+
+static void
+tear_down (void)
+{
+  g_clear_pointer (&generator, g_rand_free);
+  if (queue) {
+    assert_ok (ocl_queue_finish (queue, &error));
+    g_clear_pointer (&queue, ocl_queue_unref);
+    assert_oclgrind_is_silent ();
+  }
+}
+
+TCase *
+support_add_tcase (Suite *suite, const char *name)
+{
+  TCase *tcase = tcase_create (name);
+
+  choose_seed ();
+  tcase_add_checked_fixture (tcase, set_up, tear_down);
+  tcase_set_timeout (tcase, TIMEOUT_SECONDS);
+  suite_add_tcase (suite, tcase);
+  return tcase;
+}
+
+OclQueue *
+support_queue (void)
+{
+  const char *choice = g_getenv ("GST_CL_DEVICE");
+
+  if (!queue)
+    assert_ok (queue = ocl_queue_new (choice && *choice ? choice : "auto", &error));
+  return queue;
+}
+
+gboolean
+support_is_quick (void)
+{
+  return g_getenv ("GST_CL_TEST_QUICK") != NULL;
+}
+
+gboolean
+support_is_second_shape (void)
+{
+  const char *debug = g_getenv ("GST_CL_DEBUG");
+  return debug && strstr (debug, "gpu-shapes");
+}
+
+GRand *
+support_rand (void)
+{
+  return generator;
+}
+
+int
+support_random_int (int lowest, int highest)
+{
+  return g_rand_int_range (generator, lowest, highest + 1);
+}
+
+double
+support_random_double (double lowest, double highest)
+{
+  return g_rand_double_range (generator, lowest, highest);
+}
+
+gboolean
+support_one_in (int count)
+{
+  return support_random_int (1, count) == 1;
+}

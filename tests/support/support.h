@@ -1,0 +1,5 @@
+/* All that a test of opencl/ needs. */
+#pragma once
+
+#include "tests/support/fixture.h"
+#include "tests/support/transfer.h"
