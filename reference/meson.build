@@ -1,6 +1,13 @@
 # These use libc alone, so that they share no code, and no mistake, with what they check.
 reference_sources = files(
+  'convert.c',
+  'copy.c',
+  'fill.c',
+  'harris.c',
   'image.c',
+  'invert.c',
+  'mask.c',
+  'pyramid.c',
 )
 
 reference_lib = static_library('reference', reference_sources,

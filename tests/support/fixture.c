@@ -72,16 +72,27 @@ support_queue (void)
 }
 
 gboolean
+support_require (gboolean device_has_it, const char *feature)
+{
+  if (!device_has_it)
+    g_print ("Skipping what needs %s, which %s lacks.\n", feature, support_queue ()->device->name);
+  return device_has_it;
+}
+
+gboolean
 support_is_quick (void)
 {
   return g_getenv ("GST_CL_TEST_QUICK") != NULL;
 }
 
-gboolean
-support_is_second_shape (void)
+int
+support_budget (int quick, int gpu_shapes, int all)
 {
   const char *debug = g_getenv ("GST_CL_DEBUG");
-  return debug && strstr (debug, "gpu-shapes");
+
+  if (support_is_quick ())
+    return quick;
+  return debug && strstr (debug, "gpu-shapes") ? gpu_shapes : all;
 }
 
 GRand *

@@ -16,9 +16,14 @@ TCase *support_add_tcase (Suite *suite, const char *name);
  * there is no device. The fixture owns the queue. */
 OclQueue *support_queue (void);
 
+/* Returns @device_has_it, and if not, says what is left untested. */
+gboolean support_require (gboolean device_has_it, const char *feature);
+
 gboolean support_is_quick (void);
-/* Whether kernels take the shapes of a GPU by request, on top of a run in their own. */
-gboolean support_is_second_shape (void);
+/* Building a kernel takes most of a test's time. So tables of specialisations put the important
+ * rows first, and this says how many to run: in quick mode, with GST_CL_DEBUG=gpu-shapes, or else.
+ */
+int support_budget (int quick, int gpu_shapes, int all);
 
 /* Each test starts from the seed, so it can be replayed alone. */
 GRand *support_rand (void);

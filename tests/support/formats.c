@@ -43,6 +43,26 @@ const OclFormat support_ayuv = { BYTES, PACKED_4 (1, 2, 3, 0) };
 const OclFormat support_p010 = { WORDS (10), .shift = 6, SEMI_PLANAR_YUV (0, 1) };
 const OclFormat support_i420_10 = { WORDS (10), PLANAR_YUV (1, 1) };
 
+const OclFormat support_s8_x2 = { OCL_S8, 8, CHANNELS (1, PACKED (0, 2), PACKED (1, 2)) };
+const OclFormat support_s16_x3 = { OCL_S16, 16,
+                                   CHANNELS (1, PACKED (0, 3), PACKED (1, 3), PACKED (2, 3)) };
+const OclFormat support_s32_x1 = { OCL_S32, 32, CHANNELS (1, PLANE (0)) };
+const OclFormat support_f32_planar_x3 = { OCL_F32, 32,
+                                          CHANNELS (3, PLANE (0), PLANE (1), PLANE (2)) };
+const OclFormat support_f64_x2 = { OCL_F64, 64, CHANNELS (1, PACKED (0, 2), PACKED (1, 2)) };
+
+char *
+support_describe_format (const OclFormat *format)
+{
+  static const char kinds[] = { [OCL_U8] = 'u',  [OCL_S8] = 's',  [OCL_U16] = 'u', [OCL_S16] = 's',
+                                [OCL_S32] = 's', [OCL_F32] = 'f', [OCL_F64] = 'f' };
+  OclChannel coarsest = ocl_format_get_coarsest (format);
+
+  return g_strdup_printf ("%d x %c%d in %d plane(s), subsampled %dx%d", format->n_channels,
+                          kinds[format->depth], format->bits, format->n_planes, 1 << coarsest.sub_x,
+                          1 << coarsest.sub_y);
+}
+
 RefFormat
 support_ref_format (const OclFormat *format)
 {

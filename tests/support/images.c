@@ -27,6 +27,27 @@ support_size (int index)
   return (SupportSize){ width, support_random_int (1, limit) };
 }
 
+OclRect
+support_random_rect (SupportSize size)
+{
+  OclRect rect;
+
+  rect.x = support_random_int (0, size.width - 1);
+  rect.y = support_random_int (0, size.height - 1);
+  rect.width = support_random_int (1, size.width - rect.x);
+  rect.height = support_random_int (1, size.height - rect.y);
+  return rect;
+}
+
+void
+support_random_values (const OclFormat *format, double values[OCL_MAX_CHANNELS])
+{
+  double reach = ldexp (1.25, format->bits);
+
+  for (int c = 0; c < OCL_MAX_CHANNELS; c++)
+    values[c] = round (2 * support_random_double (-reach / 2, reach)) / 2;
+}
+
 static void
 randomize (RefImage *image, gboolean in_every_bit)
 {

@@ -14,6 +14,11 @@ int support_n_sizes (void);
 /* The first are chosen for their edges: one pixel, one row, whole tiles. The rest are random. */
 SupportSize support_size (int index);
 
+/* Not empty, and inside a picture of @size. */
+OclRect support_random_rect (SupportSize size);
+/* A value for each channel. Some are ties, and some lie outside the range of @format. */
+void support_random_values (const OclFormat *format, double values[OCL_MAX_CHANNELS]);
+
 /* Noise: integers over their whole range, and floats within 1000 of 0. */
 RefImage *support_random_image (const OclFormat *format, int width, int height);
 /* The same, starting at a random pixel of a subsampled sample. */

@@ -1,0 +1,360 @@
+#include "reference/convert.h"
+
+#include <math.h>
+
+#define ALPHA 3
+/* Positions have 32 fraction bits. */
+#define ONE ((int64_t) 1 << 32)
+
+typedef struct {
+  double k[3][3];
+} Matrix;
+
+typedef struct {
+  const RefImage *in;
+  const RefFormat *format; /* The output's. */
+  const RefConvertParams *params;
+  bool in_doubles;
+  Matrix matrix;
+} Conversion;
+
+/* Rounds to the working type. An operation on two floats that is done in double and then rounded
+ * gives exactly the float result, so one text serves both types. */
+static double
+narrow (const Conversion *job, double value)
+{
+  return job->in_doubles ? value : (float) value;
+}
+
+static double
+add (const Conversion *job, double a, double b)
+{
+  return narrow (job, narrow (job, a) + narrow (job, b));
+}
+
+static double
+multiply (const Conversion *job, double a, double b)
+{
+  return narrow (job, narrow (job, a) * narrow (job, b));
+}
+
+/* Step 1: sampling */
+
+/* How one channel's samples lie along an axis. */
+typedef struct {
+  int pixels;  /* Of the picture. */
+  int covered; /* By one sample. */
+  int phase;   /* The pixels from the first sample's start to the picture's. */
+  bool cosited;
+} Axis;
+
+typedef struct {
+  int64_t position, step;
+} Footprint;
+
+static int64_t
+to_fixed_rounding_up (int64_t numerator, int64_t denominator)
+{
+  int64_t rest = numerator % denominator * ONE;
+  return numerator / denominator * ONE + rest / denominator + (rest % denominator > 0);
+}
+
+static Footprint
+find_footprint (Axis in, Axis out, int index, RefResize method)
+{
+  int64_t a = in.covered, b = out.covered;
+  int64_t twice_ca = in.cosited ? 1 : a, twice_cb = out.cosited ? 1 : b;
+
+  /* All over this denominator. */
+  int64_t unit = 2 * a * out.pixels;
+  int64_t step = 2 * b * in.pixels;
+  int64_t start = (twice_cb - 2 * (int64_t) out.phase) * in.pixels +
+                  (2 * (int64_t) in.phase - twice_ca) * out.pixels + unit / 2;
+
+  if (method == REF_RESIZE_BILINEAR)
+    start -= unit / 2;
+  else if (method == REF_RESIZE_AREA)
+    start -= step / 2;
+
+  step = to_fixed_rounding_up (step, unit);
+  return (Footprint){ to_fixed_rounding_up (start, unit) + index * step, step };
+}
+
+static int64_t
+integer_part (int64_t position)
+{
+  return position >> 32;
+}
+
+static double
+to_weight (int64_t fixed)
+{
+  return ldexp ((double) (fixed >> 8), -24);
+}
+
+static double
+get_clamped (const RefImage *image, int c, int64_t x, int64_t y)
+{
+  return ref_image_get (
+      image, c, ref_border_index ((int) x, image->channels[c].width, REF_BORDER_REPLICATE),
+      ref_border_index ((int) y, image->channels[c].height, REF_BORDER_REPLICATE));
+}
+
+static double
+interpolate (const Conversion *job, double first, double second, int64_t position)
+{
+  return add (job, first,
+              multiply (job, add (job, second, -first), to_weight (position & (ONE - 1))));
+}
+
+static double
+sample_bilinear (const Conversion *job, int c, Footprint across, Footprint down)
+{
+  int64_t x = integer_part (across.position), y = integer_part (down.position);
+  double rows[2];
+
+  for (int j = 0; j < 2; j++)
+    rows[j] = interpolate (job, get_clamped (job->in, c, x, y + j),
+                           get_clamped (job->in, c, x + 1, y + j), across.position);
+  return interpolate (job, rows[0], rows[1], down.position);
+}
+
+static int64_t
+overlap (Footprint footprint, int64_t index)
+{
+  int64_t start = footprint.position, end = start + footprint.step;
+  return (end < (index + 1) * ONE ? end : (index + 1) * ONE) -
+         (start > index * ONE ? start : index * ONE);
+}
+
+static double
+sample_area (const Conversion *job, int c, Footprint across, Footprint down)
+{
+  double sum = 0;
+
+  for (int64_t y = integer_part (down.position); overlap (down, y) > 0; y++) {
+    double row = 0;
+    for (int64_t x = integer_part (across.position); overlap (across, x) > 0; x++)
+      row = add (job, row,
+                 multiply (job, to_weight (overlap (across, x)), get_clamped (job->in, c, x, y)));
+    sum = add (job, sum, multiply (job, to_weight (overlap (down, y)), row));
+  }
+  return multiply (job, sum, 1 / (((double) across.step / ONE) * ((double) down.step / ONE)));
+}
+
+/* Channel @k of the input, at the place of the sample of output channel @c whose top-left pixel is
+ * (x, y) of the content. */
+static double
+resample (const Conversion *job, int k, int c, int x, int y)
+{
+  const RefImage *in = job->in;
+  const RefConvertParams *params = job->params;
+  int covered_x = 1 << job->format->sub_x[c], covered_y = 1 << job->format->sub_y[c];
+  Axis in_x = { in->width, 1 << in->format.sub_x[k], in->channels[k].phase_x,
+                params->from.cosited_x };
+  Axis in_y = { in->height, 1 << in->format.sub_y[k], in->channels[k].phase_y,
+                params->from.cosited_y };
+  Axis out_x = { params->content.width, covered_x, -(x % covered_x), params->to.cosited_x };
+  Axis out_y = { params->content.height, covered_y, -(y % covered_y), params->to.cosited_y };
+  Footprint across = find_footprint (in_x, out_x, x / covered_x, params->method);
+  Footprint down = find_footprint (in_y, out_y, y / covered_y, params->method);
+
+  switch (params->method) {
+    case REF_RESIZE_BILINEAR:
+      return sample_bilinear (job, k, across, down);
+    case REF_RESIZE_AREA:
+      return sample_area (job, k, across, down);
+    default:
+      return get_clamped (in, k, integer_part (across.position), integer_part (down.position));
+  }
+}
+
+/* Step 2: colour */
+
+static Matrix
+to_rgb (const RefColor *color)
+{
+  double kr = color->kr, kb = color->kb, kg = 1 - kr - kb;
+
+  return (Matrix){ { { 1, 0, 2 * (1 - kr) },
+                     { 1, -2 * kb * (1 - kb) / kg, -2 * kr * (1 - kr) / kg },
+                     { 1, 2 * (1 - kb), 0 } } };
+}
+
+static Matrix
+from_rgb (double kr, double kb)
+{
+  double kg = 1 - kr - kb, u = 2 * (1 - kb), v = 2 * (1 - kr);
+
+  return (Matrix){
+    { { kr, kg, kb }, { -kr / u, -kg / u, (1 - kb) / u }, { (1 - kr) / v, -kg / v, -kb / v } }
+  };
+}
+
+static Matrix
+find_matrix (const RefColor *from, const RefColor *to)
+{
+  const Matrix identity = { { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } } };
+
+  if (from->model == REF_MODEL_GRAY)
+    return to->model == REF_MODEL_RGB ? (Matrix){ { { 1 }, { 1 }, { 1 } } } : (Matrix){ { { 1 } } };
+  if (from->model == REF_MODEL_RGB && to->model == REF_MODEL_GRAY)
+    return from_rgb (0.299, 0.114);
+  if (from->model == REF_MODEL_RGB && to->model == REF_MODEL_YUV)
+    return from_rgb (to->kr, to->kb);
+  if (from->model == REF_MODEL_YUV && to->model == REF_MODEL_RGB)
+    return to_rgb (from);
+  if (to->model != REF_MODEL_YUV || (from->kr == to->kr && from->kb == to->kb))
+    return identity;
+
+  Matrix first = to_rgb (from), second = from_rgb (to->kr, to->kb), product = { 0 };
+  for (int c = 0; c < 3; c++) {
+    for (int k = 0; k < 3; k++) {
+      for (int i = 0; i < 3; i++)
+        product.k[c][k] += second.k[c][i] * first.k[i][k];
+    }
+  }
+  return product;
+}
+
+static double
+convert_color (const Conversion *job, int c, const double in[REF_MAX_CHANNELS])
+{
+  const RefColor *from = &job->params->from, *to = &job->params->to;
+
+  if (c == ALPHA)
+    return job->in->format.n_channels > ALPHA ? multiply (job, in[c], to->span[c] / from->span[c])
+                                              : narrow (job, to->span[c]);
+
+  double sum = 0, factor = 0;
+  int n_terms = 0, last = 0;
+  for (int k = 0; k < 3; k++) {
+    if (job->matrix.k[c][k] == 0)
+      continue;
+    factor = narrow (job, job->matrix.k[c][k] * to->span[c] / from->span[k]);
+    double term = multiply (job, factor, add (job, in[k], -from->zero[k]));
+    sum = n_terms++ ? add (job, sum, term) : term;
+    last = k;
+  }
+  if (n_terms == 1 && factor == 1 && from->zero[last] == to->zero[c])
+    return in[last];
+
+  if (to->zero[c] != 0)
+    sum = add (job, sum, to->zero[c]);
+  if (to->model != REF_MODEL_YUV && (from->model == REF_MODEL_YUV || from->zero[0] != 0))
+    sum = fmin (fmax (sum, narrow (job, to->zero[c])), narrow (job, to->zero[c] + to->span[c]));
+  return sum;
+}
+
+static double
+find_border (const Conversion *job, int c)
+{
+  const RefColor *to = &job->params->to;
+
+  if (c == ALPHA)
+    return narrow (job, to->span[c]);
+  if (c > 0 && to->model == REF_MODEL_YUV)
+    return narrow (job, to->zero[c]);
+  return narrow (job, to->zero[c] + to->span[c] * job->params->border_level / 255);
+}
+
+/* Steps 1 and 2 together. In these, (x, y) is a sample's top-left pixel in the content. */
+
+static double
+convert_resized (const Conversion *job, int c, int x, int y)
+{
+  double values[REF_MAX_CHANNELS] = { 0 };
+
+  for (int k = 0; k < job->in->format.n_channels; k++)
+    values[k] = resample (job, k, c, x, y);
+  return convert_color (job, c, values);
+}
+
+static double
+convert_pixel (const Conversion *job, int c, int x, int y)
+{
+  const RefImage *in = job->in;
+  double values[REF_MAX_CHANNELS] = { 0 };
+
+  for (int k = 0; k < in->format.n_channels; k++)
+    values[k] = ref_image_get (in, k, (x + in->channels[k].phase_x) >> in->format.sub_x[k],
+                               (y + in->channels[k].phase_y) >> in->format.sub_y[k]);
+  return convert_color (job, c, values);
+}
+
+static double
+convert_at_equal_size (const Conversion *job, int c, int x, int y)
+{
+  const RefImage *in = job->in;
+  int sub_x = job->format->sub_x[c], sub_y = job->format->sub_y[c], count = 0;
+  double sum = 0;
+
+  if (sub_x == 0 && sub_y == 0)
+    return convert_pixel (job, c, x, y);
+  if (job->params->from.model == REF_MODEL_YUV && in->format.sub_x[c] == sub_x &&
+      in->format.sub_y[c] == sub_y && in->channels[c].phase_x == 0 && in->channels[c].phase_y == 0)
+    return convert_pixel (job, c, x, y);
+
+  for (int i = x; i < x + (1 << sub_x) && i < in->width; i++) {
+    double column = 0;
+    for (int j = y; j < y + (1 << sub_y) && j < in->height; j++, count++)
+      column = add (job, column, convert_pixel (job, c, i, j));
+    sum = add (job, sum, column);
+  }
+  return multiply (job, sum, 1.0 / count);
+}
+
+/* Step 3: normalising */
+
+static double
+normalize (const Conversion *job, int c, double value)
+{
+  const RefConvertParams *params = job->params;
+  bool is_default = params->scale == 1 && params->offset == 0;
+
+  for (int k = 0; k < job->format->n_channels; k++)
+    is_default = is_default && params->mean[k] == 0 && params->std[k] == 1;
+  if (is_default || (c == ALPHA && !params->normalize_alpha))
+    return value;
+
+  value = add (job, multiply (job, value, params->scale), params->offset);
+  return narrow (job, add (job, value, -params->mean[c]) / narrow (job, params->std[c]));
+}
+
+/* Where steps 1 to 3 do nothing the working type makes no difference, so int32 can always have
+ * doubles here. */
+static bool
+needs_doubles (RefDepth depth)
+{
+  return depth == REF_F64 || depth == REF_S32;
+}
+
+RefImage *
+ref_convert (const RefImage *in, const RefFormat *format, int width, int height,
+             const RefConvertParams *params)
+{
+  RefImage *out = ref_image_new (format, width, height);
+  RefRect content = params->content;
+  bool resizes = content.width != in->width || content.height != in->height;
+  Conversion job = { in, format, params,
+                     needs_doubles (in->format.depth) || needs_doubles (format->depth),
+                     find_matrix (&params->from, &params->to) };
+
+  for (int c = 0; c < format->n_channels; c++) {
+    for (int j = 0; j < out->channels[c].height; j++) {
+      for (int i = 0; i < out->channels[c].width; i++) {
+        int x = i << format->sub_x[c], y = j << format->sub_y[c];
+        double value;
+
+        if (!ref_rect_contains (content, x, y))
+          value = find_border (&job, c);
+        else if (resizes)
+          value = convert_resized (&job, c, x - content.x, y - content.y);
+        else
+          value = convert_at_equal_size (&job, c, x - content.x, y - content.y);
+        ref_image_set (out, c, i, j, normalize (&job, c, value));
+      }
+    }
+  }
+  return out;
+}
