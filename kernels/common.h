@@ -45,6 +45,13 @@ border_index (int i, int size, int border)
   return i;
 }
 
+/* The same, but -1 where the constant stands in. */
+INLINE int
+find_sample (int i, int size, int border)
+{
+  return i >= 0 && i < size ? i : border == CONSTANT ? -1 : border_index (i, size, border);
+}
+
 /* A vector at any address. An unaligned vector pointer crashes PoCL, and its vloadN is slow. */
 #define DEFINE_UNALIGNED(type)                                                                     \
   typedef struct __attribute__ ((packed)) {                                                        \

@@ -1,8 +1,22 @@
 kernel_files = files(
+  'convert.cl',
+  'copy.cl',
+  'fill.cl',
+  'harris.cl',
+  'invert.cl',
+  'mask.cl',
+  'pyramid.cl',
+  'pyramid_rows.cl',
+  'pyramid_tiles.cl',
 )
 
 kernel_headers = files(
+  'blocks.h',
   'common.h',
+  'pixels.h',
+  'resize.h',
+  'runs.h',
+  'values.h',
 )
 
 kernel_sources = custom_target('kernel-sources',

@@ -26,7 +26,10 @@ struct OclBuffer {
   gboolean overlapped; /* Two did at once, so neither knows whose command came last. */
   guint maps;
   OclAccess map_access;
-  GError *failure; /* Of an unmap, which has no one to tell. */
+  /* Of a map or an unmap. Some sources push a frame that they could not write, so the buffer
+   * refuses readers from then on. A new writer may try again unless the map is stuck. */
+  GError *failure;
+  gboolean stuck;
 };
 
 static OclSpans
@@ -379,9 +382,15 @@ ocl_buffer_map (OclBuffer *buffer, OclAccess access, gsize size, GError **error)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
   OclSpan span = { 0, access & OCL_WRITE ? buffer->size : size };
 
-  if (!check_failure (buffer, error) || !bring_over (buffer, buffer->home, TRUE, span, error) ||
-      !(buffer->staged ? map_staged : map_shared) (buffer, access, error))
+  if (access & OCL_WRITE && !buffer->stuck)
+    g_clear_error (&buffer->failure);
+  if (!check_failure (buffer, error))
     return NULL;
+  if (!bring_over (buffer, buffer->home, TRUE, span, &buffer->failure) ||
+      !(buffer->staged ? map_staged : map_shared) (buffer, access, &buffer->failure)) {
+    check_failure (buffer, error);
+    return NULL;
+  }
 
   if (access & OCL_WRITE) {
     buffer->on_device = (OclSpans){ 0 };
@@ -402,12 +411,33 @@ ocl_buffer_unmap (OclBuffer *buffer)
   if (--buffer->maps > 0)
     return;
   buffer->map_access = 0;
-  if (!buffer->staged && OCL_CALL (&buffer->failure, clEnqueueUnmapMemObject, map_queue,
-                                   buffer->mem, buffer->host, 0, NULL, &event)) {
+  if (buffer->staged)
+    return;
+
+  g_clear_error (&buffer->failure);
+  if (OCL_CALL (&buffer->failure, clEnqueueUnmapMemObject, map_queue, buffer->mem, buffer->host, 0,
+                NULL, &event)) {
     record_use (buffer, map_queue, event);
     clReleaseEvent (event);
     OCL_CALL (&buffer->failure, clFlush, map_queue);
   }
+  buffer->stuck = buffer->failure != NULL;
+}
+
+static gboolean
+prepare_for_device (OclBuffer *buffer, OclQueue *queue, OclAccess access, OclSpan span,
+                    GError **error)
+{
+  return check_failure (buffer, error) && ensure_mem (buffer, error) &&
+         follow_other_queues (buffer, queue, access, error) &&
+         bring_over (buffer, queue, FALSE, span, error);
+}
+
+gboolean
+ocl_buffer_start_upload (OclBuffer *buffer, OclQueue *queue, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
+  return prepare_for_device (buffer, queue, OCL_READ, (OclSpan){ 0, buffer->size }, error);
 }
 
 gboolean
@@ -445,9 +475,7 @@ ocl_buffer_acquire (OclBuffer *buffer, OclQueue *queue, OclAccess access, gsize 
   OclSpan span = access & OCL_WRITE ? (OclSpan){ 0, buffer->size }
                                     : (OclSpan){ offset, MIN (offset + size, buffer->size) };
 
-  if (!check_failure (buffer, error) || !ensure_mem (buffer, error) ||
-      !follow_other_queues (buffer, queue, access, error) ||
-      !bring_over (buffer, queue, FALSE, span, error))
+  if (!prepare_for_device (buffer, queue, access, span, error))
     return NULL;
 
   if (access & OCL_WRITE)

@@ -46,6 +46,7 @@ gpointer ocl_buffer_map (OclBuffer *buffer, OclAccess access, gsize size, GError
 void ocl_buffer_unmap (OclBuffer *buffer);
 
 /* These only enqueue. */
+gboolean ocl_buffer_start_upload (OclBuffer *buffer, OclQueue *queue, GError **error);
 gboolean ocl_buffer_start_download (OclBuffer *buffer, GError **error);
 gboolean ocl_buffer_zero (OclBuffer *buffer, gsize size, GError **error);
 

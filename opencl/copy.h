@@ -4,8 +4,9 @@
 
 #include "opencl/image.h"
 
-/* The images have the same size, sample size, channels and subsampling. Here and in every other
- * operation, a padding sample of the output (the x of RGBx) has all its bits set. */
+/* The images have the same size, sample size, channels and subsampling; the byte order may differ.
+ * Here and in every other operation, a padding sample of the output (the x of RGBx) has all its
+ * bits set. */
 gboolean ocl_copy (OclQueue *queue, const OclImage *in, const OclImage *out, GError **error);
 
 /* Writes the top 8 bits of @in's one channel to @out, which is one channel of uint8. */

@@ -152,7 +152,7 @@ ocl_image_select (const OclImage *image, guint channels)
   }
 
   /* With the chroma gone, the phase moves into the offsets. */
-  return ocl_image_crop (&view, (OclRect){ 0, 0, view.width, view.height });
+  return ocl_image_crop (&view, ocl_image_get_rect (&view));
 }
 
 gsize

@@ -88,6 +88,19 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (OclImage, ocl_image_clear)
 /* Where they do not meet, the width and the height are 0. */
 OclRect ocl_rect_intersect (OclRect a, OclRect b);
 
+static inline OclRect
+ocl_image_get_rect (const OclImage *image)
+{
+  return (OclRect){ 0, 0, image->width, image->height };
+}
+
+/* Left, top, right and bottom, as kernels take a rectangle. */
+static inline cl_int4
+ocl_rect_get_edges (OclRect rect)
+{
+  return (cl_int4){ { rect.x, rect.y, rect.x + rect.width, rect.y + rect.height } };
+}
+
 static inline int
 ocl_divide_up (int count, int unit)
 {

@@ -156,7 +156,8 @@ describe_image (const OclImage *image)
 static gboolean
 add_argument (Parameters *parameters, OclQueue *queue, const OclArg *arg, GError **error)
 {
-  const OclImage *image = arg->data;
+  static const OclImage no_image;
+  const OclImage *image = arg->data ? arg->data : &no_image;
   Parameter *parameter;
 
   switch (arg->kind) {

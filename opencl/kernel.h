@@ -34,12 +34,12 @@ typedef struct {
   {                                                                                                \
     OCL_ARG_BUFFER, buffer, 0, access                                                              \
   }
-/* An OclImage of one plane, for PLANE_ARGS() of kernels/common.h. */
+/* An OclImage of one plane or NULL, for PLANE_ARGS() of kernels/common.h. */
 #define OCL_PLANE(image, access)                                                                   \
   {                                                                                                \
     OCL_ARG_PLANE, image, 0, access                                                                \
   }
-/* Any OclImage, for IMAGE_ARGS() of kernels/pixels.h. */
+/* Any OclImage or NULL, for IMAGE_ARGS() of kernels/pixels.h. */
 #define OCL_IMAGE(image, access)                                                                   \
   {                                                                                                \
     OCL_ARG_IMAGE, image, 0, access                                                                \

@@ -1,12 +1,23 @@
 opencl_sources = files(
   'buffer.c',
+  'color.c',
+  'convert.c',
+  'copy.c',
   'device.c',
   'discovery.c',
   'error.c',
+  'fill.c',
+  'harris.c',
   'image.c',
+  'invert.c',
   'kernel.c',
+  'mask.c',
+  'pixels.c',
+  'pyramid.c',
   'queue.c',
   'recycler.c',
+  'selection.c',
+  'spacing.c',
   'spans.c',
 )
 

@@ -1,0 +1,211 @@
+/* Samples, converts colour, normalises and rounds, as docs/arithmetic.md defines. opencl/convert.c
+ * explains the options. */
+
+#include "pixels.h"
+#include "values.h"
+#if RESIZE >= 0
+#include "resize.h"
+#endif
+
+#define OUT_SUB_X SUB_X (OUT_1)
+#define OUT_SUB_Y SUB_Y (OUT_1)
+#define IS_CHROMA(c) ((c) == 1 || (c) == 2)
+#define HAS_BIT(bits, i) ((bits) >> (i) &1)
+
+typedef struct {
+  Real matrix[3][3], zero_in[3], zero_out[3], top[3];
+  Real alpha_gain, alpha;
+  Real border[4];
+  Real scale, offset, mean[4], std[4];
+  Real area_scales[2][2];
+} Constants;
+
+/* By the output's luma or chroma, then the input's luma or chroma, then across or down. */
+typedef struct {
+  long2 axes[2][2][2];
+} Positions;
+
+INLINE ValueRun
+convert_channel (const ValueRun in[4], int c, const Constants *k)
+{
+  const int terms = TERMS >> 3 * c & 7;
+
+#if WORK_SIZE
+  if (c == 3)
+    return !IN_3 ? (ValueRun) k->alpha : HAS_BIT (KEPT, 3) ? in[3] : in[3] * k->alpha_gain;
+
+  ValueRun sum = 0;
+  UNROLL
+  for (int i = 0; i < 3; i++) {
+    if (!HAS_BIT (terms, i))
+      continue;
+    ValueRun term = HAS_BIT (KEPT, c)
+                        ? in[i]
+                        : k->matrix[c][i] * (HAS_BIT (ZEROS, i) ? in[i] - k->zero_in[i] : in[i]);
+    sum = terms & ((1 << i) - 1) ? sum + term : term;
+  }
+  if (HAS_BIT (ZEROS, 3 + c) && !HAS_BIT (KEPT, c))
+    sum += k->zero_out[c];
+  return CLAMPS ? limit (sum, k->zero_out[c], k->top[c]) : sum;
+#else
+  return in[c == 3 ? 3 : terms >> 1];
+#endif
+}
+
+/* @content is x, y, right and bottom. @opaque is a new alpha that nothing else touches, as stored.
+ */
+INLINE void
+finish_row (const Image *out, int x, int y, const ValueRun values[4], const Constants *k,
+            int4 content, OutSample opaque)
+{
+  OutRun samples[4];
+
+  FOR_CHANNELS (c) {
+    ValueRun value = values[c];
+#if BORDERS
+    const int right = y >= content.y && y < content.w ? content.z : 0;
+    value = CONVERT (RealBits, (x + LANE_NUMBERS >= content.x) & (x + LANE_NUMBERS < right))
+                ? value
+                : k->border[c];
+#endif
+#if NORMALIZED
+    if (HAS_BIT (NORMALIZED, c)) {
+      value = value * k->scale + k->offset;
+      if (STANDARDIZES)
+        value = (value - k->mean[c]) / k->std[c];
+    }
+#endif
+    samples[c] = c == 3 && !IN_3 && !HAS_BIT (NORMALIZED, 3) ? (OutRun) opaque : encode (value);
+  }
+  store_pixels (out, x, y, samples);
+}
+
+#if RESIZE >= 0
+
+/* Converts the run at @x and @y of one grid of the output: 0 for luma, 1 for subsampled chroma. */
+INLINE void
+resize_row (const Image *in, const Columns columns[2], const Axis axes[2][2], int grid, int y,
+            const Constants *k, ValueRun values[4])
+{
+  ValueRun sampled[4];
+
+  FOR_CHANNELS (c) {
+    const int chroma = SUB_X (IN_CHANNEL (c)) > 0;
+    sampled[c] = 0;
+    if (IN_CHANNEL (c))
+      sampled[c] = sample_channel (in, IN_CHANNEL (c), &columns[chroma], axes[chroma],
+                                   k->area_scales[grid][chroma], y);
+  }
+  FOR_CHANNELS (c) {
+    if (!grid || IS_CHROMA (c))
+      values[c] = convert_channel (sampled, c, k);
+  }
+}
+
+kernel void
+convert (IMAGE_ARGS (in), IMAGE_ARGS (out), Constants constants, Positions positions, int4 content,
+         ulong opaque)
+{
+  const Image in = IMAGE (in), out = IMAGE (out);
+
+  FOR_RUNS (x, out) {
+    Axis axes[2][2][2];
+    Columns columns[2][2];
+
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+      const int grid = i / 2, chroma = i % 2;
+      UNROLL
+      for (int down = 0; down < 2; down++)
+        axes[grid][chroma][down] =
+            (Axis){ positions.axes[grid][chroma][down].x, positions.axes[grid][chroma][down].y };
+      if ((!grid || OUT_SUB_X) && (!chroma || SUB_X (IN_1)))
+        find_columns (&columns[grid][chroma], &in, IN_CHANNEL (chroma), axes[grid][chroma][0],
+                      x - content.x, grid ? OUT_SUB_X : 0);
+    }
+
+    FOR_ROWS (y, out, 1) {
+      ValueRun values[4] = { 0 };
+      if (y >= content.y && y < content.w) {
+        resize_row (&in, columns[0], axes[0], 0, y - content.y, &constants, values);
+        if (OUT_SUB_X && y % (1 << OUT_SUB_Y) == 0)
+          resize_row (&in, columns[1], axes[1], 1, (y - content.y) >> OUT_SUB_Y, &constants,
+                      values);
+      }
+      finish_row (&out, x, y, values, &constants, content, opaque);
+    }
+  }
+}
+
+#else
+
+INLINE void
+convert_row (const Image *in, int x, int y, const Constants *k, ValueRun values[4])
+{
+  InRun samples[4];
+  ValueRun decoded[4];
+
+  load_pixels (in, x, BORDERS ? clamp (y, 0, in->height - 1) : y, samples);
+  FOR_CHANNELS (c) {
+    decoded[c] = decode (samples[c]);
+  }
+  FOR_CHANNELS (c) {
+    values[c] = convert_channel (decoded, c, k);
+  }
+}
+
+#if AVERAGES
+/* Leaves each chroma sample's mean in its first lane. @room is the columns left in the picture. */
+INLINE ValueRun
+average (ValueRun columns, int rows, int room)
+{
+  const ValueRun left = CONVERT (Real, room - LANE_NUMBERS);
+  LANES (Real) lanes = { columns };
+  ValueRun sum = columns, share = 1;
+
+  UNROLL
+  for (int n = 1; n < 1 << OUT_SUB_X; n++) {
+    LANES (Real) next;
+    FOR_LANES (i) {
+      next.lane[i] = lanes.lane[(i + n) % RUN];
+    }
+    sum = left > (Real) n ? sum + next.run : sum;
+    share = left > (Real) n ? (n == 1 ? (Real) 0.5f
+                               : n == 2 ? (Real) 0x1.555556p-2f
+                                        : (Real) 0.25f)
+                            : share;
+  }
+  return sum * (share * (rows == 2 ? (Real) 0.5f : (Real) 1));
+}
+#endif
+
+kernel void
+convert (IMAGE_ARGS (in), IMAGE_ARGS (out), Constants constants, Positions positions, int4 content,
+         ulong opaque)
+{
+  const Image in = IMAGE (in), out = IMAGE (out);
+  const int2 origin = BORDERS ? content.xy : 0;
+
+  FOR_ROWS (y, out, AVERAGES ? 1 << OUT_SUB_Y : 1) {
+    FOR_RUNS (x, out) {
+      ValueRun values[4];
+
+      convert_row (&in, x - origin.x, y - origin.y, &constants, values);
+#if AVERAGES
+      const int rows = OUT_SUB_Y && y + 1 < content.w ? 2 : 1;
+      if (OUT_SUB_Y && y + 1 < out.height) {
+        ValueRun below[4];
+        convert_row (&in, x - origin.x, y + 1 - origin.y, &constants, below);
+        finish_row (&out, x, y | 1, below, &constants, content, opaque);
+        if (rows == 2)
+          values[1] += below[1], values[2] += below[2];
+      }
+      values[1] = average (values[1], rows, content.z - x);
+      values[2] = average (values[2], rows, content.z - x);
+#endif
+      finish_row (&out, x, y, values, &constants, content, opaque);
+    }
+  }
+}
+
+#endif

@@ -1,0 +1,183 @@
+/* Loads and stores runs of pixels in any format. opencl/pixels.c gives the formats as options:
+ * IN_SIZE is the bytes of a sample and IN_0 to IN_3 are the channels, and likewise for OUT. In a
+ * run, a subsampled channel has a lane for each pixel: loads repeat, stores take the first. */
+
+#include "common.h"
+#include "runs.h"
+
+#define RAW_1 uchar
+#define RAW_2 ushort
+#define RAW_4 uint
+#define RAW_8 ulong
+#define SIGNED_1 char
+#define SIGNED_2 short
+#define SIGNED_4 int
+#define SIGNED_8 long
+
+#define InSample PASTE (RAW_, IN_SIZE)
+#define OutSample PASTE (RAW_, OUT_SIZE)
+#define InRun RUN_OF (InSample)
+#define OutRun RUN_OF (OutSample)
+
+/* An OclChannel, packed; 0 is none. */
+#define PLANE(channel) ((channel) &3)
+#define OFFSET(channel) ((channel) >> 2 & 7)
+#define STEP(channel) ((channel) >> 5 & 7)
+#define SUB_X(channel) ((channel) >> 8 & 3)
+#define SUB_Y(channel) ((channel) >> 10 & 3)
+#define IN_CHANNEL(c) ((c) == 0 ? IN_0 : (c) == 1 ? IN_1 : (c) == 2 ? IN_2 : IN_3)
+#define OUT_CHANNEL(c) ((c) == 0 ? OUT_0 : (c) == 1 ? OUT_1 : (c) == 2 ? OUT_2 : OUT_3)
+#define FOR_CHANNELS(c)                                                                            \
+  UNROLL                                                                                           \
+  for (int c = 0; c < 4; c++)
+
+/* The samples that a run takes up in a channel's plane. */
+#define RUN_SAMPLES(channel) ((RUN >> SUB_X (channel)) * STEP (channel))
+
+typedef struct {
+  long offsets[4];
+  int strides[4];
+  int width, height, phase_x, phase_y;
+} Layout;
+
+typedef struct {
+  global uchar *planes[4];
+  int strides[4];
+  int width, height, phase_x, phase_y;
+} Image;
+
+/* The parameters that OCL_IMAGE() fills, and the Image that they make. */
+#define IMAGE_ARGS(name)                                                                           \
+  global uchar *name##_0, global uchar *name##_1, global uchar *name##_2, global uchar *name##_3,  \
+      Layout name##_layout
+#define IMAGE(name) make_image (name##_0, name##_1, name##_2, name##_3, name##_layout)
+
+INLINE Image
+make_image (global uchar *a, global uchar *b, global uchar *c, global uchar *d, Layout l)
+{
+  Image image = { { a + l.offsets[0], b + l.offsets[1], c + l.offsets[2], d + l.offsets[3] },
+                  { l.strides[0], l.strides[1], l.strides[2], l.strides[3] },
+                  l.width,
+                  l.height,
+                  l.phase_x,
+                  l.phase_y };
+  return image;
+}
+
+/* The rows and runs of this item, as ocl_pixels_specialize() deals them out. A CPU's has whole
+ * rows. */
+#define FOR_ROWS(y, image, step)                                                                   \
+  for (int y = get_global_id (1) * ROWS, y##_end = min (y + ROWS, image.height); y < y##_end;      \
+       y += (step))
+#define FOR_RUNS(x, image)                                                                         \
+  for (int x = get_global_id (0) * RUN, x##_once = 1; x < image.width && x##_once;                 \
+       x += RUN, x##_once = CPU_SHAPES)
+
+INLINE global uchar *
+plane_row (const Image *image, int channel, int row)
+{
+  return image->planes[PLANE (channel)] + (long) row * image->strides[PLANE (channel)];
+}
+
+#include "blocks.h"
+
+INLINE InRun
+gather_channel (global const InSample *row, int channel, int x, const Image *image)
+{
+  LANES (InSample) lanes;
+
+  for (int i = 0; i < RUN; i++) {
+    int column = (clamp (x + i, 0, image->width - 1) + image->phase_x) >> SUB_X (channel);
+    lanes.lane[i] = row[column * STEP (channel) + OFFSET (channel)];
+  }
+  return lanes.run;
+}
+
+/* Columns outside the image repeat its edge. */
+INLINE void
+load_pixels (const Image *image, int x, int y, InRun pixels[4])
+{
+  int start = x + image->phase_x;
+  bool whole = x >= 0 && x + RUN <= image->width && start % (1 << SUB_X (IN_0 | IN_1)) == 0;
+  global const InSample *rows[4];
+
+  FOR_CHANNELS (c) {
+    pixels[c] = 0;
+    rows[c] = (global const InSample *) plane_row (image, IN_CHANNEL (c),
+                                                   (y + image->phase_y) >> SUB_Y (IN_CHANNEL (c)));
+    if (IN_CHANNEL (c))
+      whole = whole &&
+              can_move_block ((global const uchar *) (rows[c] + (start >> SUB_X (IN_CHANNEL (c))) *
+                                                                    STEP (IN_CHANNEL (c))),
+                              RUN_SAMPLES (IN_CHANNEL (c)) * IN_SIZE);
+  }
+
+  if (!whole) {
+    FOR_CHANNELS (c) {
+      if (IN_CHANNEL (c))
+        pixels[c] = gather_channel (rows[c], IN_CHANNEL (c), x, image);
+    }
+    return;
+  }
+
+  UNROLL
+  for (int plane = 0; plane < 4; plane++) {
+    InBlock block;
+    bool loaded = false;
+    FOR_CHANNELS (c) {
+      const int channel = IN_CHANNEL (c);
+      if (!channel || PLANE (channel) != plane)
+        continue;
+      if (!loaded)
+        load_block (&block, rows[c] + (start >> SUB_X (channel)) * STEP (channel),
+                    RUN_SAMPLES (channel));
+      loaded = true;
+
+      LANES (InSample) lanes;
+      FOR_LANES (i) {
+        lanes.lane[i] =
+            get_sample (&block, (i >> SUB_X (channel)) * STEP (channel) + OFFSET (channel),
+                        RUN_SAMPLES (channel));
+      }
+      pixels[c] = lanes.run;
+    }
+  }
+}
+
+/* @x is a multiple of RUN. Rows that a subsampled plane does not have are left out. */
+INLINE void
+store_pixels (const Image *image, int x, int y, const OutRun pixels[4])
+{
+  UNROLL
+  for (int plane = 0; plane < 4; plane++) {
+    OutBlock block;
+    int coarsest = 0;
+
+    fill_block (&block);
+    FOR_CHANNELS (c) {
+      const int channel = OUT_CHANNEL (c);
+      if (!channel || PLANE (channel) != plane)
+        continue;
+      coarsest = SUB_X (channel) >= SUB_X (coarsest) ? channel : coarsest;
+
+      LANES (OutSample) lanes = { pixels[c] };
+      FOR_LANES (i) {
+        if (i % (1 << SUB_X (channel)) == 0)
+          set_sample (&block, (i >> SUB_X (channel)) * STEP (channel) + OFFSET (channel),
+                      RUN_SAMPLES (channel), lanes.lane[i]);
+      }
+    }
+
+    if (coarsest && y % (1 << SUB_Y (coarsest)) == 0) {
+      global OutSample *row =
+          (global OutSample *) plane_row (image, coarsest, y >> SUB_Y (coarsest));
+      int room = (((image->width - 1 - x) >> SUB_X (coarsest)) + 1) * STEP (coarsest);
+      store_block (&block, row + (x >> SUB_X (coarsest)) * STEP (coarsest), RUN_SAMPLES (coarsest),
+                   room);
+    }
+  }
+}
+
+/* Each lane from @chosen where @condition, an int run, is true, else from @other. */
+#define CHOOSE_SAMPLES(condition, chosen, other)                                                   \
+  (CONVERT (PASTE (SIGNED_, OUT_SIZE), condition) ? (chosen) : (other))

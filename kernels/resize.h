@@ -1,0 +1,169 @@
+/* Samples one channel of the input for a run of the output, by the method RESIZE. */
+
+#define BILINEAR 0
+#define NEAREST 1
+#define AREA 2
+
+/* Output sample j lies at start + j * step in the input, with 32 fraction bits. */
+typedef struct {
+  long start, step;
+} Axis;
+
+#define ONE (1L << 32)
+
+/* What a run's samples have in common from row to row. */
+typedef struct {
+  long position[RUN];
+  int left[RUN], right[RUN];
+  ValueRun fraction;
+  int last;
+} Columns;
+
+INLINE Real
+weight (long fixed)
+{
+  return (int) (fixed >> 8) * (Real) 0x1p-24f;
+}
+
+INLINE int
+last_index (int size, int phase, int subsampling)
+{
+  return (phase + size - 1) >> subsampling;
+}
+
+/* Lane i is the output's sample (@x + i) >> @out_sub_x. */
+INLINE void
+find_columns (Columns *columns, const Image *image, int channel, Axis axis, int x, int out_sub_x)
+{
+  LANES (Value) fractions;
+
+  columns->last = last_index (image->width, image->phase_x, SUB_X (channel));
+  for (int i = 0; i < RUN; i++) {
+    long position = axis.start + ((x + i) >> out_sub_x) * axis.step;
+    columns->position[i] = position;
+    columns->left[i] = clamp ((int) (position >> 32), 0, columns->last);
+    columns->right[i] = clamp ((int) (position >> 32) + 1, 0, columns->last);
+    fractions.lane[i] = weight (position & (ONE - 1));
+  }
+  columns->fraction = fractions.run;
+}
+
+INLINE ValueRun
+gather (global const uchar *row, int channel, const int indexes[RUN])
+{
+  LANES (InSample) lanes;
+
+  FOR_LANES (i) {
+    lanes.lane[i] = ((global const InSample *) row)[indexes[i] * STEP (channel) + OFFSET (channel)];
+  }
+  return decode (lanes.run);
+}
+
+#if RESIZE == BILINEAR && WORD_TAPS
+DEFINE_UNALIGNED (uint);
+
+INLINE
+RUN_OF (int) as_run (const int numbers[RUN])
+{
+  LANES (int) lanes;
+
+  FOR_LANES (i) {
+    lanes.lane[i] = numbers[i];
+  }
+  return lanes.run;
+}
+
+INLINE
+RUN_OF (uint) gather_words (global const uchar *row, RUN_OF (int) offsets)
+{
+  LANES (int) at = { offsets };
+  LANES (uint) words;
+
+  FOR_LANES (i) {
+    words.lane[i] = UNALIGNED (global, uint, row + (uint) at.lane[i]);
+  }
+  return words.run;
+}
+
+INLINE ValueRun
+byte_of (RUN_OF (uint) words, RUN_OF (int) index)
+{
+  return CONVERT (Real, REINTERPRET (int, words >> REINTERPRET (uint, 8 * index) & 255));
+}
+
+/* A CPU pays for each load of a gather. One word holds both taps, or all of a pixel's channels. */
+INLINE ValueRun
+interpolate_row (global const uchar *row, int channel, const Columns *columns)
+{
+  const int last_word = (columns->last + 1) * STEP (channel) - 4;
+  RUN_OF (int)
+  left = as_run (columns->left) * STEP (channel),
+  right = as_run (columns->right) * STEP (channel);
+  RUN_OF (int) left_word = left < last_word ? left : last_word;
+  RUN_OF (int) right_word = STEP (channel) <= 2 ? left_word : right < last_word ? right : last_word;
+
+  ValueRun l = byte_of (gather_words (row, left_word), left - left_word + OFFSET (channel));
+  ValueRun r = byte_of (gather_words (row, right_word), right - right_word + OFFSET (channel));
+  return l + (r - l) * columns->fraction;
+}
+#elif RESIZE == BILINEAR
+INLINE ValueRun
+interpolate_row (global const uchar *row, int channel, const Columns *columns)
+{
+  ValueRun l = gather (row, channel, columns->left), r = gather (row, channel, columns->right);
+  return l + (r - l) * columns->fraction;
+}
+#elif RESIZE == AREA
+/* How much of input sample @index lies in [@position, @position + @step). */
+INLINE long
+overlap (long position, long step, long index)
+{
+  return min (position + step, (index + 1) * ONE) - max (position, index * ONE);
+}
+
+INLINE ValueRun
+sum_row (global const uchar *row, int channel, const Columns *columns, long step)
+{
+  ValueRun sum = 0;
+
+  for (int tap = 0; tap <= (step + ONE - 2) >> 32; tap++) {
+    LANES (Real) weights;
+    int indexes[RUN];
+    FOR_LANES (i) {
+      int index = (columns->position[i] >> 32) + tap;
+      weights.lane[i] = weight (max (overlap (columns->position[i], step, index), 0L));
+      indexes[i] = clamp (index, 0, columns->last);
+    }
+    /* An infinite sample past the end must not turn the sum into NaN. */
+    sum = weights.run > (Real) 0 ? sum + weights.run * gather (row, channel, indexes) : sum;
+  }
+  return sum;
+}
+#endif
+
+/* @axes are across and down, and @y is the output's row of samples. */
+INLINE ValueRun
+sample_channel (const Image *image, int channel, const Columns *columns, const Axis axes[2],
+                Real area_scale, int y)
+{
+  const int last = last_index (image->height, image->phase_y, SUB_Y (channel));
+  const long position = axes[1].start + y * axes[1].step;
+  const int top = position >> 32;
+
+#if RESIZE == NEAREST
+  return gather (plane_row (image, channel, clamp (top, 0, last)), channel, columns->left);
+#elif RESIZE == BILINEAR
+  ValueRun above =
+      interpolate_row (plane_row (image, channel, clamp (top, 0, last)), channel, columns);
+  ValueRun below =
+      interpolate_row (plane_row (image, channel, clamp (top + 1, 0, last)), channel, columns);
+  return above + (below - above) * weight (position & (ONE - 1));
+#else
+  ValueRun sum = 0;
+  for (int row = top; overlap (position, axes[1].step, row) > 0; row++)
+    sum +=
+        weight (overlap (position, axes[1].step, row)) *
+        sum_row (plane_row (image, channel, clamp (row, 0, last)), channel, columns, axes[0].step);
+  return sum * area_scale;
+#endif
+}
