@@ -5,9 +5,12 @@ kernel_files = files(
   'harris.cl',
   'invert.cl',
   'mask.cl',
+  'overlay.cl',
   'pyramid.cl',
   'pyramid_rows.cl',
   'pyramid_tiles.cl',
+  'subpixel.cl',
+  'track.cl',
 )
 
 kernel_headers = files(
@@ -17,6 +20,7 @@ kernel_headers = files(
   'resize.h',
   'runs.h',
   'values.h',
+  'window.h',
 )
 
 kernel_sources = custom_target('kernel-sources',

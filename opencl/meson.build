@@ -11,7 +11,9 @@ opencl_sources = files(
   'image.c',
   'invert.c',
   'kernel.c',
+  'list.c',
   'mask.c',
+  'overlay.c',
   'pixels.c',
   'pyramid.c',
   'queue.c',
@@ -19,6 +21,10 @@ opencl_sources = files(
   'selection.c',
   'spacing.c',
   'spans.c',
+  'subpixel.c',
+  'track.c',
+  'tracker.c',
+  'window.c',
 )
 
 opencl_lib = static_library('opencl', opencl_sources, kernel_sources,

@@ -7,7 +7,11 @@ reference_sources = files(
   'image.c',
   'invert.c',
   'mask.c',
+  'overlay.c',
   'pyramid.c',
+  'subpixel.c',
+  'track.c',
+  'window.c',
 )
 
 reference_lib = static_library('reference', reference_sources,

@@ -1,4 +1,8 @@
 kernel_tests = [
+  'overlay',
+  'subpixel',
+  'track',
+  'tracker',
 ]
 
 oclgrind = find_program('oclgrind', required: false)

@@ -2,6 +2,7 @@ support_sources = files(
   'fixture.c',
   'formats.c',
   'images.c',
+  'scenes.c',
   'transfer.c',
 )
 

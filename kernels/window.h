@@ -1,0 +1,289 @@
+/* A square of WINDOW x WINDOW samples at any place in a gray plane, and sums over it.
+ *
+ * One group works on one window, which is cut into tiles of LANES columns and TILE_ROWS rows. On a
+ * CPU the only item takes all the tiles as vectors; on a GPU each of the ITEMS takes a piece of a
+ * column. All sums are integers, so the cut does not change them. */
+
+/* Positions count 1/256 of a pixel. */
+#define FRACTION_BITS 8
+#define PIXEL (1 << FRACTION_BITS)
+
+#define DIVIDE_UP(count, unit) (((count) + (unit) -1) / (unit))
+
+/* A tile's sums of products must fit an int: 64 to a lane. */
+#if CPU_SHAPES
+#define LANES 16
+#define BANDS DIVIDE_UP (WINDOW, 32)
+typedef short16 Samples;
+typedef ushort16 Blend;
+typedef int8 Products;
+#define TO_SAMPLES convert_short16
+#define LANE_NUMBERS ((short16) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+#define TO_MASK(condition) (condition)
+#else
+#define LANES 1
+#define BANDS (ITEMS > WINDOW ? ITEMS / WINDOW : 1)
+typedef int Samples;
+typedef uint Blend;
+typedef int Products;
+#define TO_SAMPLES (int)
+#define LANE_NUMBERS 0
+#define TO_MASK(condition) (-(condition))
+#endif
+
+#define SPLAT(number) ((Samples) ((short) (number)))
+#define STRIPS DIVIDE_UP (WINDOW, LANES)
+#define TILE_ROWS DIVIDE_UP (WINDOW, BANDS)
+#define TILES_PER_ITEM DIVIDE_UP (STRIPS *BANDS, ITEMS)
+
+/* Unrolled, a short tile stays in a GPU's registers. */
+#if !CPU_SHAPES && TILE_ROWS <= 16
+#define EACH_ROW UNROLL
+#else
+#define EACH_ROW
+#endif
+
+typedef struct {
+  global const uchar *bytes;
+  int stride, width, height;
+} Gray;
+
+#define GRAY(name) ((Gray){ PLANE_ROW (name, 0), name.stride, name.width, name.height })
+
+typedef struct {
+  int2 offset;   /* Of its first sample in the window. */
+  int2 pixel;    /* The pixel at or before that sample... */
+  int2 fraction; /* ...and how far the sample lies past it. */
+  /* The samples that lie in both the window and the picture. */
+  Samples columns;
+  int first_row, end_row;
+} Tile;
+
+/* Brightness and its slopes, all in 1/32 of a gray level. Outside the picture the slopes are 0. */
+typedef struct {
+  Samples value[TILE_ROWS], gx[TILE_ROWS], gy[TILE_ROWS];
+} Patch;
+
+#if CPU_SHAPES
+DEFINE_UNALIGNED (uchar16);
+
+/* Inlined, its indexes would be worked out for every window and not just those at an edge. */
+static __attribute__ ((noinline, cold)) uchar16
+load_clamped (global const uchar *row, int x, int width)
+{
+  union {
+    uchar16 all;
+    uchar each[LANES];
+  } pixels;
+
+  for (int i = 0; i < LANES; i++)
+    pixels.each[i] = row[min (max (x + i, 0), width - 1)];
+  return pixels.all;
+}
+
+INLINE Blend
+load_pixels (global const uchar *row, int x, int width)
+{
+  return convert_ushort16 (x >= 0 && x + LANES <= width ? UNALIGNED (global const, uchar16, row + x)
+                                                        : load_clamped (row, x, width));
+}
+
+INLINE Blend
+multiply_high (Blend a, Blend b)
+{
+  return convert_ushort16 ((convert_uint16 (a) * convert_uint16 (b)) >> 16);
+}
+
+/* Swapping lanes keeps a compiler from mixing the pairs into the caller's sum, and so from missing
+ * the one instruction that multiplies and adds them. */
+INLINE Products
+multiply (Samples a, Samples b)
+{
+  int16 products = convert_int16 (a) * convert_int16 (b);
+  return as_int8 (as_long4 (products.even + products.odd).yxwz);
+}
+
+INLINE long
+add_lanes (Products products)
+{
+  long4 four = convert_long4 (products.lo) + convert_long4 (products.hi);
+  return (four.x + four.z) + (four.y + four.w);
+}
+#else
+INLINE Blend
+load_pixels (global const uchar *row, int x, int width)
+{
+  return row[clamp (x, 0, width - 1)];
+}
+
+#define multiply_high(a, b) (((a) * (b)) >> 16)
+#define multiply(a, b) ((a) * (b))
+#define add_lanes(products) ((long) (products))
+#endif
+
+/* This item's tile number @n of the window around @centre. */
+INLINE Tile
+place_tile (Gray gray, int2 centre, int n)
+{
+  int index = n * ITEMS + (ITEMS > 1 ? get_local_id (0) : 0);
+  int2 corner = centre - (WINDOW - 1) * PIXEL / 2;
+  Tile tile;
+
+  tile.offset = (int2) (index % STRIPS * LANES, index / STRIPS * TILE_ROWS);
+  tile.pixel = (corner >> FRACTION_BITS) + tile.offset;
+  tile.fraction = corner & (PIXEL - 1);
+
+  int end_column = min (gray.width - (tile.fraction.x > 0) - tile.pixel.x, WINDOW - tile.offset.x);
+  tile.columns =
+      TO_MASK (LANE_NUMBERS >= SPLAT (-tile.pixel.x)) & TO_MASK (LANE_NUMBERS < SPLAT (end_column));
+  tile.first_row = -tile.pixel.y;
+  tile.end_row = min (gray.height - (tile.fraction.y > 0) - tile.pixel.y, WINDOW - tile.offset.y);
+  return tile;
+}
+
+/* All bits are set for the samples of @row that count. */
+INLINE Samples
+get_mask (Tile tile, int row)
+{
+  return tile.columns & SPLAT (row >= tile.first_row && row < tile.end_row ? -1 : 0);
+}
+
+/* The first half of a bilinear interpolation, for the tile's samples moved by @column. */
+INLINE Blend
+blend_across (Gray gray, Tile tile, int column, int row)
+{
+  int x = tile.pixel.x + column, y = min (max (tile.pixel.y + row, 0), gray.height - 1);
+  global const uchar *pixels = gray.bytes + (long) y * gray.stride;
+
+  return load_pixels (pixels, x, gray.width) * (Blend) ((ushort) (PIXEL - tile.fraction.x)) +
+         load_pixels (pixels, x + 1, gray.width) * (Blend) ((ushort) tile.fraction.x);
+}
+
+INLINE Samples
+blend_down (Tile tile, Blend upper, Blend lower)
+{
+  return TO_SAMPLES (multiply_high (upper, (Blend) ((ushort) (32 * (PIXEL - tile.fraction.y)))) +
+                     multiply_high (lower, (Blend) ((ushort) (32 * tile.fraction.y))));
+}
+
+/* The slopes are Scharr's, of samples cut to 1/8 of a level so that the sums fit a short. */
+INLINE void
+read_patch (Patch *patch, Gray gray, Tile tile)
+{
+  Blend upper[3];
+  Samples slope[3] = { 0, 0, 0 }, smooth[3] = { 0, 0, 0 };
+
+  UNROLL
+  for (int i = 0; i < 3; i++)
+    upper[i] = blend_across (gray, tile, i - 1, -1);
+
+  EACH_ROW
+  for (int row = -1; row <= TILE_ROWS; row++) {
+    Samples samples[3];
+    UNROLL
+    for (int i = 0; i < 3; i++) {
+      Blend lower = blend_across (gray, tile, i - 1, row + 1);
+      samples[i] = blend_down (tile, upper[i], lower);
+      upper[i] = lower;
+    }
+    if (row >= 0 && row < TILE_ROWS)
+      patch->value[row] = samples[1];
+
+    Samples left = samples[0] >> 2, middle = samples[1] >> 2, right = samples[2] >> 2;
+    slope[0] = slope[1], slope[1] = slope[2], slope[2] = right - left;
+    smooth[0] = smooth[1], smooth[1] = smooth[2];
+    smooth[2] = SPLAT (3) * (left + right) + SPLAT (10) * middle;
+    if (row >= 1) {
+      Samples mask = get_mask (tile, row - 1);
+      Samples gx = SPLAT (3) * (slope[0] + slope[2]) + SPLAT (10) * slope[1];
+      patch->gx[row - 1] = ((gx + SPLAT (4)) >> 3) & mask;
+      patch->gy[row - 1] = ((smooth[2] - smooth[0] + SPLAT (4)) >> 3) & mask;
+    }
+  }
+}
+
+#define MAX_SUMS 5
+#define TEAMS (ITEMS < 8 ? ITEMS : 8)
+
+typedef struct {
+  long of_items[MAX_SUMS][ITEMS], of_teams[MAX_SUMS][TEAMS];
+} Scratch;
+
+/* Gives every item the group's totals of its @count @sums. With two stages, no third barrier has to
+ * guard the scratch against the next call. */
+INLINE void
+add_items (long *sums, int count, local Scratch *scratch)
+{
+#if ITEMS > 1
+  int item = get_local_id (0);
+
+  UNROLL
+  for (int s = 0; s < count; s++)
+    scratch->of_items[s][item] = sums[s];
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  UNROLL
+  for (int first = 0; first < count * TEAMS; first += ITEMS) {
+    int s = (first + item) / TEAMS, team = item % TEAMS;
+    if (s < count) {
+      long sum = 0;
+      UNROLL
+      for (int i = 0; i < ITEMS; i += TEAMS)
+        sum += scratch->of_items[s][i + team];
+      scratch->of_teams[s][team] = sum;
+    }
+  }
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  UNROLL
+  for (int s = 0; s < count; s++) {
+    sums[s] = 0;
+    UNROLL
+    for (int team = 0; team < TEAMS; team++)
+      sums[s] += scratch->of_teams[s][team];
+  }
+#endif
+}
+
+/* A symmetric 2x2 matrix. */
+typedef struct {
+  float xx, xy, yy;
+} Matrix;
+
+INLINE Matrix
+to_matrix (const long *sums)
+{
+  return (Matrix){ (float) sums[0], (float) sums[1], (float) sums[2] };
+}
+
+/* Whether both eigenvalues are above @least. */
+INLINE bool
+exceeds (Matrix m, float least)
+{
+  return m.xx > least && (m.xx - least) * (m.yy - least) > m.xy * m.xy;
+}
+
+/* The step that solves m * step = sums, in pixels; as a position, and no longer than a window. */
+INLINE int2
+solve (Matrix m, const long *sums)
+{
+  const float limit = WINDOW * PIXEL;
+  float x = (float) sums[0], y = (float) sums[1];
+  float scale = PIXEL / (m.xx * m.yy - m.xy * m.xy);
+
+  return (int2) ((int) rint (clamp ((m.yy * x - m.xy * y) * scale, -limit, limit)),
+                 (int) rint (clamp ((m.xx * y - m.xy * x) * scale, -limit, limit)));
+}
+
+INLINE bool
+is_within (int2 offset, int distance)
+{
+  return max (abs (offset.x), abs (offset.y)) <= distance;
+}
+
+INLINE bool
+is_inside (Gray gray, int2 position)
+{
+  return position.x >= 0 && position.x <= (gray.width - 1) * PIXEL && position.y >= 0 &&
+         position.y <= (gray.height - 1) * PIXEL;
+}
