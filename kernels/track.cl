@@ -127,29 +127,24 @@ resembles (const Patch *patches, Gray source, int2 source_centre, Gray gray, int
   return exceeds (to_matrix (sums), 0);
 }
 
-/* Where @start has gone. Its x is LOST if that is not known. */
+/* Where @start has gone, for which @end is a guess. Its x is LOST if that is not known. */
 INLINE int2
-follow (local const Level *from, local const Level *to, int n_levels, int2 start,
+follow (local const Level *from, local const Level *to, int n_levels, int2 start, int2 end,
         local Scratch *scratch)
 {
   Patch patches[TILES_PER_ITEM];
-  int2 end = start;
   bool textured = false;
 
   for (int n = n_levels - 1; n >= 0; n--) {
     Matrix slopes = read_window (patches, from[n].gray, to_level (start, from, n), scratch);
-    int2 guess = to_level (end, to, n);
 
-    /* Through a flat window the point takes one step that is then thrown away: drivers for CPUs
-     * cope badly with a barrier under a condition. */
     textured = exceeds (slopes, FLAT);
-    int2 found = descend (patches, textured ? slopes : (Matrix){ 1, 0, 1 }, to[n].gray, guess,
-                          !textured ? INT_MAX
-                          : n > 0   ? COARSE_STEP
-                                    : FINE_STEP,
-                          scratch);
-    if (textured)
+    if (textured) {
+      int2 guess = to_level (end, to, n);
+      int2 found =
+          descend (patches, slopes, to[n].gray, guess, n ? COARSE_STEP : FINE_STEP, scratch);
       end += (found - guess) * (1 << n);
+    }
   }
 
   bool alike = resembles (patches, from[0].gray, start, to[0].gray, end, scratch);
@@ -192,8 +187,11 @@ track (PLANE_ARGS (starts), global int2 *restrict ends, PYRAMID_ARGS (from), PYR
   int2 position = start, end = start;
   int side = 0;
 
+  /* The way back starts from half-way. From no motion, a search near the limit of its reach would
+   * get a second chance to fail, and end many a true track. */
   do {
-    position = follow (levels[side], levels[1 - side], n_levels, position, &scratch);
+    position = follow (levels[side], levels[1 - side], n_levels, position, (start + position) / 2,
+                       &scratch);
     if (side == 0)
       end = position;
   } while (++side < 2 && max_error > 0 && position.x != LOST);

@@ -109,13 +109,13 @@ to_level (RefPosition position, const RefTrackLevel *levels, int n)
                         (int) floor (ldexp (position.y - levels[n].origin_y * REF_PIXEL, -n)) };
 }
 
+/* @end starts as a guess. */
 static bool
 follow (const RefTrackLevel *from, const RefTrackLevel *to, int n_levels, int size,
         RefPosition start, RefPosition *end)
 {
   bool textured = false;
 
-  *end = start;
   for (int n = n_levels - 1; n >= 0; n--) {
     Sample *window = read_window (from[n].gray, to_level (start, from, n), size);
     textured = ref_matrix_exceeds (sum_slopes (window, size), FLAT * (float) (size * size));
@@ -135,12 +135,14 @@ bool
 ref_track (const RefTrackLevel *from, const RefTrackLevel *to, int n_levels, int window_size,
            float max_error, RefPosition *position)
 {
-  RefPosition start = *position, back;
+  RefPosition start = *position;
 
   if (!follow (from, to, n_levels, window_size, start, position))
     return false;
   if (max_error == 0)
     return true;
+
+  RefPosition back = { (start.x + position->x) / 2, (start.y + position->y) / 2 };
   if (!follow (to, from, n_levels, window_size, *position, &back))
     return false;
 
