@@ -16,6 +16,7 @@ kernel_files = files(
 kernel_headers = files(
   'blocks.h',
   'common.h',
+  'image.h',
   'pixels.h',
   'resize.h',
   'runs.h',

@@ -2,12 +2,7 @@
  * order does not matter. Few pixels are touched, so the format is a parameter and not an option. */
 
 #include "common.h"
-
-typedef struct {
-  long offsets[4];
-  int strides[4];
-  int width, height, phase_x, phase_y;
-} Layout;
+#include "image.h"
 
 /* opencl/overlay.c has the same two. */
 typedef struct {
@@ -84,10 +79,9 @@ draw_tail (const Canvas *canvas, Mark mark)
 }
 
 kernel void
-overlay (PLANE_ARGS (marks), global uchar *image_0, global uchar *image_1, global uchar *image_2,
-         global uchar *image_3, Layout image, Ink ink, int radius)
+overlay (PLANE_ARGS (marks), IMAGE_ARGS (picture), Ink ink, int radius)
 {
-  global uchar *planes[] = { image_0, image_1, image_2, image_3 };
+  Image image = IMAGE (picture);
   Mark mark = ((global const Mark *) PLANE_ROW (marks, 0))[get_group_id (0)];
   Canvas canvas = { .width = image.width,
                     .height = image.height,
@@ -98,8 +92,7 @@ overlay (PLANE_ARGS (marks), global uchar *image_0, global uchar *image_1, globa
   UNROLL
   for (int c = 0; c < 4; c++) {
     int plane = ink.channels[c].plane;
-    canvas.starts[c] =
-        planes[plane] + image.offsets[plane] + ink.channels[c].offset * ink.sample_size;
+    canvas.starts[c] = image.planes[plane] + ink.channels[c].offset * ink.sample_size;
     canvas.strides[c] = image.strides[plane];
   }
   draw_ring (&canvas, mark, radius);

@@ -2,7 +2,7 @@
 
 #define MAX_PARAMETERS 64
 
-/* Plane of kernels/common.h, and Layout of kernels/pixels.h. */
+/* Plane of kernels/common.h, and Layout of kernels/image.h. */
 typedef struct {
   cl_long offset;
   cl_int stride, width, height, unused;

@@ -39,7 +39,7 @@ typedef struct {
   {                                                                                                \
     OCL_ARG_PLANE, image, 0, access                                                                \
   }
-/* Any OclImage or NULL, for IMAGE_ARGS() of kernels/pixels.h. */
+/* Any OclImage or NULL, for IMAGE_ARGS() of kernels/image.h. */
 #define OCL_IMAGE(image, access)                                                                   \
   {                                                                                                \
     OCL_ARG_IMAGE, image, 0, access                                                                \

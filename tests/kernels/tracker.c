@@ -30,7 +30,7 @@ new_squares (int width, int shift)
 GST_START_TEST (test_life_of_tracks)
 {
   g_auto (OclTracker) tracker = { 0 };
-  g_autoptr (RefImage) first = new_squares (90, 0), second = new_squares (90, 1);
+  g_autoptr (RefImage) before = new_squares (90, 0), second = new_squares (90, 1);
   g_autoptr (RefImage) wider = new_squares (91, 1);
   const OclKeypoint corners[] = {
     { .x = 10, .y = 12, .strength = 5, .level = 1, .dx = 3, .age = 9 },
@@ -39,18 +39,18 @@ GST_START_TEST (test_life_of_tracks)
   };
   OclTrackerParams just_one = defaults;
 
-  const OclKeypoint *tracks = update (&tracker, first, corners, 2, &defaults);
+  const OclKeypoint *tracks = update (&tracker, before, corners, 2, &defaults);
   fail_unless_equals_int (tracker.tracks->len, 2);
   fail_unless (tracks[0].id == 1 && tracks[0].age == 0 && tracks[0].dx == 0 && tracks[1].id == 2);
 
-  tracks = update (&tracker, second, corners, 3, &defaults);
+  tracks = update (&tracker, after, corners, 3, &defaults);
   fail_unless_equals_int (tracker.tracks->len, 3);
   fail_unless (tracks[0].id == 1 && tracks[0].age == 1 && tracks[0].x == 11 && tracks[0].dx == 1);
   fail_unless (tracks[0].strength == 5 && tracks[0].level == 1);
   fail_unless (tracks[2].id == 3 && tracks[2].age == 0);
 
   just_one.max_tracks = 1;
-  tracks = update (&tracker, second, corners, 3, &just_one);
+  tracks = update (&tracker, after, corners, 3, &just_one);
   fail_unless_equals_int (tracker.tracks->len, 1);
   fail_unless (tracks[0].id == 1 && tracks[0].age == 2 && tracks[0].dx == 0);
 
