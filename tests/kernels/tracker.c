@@ -30,7 +30,7 @@ new_squares (int width, int shift)
 GST_START_TEST (test_life_of_tracks)
 {
   g_auto (OclTracker) tracker = { 0 };
-  g_autoptr (RefImage) before = new_squares (90, 0), second = new_squares (90, 1);
+  g_autoptr (RefImage) before = new_squares (90, 0), after = new_squares (90, 1);
   g_autoptr (RefImage) wider = new_squares (91, 1);
   const OclKeypoint corners[] = {
     { .x = 10, .y = 12, .strength = 5, .level = 1, .dx = 3, .age = 9 },
