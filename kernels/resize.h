@@ -16,13 +16,20 @@ typedef struct {
   long position[RUN];
   int left[RUN], right[RUN];
   ValueRun fraction;
-  int last;
+  int first, last;
 } Columns;
 
 INLINE Real
 weight (long fixed)
 {
   return (int) (fixed >> 8) * (Real) 0x1p-24f;
+}
+
+/* A crop's phase leaves samples before the picture, which must not be read. */
+INLINE int
+first_index (int phase, int subsampling)
+{
+  return phase >> subsampling;
 }
 
 INLINE int
@@ -37,12 +44,13 @@ find_columns (Columns *columns, const Image *image, int channel, Axis axis, int 
 {
   LANES (Value) fractions;
 
+  columns->first = first_index (image->phase_x, SUB_X (channel));
   columns->last = last_index (image->width, image->phase_x, SUB_X (channel));
   for (int i = 0; i < RUN; i++) {
     long position = axis.start + ((x + i) >> out_sub_x) * axis.step;
     columns->position[i] = position;
-    columns->left[i] = clamp ((int) (position >> 32), 0, columns->last);
-    columns->right[i] = clamp ((int) (position >> 32) + 1, 0, columns->last);
+    columns->left[i] = clamp ((int) (position >> 32), columns->first, columns->last);
+    columns->right[i] = clamp ((int) (position >> 32) + 1, columns->first, columns->last);
     fractions.lane[i] = weight (position & (ONE - 1));
   }
   columns->fraction = fractions.run;
@@ -97,8 +105,7 @@ interpolate_row (global const uchar *row, int channel, const Columns *columns)
 {
   const int last_word = (columns->last + 1) * STEP (channel) - 4;
   RUN_OF (int)
-  left = as_run (columns->left) * STEP (channel),
-  right = as_run (columns->right) * STEP (channel);
+  left = as_run (columns->left) * STEP (channel), right = as_run (columns->right) * STEP (channel);
   RUN_OF (int) left_word = left < last_word ? left : last_word;
   RUN_OF (int) right_word = STEP (channel) <= 2 ? left_word : right < last_word ? right : last_word;
 
@@ -132,7 +139,7 @@ sum_row (global const uchar *row, int channel, const Columns *columns, long step
     FOR_LANES (i) {
       int index = (columns->position[i] >> 32) + tap;
       weights.lane[i] = weight (max (overlap (columns->position[i], step, index), 0L));
-      indexes[i] = clamp (index, 0, columns->last);
+      indexes[i] = clamp (index, columns->first, columns->last);
     }
     /* An infinite sample past the end must not turn the sum into NaN. */
     sum = weights.run > (Real) 0 ? sum + weights.run * gather (row, channel, indexes) : sum;
@@ -146,24 +153,27 @@ INLINE ValueRun
 sample_channel (const Image *image, int channel, const Columns *columns, const Axis axes[2],
                 Real area_scale, int y)
 {
+  const int first = first_index (image->phase_y, SUB_Y (channel));
   const int last = last_index (image->height, image->phase_y, SUB_Y (channel));
   const long position = axes[1].start + y * axes[1].step;
   const int top = position >> 32;
 
 #if RESIZE == NEAREST
-  return gather (plane_row (image, channel, clamp (top, 0, last)), channel, columns->left);
+  return gather (plane_row (image, channel, clamp (top, first, last)), channel, columns->left);
 #elif RESIZE == BILINEAR
   ValueRun above =
-      interpolate_row (plane_row (image, channel, clamp (top, 0, last)), channel, columns);
+      interpolate_row (plane_row (image, channel, clamp (top, first, last)), channel, columns);
   ValueRun below =
-      interpolate_row (plane_row (image, channel, clamp (top + 1, 0, last)), channel, columns);
+      interpolate_row (plane_row (image, channel, clamp (top + 1, first, last)), channel, columns);
   return above + (below - above) * weight (position & (ONE - 1));
 #else
   ValueRun sum = 0;
-  for (int row = top; overlap (position, axes[1].step, row) > 0; row++)
-    sum +=
-        weight (overlap (position, axes[1].step, row)) *
-        sum_row (plane_row (image, channel, clamp (row, 0, last)), channel, columns, axes[0].step);
+  for (int row = top; overlap (position, axes[1].step, row) > 0; row++) {
+    const Real share = weight (overlap (position, axes[1].step, row));
+    if (share > 0)
+      sum += share * sum_row (plane_row (image, channel, clamp (row, first, last)), channel,
+                              columns, axes[0].step);
+  }
   return sum * area_scale;
 #endif
 }

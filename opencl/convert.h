@@ -10,7 +10,8 @@ typedef struct {
   OclColor from, to;
 
   OclResize method;
-  /* The part of the output that the input fills. The rest is the gray @border_level, 0 to 255. */
+  /* The part of the output that the input fills; it starts on a chroma sample. The rest is the gray
+   * @border_level, 0 to 255. */
   OclRect content;
   double border_level;
 

@@ -68,8 +68,8 @@ find_footprint (Axis in, Axis out, int index, RefResize method)
   /* All over this denominator. */
   int64_t unit = 2 * a * out.pixels;
   int64_t step = 2 * b * in.pixels;
-  int64_t start = (twice_cb - 2 * (int64_t) out.phase) * in.pixels +
-                  (2 * (int64_t) in.phase - twice_ca) * out.pixels + unit / 2;
+  int64_t start =
+      twice_cb * in.pixels + (2 * (int64_t) in.phase - twice_ca) * out.pixels + unit / 2;
 
   if (method == REF_RESIZE_BILINEAR)
     start -= unit / 2;
@@ -127,6 +127,13 @@ overlap (Footprint footprint, int64_t index)
          (start > index * ONE ? start : index * ONE);
 }
 
+/* A weight of 0 is left out, so that an infinite sample does not spread NaN. */
+static double
+add_weighted (const Conversion *job, double sum, int64_t share, double value)
+{
+  return to_weight (share) > 0 ? add (job, sum, multiply (job, to_weight (share), value)) : sum;
+}
+
 static double
 sample_area (const Conversion *job, int c, Footprint across, Footprint down)
 {
@@ -135,9 +142,8 @@ sample_area (const Conversion *job, int c, Footprint across, Footprint down)
   for (int64_t y = integer_part (down.position); overlap (down, y) > 0; y++) {
     double row = 0;
     for (int64_t x = integer_part (across.position); overlap (across, x) > 0; x++)
-      row = add (job, row,
-                 multiply (job, to_weight (overlap (across, x)), get_clamped (job->in, c, x, y)));
-    sum = add (job, sum, multiply (job, to_weight (overlap (down, y)), row));
+      row = add_weighted (job, row, overlap (across, x), get_clamped (job->in, c, x, y));
+    sum = add_weighted (job, sum, overlap (down, y), row);
   }
   return multiply (job, sum, 1 / (((double) across.step / ONE) * ((double) down.step / ONE)));
 }
@@ -154,8 +160,8 @@ resample (const Conversion *job, int k, int c, int x, int y)
                 params->from.cosited_x };
   Axis in_y = { in->height, 1 << in->format.sub_y[k], in->channels[k].phase_y,
                 params->from.cosited_y };
-  Axis out_x = { params->content.width, covered_x, -(x % covered_x), params->to.cosited_x };
-  Axis out_y = { params->content.height, covered_y, -(y % covered_y), params->to.cosited_y };
+  Axis out_x = { params->content.width, covered_x, 0, params->to.cosited_x };
+  Axis out_y = { params->content.height, covered_y, 0, params->to.cosited_y };
   Footprint across = find_footprint (in_x, out_x, x / covered_x, params->method);
   Footprint down = find_footprint (in_y, out_y, y / covered_y, params->method);
 
@@ -237,9 +243,8 @@ convert_color (const Conversion *job, int c, const double in[REF_MAX_CHANNELS])
     last = k;
   }
   if (n_terms == 1 && factor == 1 && from->zero[last] == to->zero[c])
-    return in[last];
-
-  if (to->zero[c] != 0)
+    sum = in[last];
+  else if (to->zero[c] != 0)
     sum = add (job, sum, to->zero[c]);
   if (to->model != REF_MODEL_YUV && (from->model == REF_MODEL_YUV || from->zero[0] != 0))
     sum = fmin (fmax (sum, narrow (job, to->zero[c])), narrow (job, to->zero[c] + to->span[c]));

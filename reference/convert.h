@@ -16,7 +16,8 @@ typedef struct {
 typedef struct {
   RefColor from, to;
   RefResize method;
-  /* The part of the output that the input fills. The rest is the gray @border_level, 0 to 255. */
+  /* The part of the output that the input fills; it starts on a chroma sample. The rest is the gray
+   * @border_level, 0 to 255. */
   RefRect content;
   double border_level;
   double scale, offset, mean[REF_MAX_CHANNELS], std[REF_MAX_CHANNELS];
