@@ -79,11 +79,6 @@ typedef struct {
   uint count, best_key;
 } Tally;
 
-typedef struct {
-  Tally tallies[2];
-  ulong candidates[1];
-} Results;
-
 /* As ocl_score_to_key() and ocl_score_from_key(). */
 INLINE uint
 to_key (float score)
@@ -316,14 +311,14 @@ find_maxima (local const float *scores, int first, int columns, int rows, float 
 }
 
 kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
-harris (PLANE_ARGS (picture), Search search, global Results *results)
+harris (PLANE_ARGS (picture), Search search, global Tally *tallies)
 {
   local Gradient gx[TILE_SIZE (TILE_HEIGHT)], gy[TILE_SIZE (TILE_HEIGHT)];
   local float scores[TILE_SIZE (SCORES_HIGH)];
   local ushort found[FOUND_WIDE * FOUND_HIGH / 4];
   local uint known_key, tile_key, count, first_slot;
 
-  global Tally *tally = &results->tallies[search.turn];
+  global Tally *tally = &tallies[search.turn];
   const bool leads = get_local_id (0) == 0;
   const int2 size = (int2) (picture.width, picture.height);
   const int2 corner = (int2) (search.left + get_group_id (0) * FOUND_WIDE,
@@ -334,7 +329,7 @@ harris (PLANE_ARGS (picture), Search search, global Results *results)
     known_key = atomic_max (&tally->best_key, 0);
     tile_key = count = 0;
     if (get_group_id (0) + get_group_id (1) == 0)
-      results->tallies[!search.turn] = (Tally){ 0, 0 };
+      tallies[!search.turn] = (Tally){ 0, 0 };
   }
 
   FOR_STRIPS (column, band) {
@@ -389,7 +384,8 @@ harris (PLANE_ARGS (picture), Search search, global Results *results)
     first_slot = atomic_add (&tally->count, count);
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  global ulong *candidates = results->candidates;
+  /* The list follows the two tallies. */
+  global ulong *candidates = (global ulong *) (tallies + 2);
   for (uint i = get_local_id (0); i < count; i += GROUP_SIZE) {
     const uint x = corner.x - 1 + found[i] % TILE_WIDTH, y = corner.y - 1 + found[i] / TILE_WIDTH;
     candidates[first_slot + i] = (ulong) to_key (scores[found[i]]) << 32 | y << 16 | x;
