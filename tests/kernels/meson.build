@@ -1,11 +1,22 @@
 kernel_tests = [
+  'buffer',
+  'convert',
+  'copy',
+  'fill',
+  'harris',
+  'invert',
+  'mask',
   'overlay',
+  'pyramid',
   'subpixel',
   'track',
   'tracker',
 ]
 
 oclgrind = find_program('oclgrind', required: false)
+# Oclgrind cannot run some intrinsics that its own compiler emits: one for inlined restrict
+# pointers, and, when it optimises, one for the pyramid's shifts across words.
+oclgrind_build_options = {'pyramid': '-Drestrict= -cl-opt-disable'}
 
 foreach name : kernel_tests
   program = executable(name, name + '.c', dependencies: support_dep)
@@ -17,7 +28,8 @@ foreach name : kernel_tests
     # Oclgrind exits with 0 whatever it finds, so the fixture reads its log after each test.
     if oclgrind.found()
       test(name + suffix + '-oclgrind', oclgrind,
-        args: ['--data-races', '--check-api', program],
+        args: ['--data-races', '--check-api',
+          '--build-options', oclgrind_build_options.get(name, '-Drestrict='), program],
         suite: 'oclgrind',
         env: env + {
           'GST_CL_DEVICE': 'Oclgrind',

@@ -71,12 +71,28 @@ support_queue (void)
   return queue;
 }
 
-gboolean
-support_require (gboolean device_has_it, const char *feature)
+static gboolean
+require (gboolean device_has_it, const char *feature)
 {
   if (!device_has_it)
     g_print ("Skipping what needs %s, which %s lacks.\n", feature, support_queue ()->device->name);
   return device_has_it;
+}
+
+gboolean
+support_has_doubles (void)
+{
+  return require (support_queue ()->device->has_doubles, "doubles");
+}
+
+gboolean
+support_divides_exactly (void)
+{
+  const OclDevice *device = support_queue ()->device;
+
+  /* Oclgrind promises nothing, but computes with the host's floats. */
+  return require (device->divides_exactly || g_str_has_prefix (device->name, "Oclgrind"),
+                  "exact division and square roots");
 }
 
 gboolean

@@ -16,8 +16,9 @@ TCase *support_add_tcase (Suite *suite, const char *name);
  * there is no device. The fixture owns the queue. */
 OclQueue *support_queue (void);
 
-/* Returns @device_has_it, and if not, says what is left untested. */
-gboolean support_require (gboolean device_has_it, const char *feature);
+/* Where the device lacks these, they say that something is left untested. */
+gboolean support_has_doubles (void);
+gboolean support_divides_exactly (void);
 
 gboolean support_is_quick (void);
 /* Building a kernel takes most of a test's time. So tables of specialisations put the important

@@ -86,12 +86,12 @@ new_poisoned_image (const OclFormat *format, int width, int height, int phase_x,
 {
   OclChannel coarsest = ocl_format_get_coarsest (format);
   int slack = support_one_in (3) ? 0 : 1;
-  gboolean one_buffer = support_one_in (2);
+  gboolean one_buffer = support_one_in (2), aligned = support_one_in (3);
   gssize sample_size = ocl_depth_size (format->depth), size = 0;
   OclRect crop = { phase_x, phase_y, width, height };
   OclImage whole = { .format = *format };
 
-  crop.x += support_random_int (0, 5 * slack) << coarsest.sub_x;
+  crop.x += support_random_int (0, aligned ? 0 : 5 * slack) << coarsest.sub_x;
   crop.y += support_random_int (0, 2 * slack) << coarsest.sub_y;
   whole.width = crop.x + width + support_random_int (0, 5 * slack);
   whole.height = crop.y + height + support_random_int (slack, 3 * slack);
@@ -101,6 +101,10 @@ new_poisoned_image (const OclFormat *format, int width, int height, int phase_x,
     plane->offset = (one_buffer ? size : 0) + sample_size * support_random_int (slack, 40 * slack);
     plane->stride =
         (gssize) ocl_image_row_bytes (&whole, p) + sample_size * support_random_int (0, 19 * slack);
+    if (aligned) {
+      plane->offset = GST_ROUND_UP_16 (plane->offset);
+      plane->stride = GST_ROUND_UP_16 (plane->stride);
+    }
     size = plane->offset + plane->stride * ocl_image_rows (&whole, p);
     if (!one_buffer)
       plane->buffer = new_poisoned_buffer (size);

@@ -1,8 +1,8 @@
 /* Takes reference images to the device and back.
  *
  * Images get a random layout: tight, so that Oclgrind sees any step outside, or a crop of a larger
- * picture with padded rows, in one buffer or one a plane. All other bytes are poison. Release them
- * with ocl_image_clear(). */
+ * picture with padded rows, aligned or not, in one buffer or one a plane. All other bytes are
+ * poison. Release them with ocl_image_clear(). */
 #pragma once
 
 #include "tests/support/images.h"

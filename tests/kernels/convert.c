@@ -1,0 +1,589 @@
+#include "opencl/convert.h"
+#include "reference/convert.h"
+#include "tests/support/support.h"
+
+#include <math.h>
+
+#define N_DEPTHS (OCL_F64 + 1)
+
+typedef enum { FULL_RANGE, TENSOR, LIMITED_RGB, BT601, BT601_FULL, BT709, BT2020 } Meaning;
+
+/* One side of a conversion. */
+typedef struct {
+  const OclFormat *format;
+  Meaning meaning;
+} Side;
+
+static OclColor
+get_color (Side side)
+{
+  static const double weights[][2] = { [BT601] = { 0.299, 0.114 },
+                                       [BT601_FULL] = { 0.299, 0.114 },
+                                       [BT709] = { 0.2126, 0.0722 },
+                                       [BT2020] = { 0.2627, 0.0593 } };
+  double white = side.meaning == TENSOR ? 255 : ldexp (1, side.format->bits) - 1;
+  double unit = ldexp (1, side.format->bits - 8);
+  OclColor color = ocl_color_full_range (side.format->n_channels, white);
+
+  if (side.meaning == FULL_RANGE || side.meaning == TENSOR)
+    return color;
+
+  color.model = side.meaning == LIMITED_RGB ? OCL_MODEL_RGB : OCL_MODEL_YUV;
+  color.kr = weights[side.meaning][0];
+  color.kb = weights[side.meaning][1];
+  for (int c = 0; c < 3; c++) {
+    gboolean is_chroma = c > 0 && color.model == OCL_MODEL_YUV;
+    if (side.meaning != BT601_FULL) {
+      color.zero[c] = 16 * unit;
+      color.span[c] = (is_chroma ? 224 : 219) * unit;
+    }
+    if (is_chroma)
+      color.zero[c] = 128 * unit;
+  }
+  return color;
+}
+
+static OclConvertParams
+get_params (Side from, Side to, int width, int height)
+{
+  OclColor in = get_color (from), out = get_color (to);
+  return ocl_convert_params (&in, &out, width, height);
+}
+
+static RefColor
+color_to_reference (const OclColor *color)
+{
+  static const RefModel models[] = { [OCL_MODEL_GRAY] = REF_MODEL_GRAY,
+                                     [OCL_MODEL_PAIR] = REF_MODEL_PAIR,
+                                     [OCL_MODEL_RGB] = REF_MODEL_RGB,
+                                     [OCL_MODEL_YUV] = REF_MODEL_YUV };
+  RefColor plain = { .model = models[color->model],
+                     .kr = color->kr,
+                     .kb = color->kb,
+                     .cosited_x = color->cosited_x,
+                     .cosited_y = color->cosited_y };
+
+  memcpy (plain.zero, color->zero, sizeof plain.zero);
+  memcpy (plain.span, color->span, sizeof plain.span);
+  return plain;
+}
+
+static RefConvertParams
+to_reference (const OclConvertParams *params)
+{
+  static const RefResize methods[] = { [OCL_RESIZE_BILINEAR] = REF_RESIZE_BILINEAR,
+                                       [OCL_RESIZE_NEAREST] = REF_RESIZE_NEAREST,
+                                       [OCL_RESIZE_AREA] = REF_RESIZE_AREA };
+  RefConvertParams plain = {
+    .from = color_to_reference (&params->from),
+    .to = color_to_reference (&params->to),
+    .method = methods[params->method],
+    .content = support_ref_rect (params->content),
+    .border_level = params->border_level,
+    .scale = params->scale,
+    .offset = params->offset,
+    .normalize_alpha = params->normalize_alpha,
+  };
+
+  memcpy (plain.mean, params->mean, sizeof plain.mean);
+  memcpy (plain.std, params->std, sizeof plain.std);
+  return plain;
+}
+
+/* Also compares the result with the reference's. */
+static RefImage *
+convert (const RefImage *picture, const OclFormat *from, const OclFormat *to, SupportSize size,
+         const OclConvertParams *params)
+{
+  g_auto (OclImage) in = support_upload (picture, from);
+  g_auto (OclImage) out = support_new_output (to, size.width, size.height);
+  guint64 launches = ocl_queue_get_count (support_queue (), OCL_LAUNCHES);
+
+  support_set_unused_bits (&in);
+  assert_ok (ocl_convert (support_queue (), &in, &out, params, &error));
+  fail_unless_equals_uint64 (ocl_queue_get_count (support_queue (), OCL_LAUNCHES), launches + 1);
+
+  g_autofree char *from_name = support_describe_format (from),
+                  *to_name = support_describe_format (to);
+  g_autofree char *what = g_strdup_printf (
+      "%s, %dx%d from phase (%d, %d), by method %d to (%d, %d, %d, %d) of %s", from_name, in.width,
+      in.height, in.phase_x, in.phase_y, params->method, params->content.x, params->content.y,
+      params->content.width, params->content.height, to_name);
+  RefConvertParams plain = to_reference (params);
+  RefImage *actual = support_download_output (&out);
+  g_autoptr (RefImage) expected =
+      ref_convert (picture, &actual->format, size.width, size.height, &plain);
+  support_assert_same_numbers (actual, expected, what);
+  return actual;
+}
+
+static void
+assert_converts (const OclFormat *from, SupportSize from_size, const double *values,
+                 const OclFormat *to, SupportSize to_size, const OclConvertParams *params,
+                 const double *expected, double tolerance)
+{
+  g_autoptr (RefImage) picture =
+      support_image_from_values (from, from_size.width, from_size.height, values);
+  g_autoptr (RefImage) actual = convert (picture, from, to, to_size, params);
+  support_assert_values (actual, expected, tolerance, "known values");
+}
+
+/* Depths */
+
+static void
+sprinkle_hard_values (RefImage *picture)
+{
+  static const double values[] = {
+    NAN,          INFINITY,     -INFINITY,     -0.0,       0,       0.5,     1.5,      2.5,
+    -0.5,         -1.5,         0.49999997,    1,          3,       127.5,   -128.5,   254.5,
+    255.5,        256,          32767.5,       -32768.5,   65534.5, 65535.5, 16777217, 2147483520,
+    2147483646.5, 2147483647.5, -2147483648.5, 4294967296, 1e30,    -1e30,   1e300
+  };
+
+  for (int c = 0; c < picture->format.n_channels; c++) {
+    for (int y = 0; y < picture->height; y++) {
+      for (int x = 0; x < picture->width; x++) {
+        if (support_one_in (2))
+          ref_image_set (picture, c, x, y,
+                         support_one_in (2)
+                             ? support_random_int (-128, 255)
+                             : values[support_random_int (0, G_N_ELEMENTS (values) - 1)]);
+      }
+    }
+  }
+}
+
+/* Channels and layouts take turns, since all their combinations would be thousands of kernels. */
+static void
+check_depth_pair (OclDepth from_depth, OclDepth to_depth, gboolean scales)
+{
+  int turn = (int) (from_depth + 2 * to_depth) + scales, n_channels = 1 + turn % 4;
+  OclFormat from = ocl_format_plain (from_depth, n_channels, turn % 3 == 0);
+  OclFormat to = ocl_format_plain (to_depth, n_channels, turn % 5 < 2);
+
+  for (int i = 0; i < support_n_sizes (); i++) {
+    SupportSize size = support_size (i);
+    OclConvertParams params =
+        get_params ((Side){ &from, TENSOR }, (Side){ &to, TENSOR }, size.width, size.height);
+    g_autoptr (RefImage) picture = support_random_image (&from, size.width, size.height);
+
+    params.normalize_alpha = TRUE;
+    if (scales) {
+      /* Halving makes ties of odd numbers. */
+      params.scale = i % 2 ? 0.5 : support_random_double (-2, 2);
+      params.offset = i % 2 ? 3 : support_random_double (-10, 10);
+    }
+    sprinkle_hard_values (picture);
+    ref_image_free (convert (picture, &from, &to, size, &params));
+  }
+}
+
+static void
+check_depth_pairs (gboolean scales)
+{
+  if (!support_has_doubles ())
+    return;
+
+  /* Each run of N_DEPTHS pairs has every depth on both sides. */
+  for (int k = 0; k < support_budget (3, N_DEPTHS, N_DEPTHS * N_DEPTHS); k++) {
+    int from = OCL_F64 - k % N_DEPTHS;
+    check_depth_pair (from, (from + k / N_DEPTHS + (scales ? 5 : 2)) % N_DEPTHS, scales);
+  }
+}
+
+GST_START_TEST (test_depths_equal_reference)
+{
+  check_depth_pairs (FALSE);
+}
+GST_END_TEST
+
+GST_START_TEST (test_scaled_depths_equal_reference)
+{
+  check_depth_pairs (TRUE);
+}
+GST_END_TEST
+
+GST_START_TEST (test_rounds_to_even_and_saturates)
+{
+  OclFormat floats = ocl_format_plain (OCL_F32, 1, FALSE);
+  SupportSize size = { 9, 1 };
+  OclConvertParams params = get_params ((Side){ &floats, TENSOR }, (Side){ &support_gray8, TENSOR },
+                                        size.width, size.height);
+
+  assert_converts (
+      &floats, size, (const double[]){ 0.5, 1.5, 2.5, 254.5, 255.5, -1, NAN, INFINITY, -INFINITY },
+      &support_gray8, size, &params, (const double[]){ 0, 2, 2, 254, 255, 0, 0, 255, 0 }, 0);
+}
+GST_END_TEST
+
+GST_START_TEST (test_new_layout_keeps_every_bit)
+{
+  OclFormat planar = ocl_format_plain (OCL_F64, 2, TRUE);
+  OclConvertParams params =
+      get_params ((Side){ &support_f64_x2, TENSOR }, (Side){ &planar, TENSOR }, 37, 5);
+  g_autoptr (RefImage) picture = support_random_image (&support_f64_x2, 37, 5);
+
+  /* Arithmetic would make this NaN a quiet one. */
+  ref_image_set_bits (picture, 1, 20, 2, G_GUINT64_CONSTANT (0x7ff0000000000123));
+  g_autoptr (RefImage) moved =
+      convert (picture, &support_f64_x2, &planar, (SupportSize){ 37, 5 }, &params);
+  support_assert_same_bits (moved, picture, "float64");
+}
+GST_END_TEST
+
+/* Colour and size */
+
+typedef enum { RESIZES = 1 << 0, LETTERBOX = 1 << 1, NORMALIZES = 1 << 2 } Steps;
+
+typedef struct {
+  Side from, to;
+  Steps steps;
+  OclResize method;
+} Case;
+
+static void
+randomize_normalization (OclConvertParams *params)
+{
+  params->scale = support_random_double (0.5, 1.5);
+  params->offset = support_random_double (-10, 10);
+  for (int c = 0; c < OCL_MAX_CHANNELS; c++) {
+    params->mean[c] = support_random_double (-20, 20);
+    params->std[c] = support_random_double (0.7, 1.5);
+  }
+}
+
+static SupportSize
+choose_other_size (SupportSize size, int index)
+{
+  switch (index % 4) {
+    case 0:
+      return (SupportSize){ size.width / 2 + 1, 2 * size.height };
+    case 1:
+      return (SupportSize){ size.width, size.height / 3 + 2 };
+    default:
+      return support_size (support_random_int (0, support_n_sizes () - 1));
+  }
+}
+
+static void
+check_case (const Case *test)
+{
+  if ((test->steps & NORMALIZES) && !support_divides_exactly ())
+    return;
+
+  for (int i = 0; i < support_n_sizes (); i++) {
+    SupportSize from_size = support_size (i);
+    SupportSize size = test->steps & RESIZES ? choose_other_size (from_size, i) : from_size;
+    if ((test->steps & RESIZES) && size.width == from_size.width && size.height == from_size.height)
+      size.width++;
+
+    OclConvertParams params = get_params (test->from, test->to, size.width, size.height);
+    g_autoptr (RefImage) picture =
+        support_random_view (test->from.format, from_size.width, from_size.height);
+
+    if (test->from.format->depth >= OCL_F32 && i % 2)
+      ref_image_set (picture, 0, from_size.width / 2, from_size.height / 2, INFINITY);
+    params.method = test->method;
+    params.from.cosited_x = support_one_in (2);
+    params.from.cosited_y = support_one_in (2);
+    params.to.cosited_x = support_one_in (2);
+    params.to.cosited_y = support_one_in (2);
+    if (test->steps & NORMALIZES)
+      randomize_normalization (&params);
+    if (test->steps & LETTERBOX) {
+      OclChannel coarsest = ocl_format_get_coarsest (test->to.format);
+      params.content.x = support_random_int (0, 9) << coarsest.sub_x;
+      params.content.y = support_random_int (0, 3) << coarsest.sub_y;
+      params.border_level = support_random_int (0, 255);
+      size.width += params.content.x + support_random_int (0, 9);
+      size.height += params.content.y + support_random_int (1, 3);
+    }
+    ref_image_free (convert (picture, test->from.format, test->to.format, size, &params));
+  }
+}
+
+GST_START_TEST (test_color_equals_reference)
+{
+  static const Case cases[] = {
+    { .from = { &support_nv12, BT709 }, .to = { &support_bgrx } },
+    { .from = { &support_rgb }, .to = { &support_i420, BT601 } },
+    { .from = { &support_yuy2, BT601 }, .to = { &support_gray8 } },
+    { .from = { &support_p010, BT2020 }, .to = { &support_nv21, BT709 } },
+    { .from = { &support_argb }, .to = { &support_rgba64 }, .steps = NORMALIZES },
+    { .from = { &support_y41b, BT601 }, .to = { &support_uyvy, BT601_FULL } },
+    { .from = { &support_gbr, LIMITED_RGB }, .to = { &support_gray16_be } },
+    { .from = { &support_gray16_be }, .to = { &support_ayuv, BT709 } },
+    { .from = { &support_f32_planar_x3, TENSOR }, .to = { &support_y41b, BT709 } },
+    { .from = { &support_i420, BT709 }, .to = { &support_p010, BT709 } },
+    { .from = { &support_gray8 }, .to = { &support_argb } },
+    { .from = { &support_gbr, LIMITED_RGB }, .to = { &support_rgb, LIMITED_RGB } },
+    { .from = { &support_bgrx }, .to = { &support_nv12, BT601 }, .steps = LETTERBOX },
+  };
+
+  for (int k = 0; k < support_budget (2, 6, G_N_ELEMENTS (cases)); k++)
+    check_case (&cases[k]);
+}
+GST_END_TEST
+
+GST_START_TEST (test_resize_equals_reference)
+{
+  static const Case cases[] = {
+    { { &support_nv12, BT709 },
+      { &support_f32_planar_x3, TENSOR },
+      RESIZES | LETTERBOX | NORMALIZES,
+      OCL_RESIZE_BILINEAR },
+    { { &support_i420, BT601 }, { &support_nv12, BT601 }, RESIZES | LETTERBOX, OCL_RESIZE_AREA },
+    { { &support_rgb, FULL_RANGE }, { &support_yuy2, BT709 }, RESIZES, OCL_RESIZE_NEAREST },
+    { { &support_argb, FULL_RANGE }, { &support_i420_10, BT2020 }, RESIZES, OCL_RESIZE_BILINEAR },
+    { { &support_y41b, BT601 },
+      { &support_argb, FULL_RANGE },
+      RESIZES | LETTERBOX,
+      OCL_RESIZE_NEAREST },
+    { { &support_f32_planar_x3, TENSOR },
+      { &support_f32_planar_x3, TENSOR },
+      RESIZES,
+      OCL_RESIZE_AREA },
+    { { &support_p010, BT2020 }, { &support_uyvy, BT601 }, RESIZES, OCL_RESIZE_BILINEAR },
+    { { &support_yuy2, BT601 }, { &support_rgba64, FULL_RANGE }, RESIZES, OCL_RESIZE_AREA },
+    { { &support_s8_x2, TENSOR }, { &support_s8_x2, TENSOR }, RESIZES, OCL_RESIZE_BILINEAR },
+  };
+
+  for (int k = 0; k < support_budget (3, 6, G_N_ELEMENTS (cases)); k++)
+    check_case (&cases[k]);
+}
+GST_END_TEST
+
+GST_START_TEST (test_resize_in_doubles_equals_reference)
+{
+  static const Case cases[] = {
+    { { &support_s32_x1, TENSOR },
+      { &support_s32_x1, TENSOR },
+      RESIZES | LETTERBOX,
+      OCL_RESIZE_BILINEAR },
+    { { &support_f64_x2, TENSOR },
+      { &support_f64_x2, TENSOR },
+      RESIZES | NORMALIZES,
+      OCL_RESIZE_AREA },
+  };
+
+  if (!support_has_doubles ())
+    return;
+  for (int k = 0; k < support_budget (1, 1, G_N_ELEMENTS (cases)); k++)
+    check_case (&cases[k]);
+}
+GST_END_TEST
+
+/* The standards' own text, with no matrix. @values is from 0 to 1, or from -1/2 to 1/2. */
+static void
+decode_yuv (const OclColor *color, double values[3])
+{
+  double y = values[0];
+  double r = y + 2 * (1 - color->kr) * values[2], b = y + 2 * (1 - color->kb) * values[1];
+
+  values[0] = r;
+  values[1] = (y - color->kr * r - color->kb * b) / (1 - color->kr - color->kb);
+  values[2] = b;
+}
+
+static void
+encode_yuv (const OclColor *color, double values[3])
+{
+  double r = values[0], b = values[2];
+  double y = color->kr * r + (1 - color->kr - color->kb) * values[1] + color->kb * b;
+
+  values[0] = y;
+  values[1] = (b - y) / (2 * (1 - color->kb));
+  values[2] = (r - y) / (2 * (1 - color->kr));
+}
+
+static void
+check_against_standard (Side from, Side to)
+{
+  SupportSize size = { support_budget (17, 4096, 4096), 1 };
+  OclConvertParams params = get_params (from, to, size.width, size.height);
+  g_autoptr (RefImage) picture = support_random_image (from.format, size.width, size.height);
+  g_autoptr (RefImage) actual = convert (picture, from.format, to.format, size, &params);
+  g_autofree double *expected = g_new (double, 3 * (gsize) size.width);
+
+  for (int x = 0; x < size.width; x++) {
+    double values[3];
+
+    for (int c = 0; c < 3; c++)
+      values[c] = (ref_image_get (picture, c, x, 0) - params.from.zero[c]) / params.from.span[c];
+    if (params.from.model == OCL_MODEL_YUV)
+      decode_yuv (&params.from, values);
+    if (params.to.model == OCL_MODEL_YUV)
+      encode_yuv (&params.to, values);
+    for (int c = 0; c < 3; c++)
+      expected[c * size.width + x] =
+          CLAMP (params.to.zero[c] + values[c] * params.to.span[c], 0, 255);
+  }
+  support_assert_values (actual, expected, 1, "the standard's formulas");
+}
+
+GST_START_TEST (test_color_follows_the_standards)
+{
+  const Side rgb = { &support_rgb, FULL_RANGE };
+
+  for (Meaning meaning = BT601; meaning <= BT2020; meaning++) {
+    check_against_standard ((Side){ &support_y444, meaning }, rgb);
+    check_against_standard (rgb, (Side){ &support_y444, meaning });
+  }
+  check_against_standard ((Side){ &support_y444, BT601 }, (Side){ &support_y444, BT709 });
+}
+GST_END_TEST
+
+GST_START_TEST (test_matrix_follows_colorimetry)
+{
+  static const double reds[][3] = {
+    [BT601] = { 254, 0, 0 }, [BT601_FULL] = { 238, 14, 14 }, [BT709] = { 255, 24, 0 }
+  };
+  const SupportSize pixel = { 1, 1 };
+
+  for (Meaning meaning = BT601; meaning <= BT709; meaning++) {
+    OclConvertParams params =
+        get_params ((Side){ &support_y444, meaning }, (Side){ &support_rgb, FULL_RANGE }, 1, 1);
+    assert_converts (&support_y444, pixel, (const double[]){ 81, 90, 240 }, &support_rgb, pixel,
+                     &params, reds[meaning], 1);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_white_in_a_letterbox_for_imagenet)
+{
+  OclConvertParams params =
+      get_params ((Side){ &support_nv12, BT709 }, (Side){ &support_f32_planar_x3, TENSOR }, 1, 1);
+
+  if (!support_divides_exactly ())
+    return;
+  params.scale = 1.0 / 255;
+  memcpy (params.mean, (const double[]){ 0.485, 0.456, 0.406 }, 3 * sizeof (double));
+  memcpy (params.std, (const double[]){ 0.229, 0.224, 0.225 }, 3 * sizeof (double));
+  assert_converts (&support_nv12, (SupportSize){ 2, 2 },
+                   (const double[]){ 235, 235, 235, 235, 128, 128 }, &support_f32_planar_x3,
+                   (SupportSize){ 2, 1 }, &params,
+                   (const double[]){ 2.24891, -2.11790, 2.42857, -2.03571, 2.64, -1.80444 }, 1e-5);
+}
+GST_END_TEST
+
+GST_START_TEST (test_known_resizes)
+{
+  static const double row[] = { 0, 60, 120 };
+  static const struct {
+    OclResize method;
+    int width;
+    double expected[6];
+  } cases[] = {
+    { OCL_RESIZE_BILINEAR, 6, { 0, 15, 45, 75, 105, 120 } },
+    { OCL_RESIZE_BILINEAR, 2, { 15, 105 } },
+    { OCL_RESIZE_NEAREST, 6, { 0, 0, 60, 60, 120, 120 } },
+    { OCL_RESIZE_NEAREST, 2, { 0, 120 } },
+    { OCL_RESIZE_AREA, 4, { 0, 40, 80, 120 } },
+    { OCL_RESIZE_AREA, 2, { 20, 100 } },
+  };
+  const Side gray = { &support_gray8, FULL_RANGE };
+
+  for (int k = 0; k < support_budget (2, 2, G_N_ELEMENTS (cases)); k++) {
+    OclConvertParams params = get_params (gray, gray, cases[k].width, 1);
+    params.method = cases[k].method;
+    assert_converts (gray.format, (SupportSize){ 3, 1 }, row, gray.format,
+                     (SupportSize){ cases[k].width, 1 }, &params, cases[k].expected, 0);
+  }
+}
+GST_END_TEST
+
+/* Four pixels become two, centred at 1 and 3. The chroma samples lie at 1 and 3, or at 1/2 and 5/2.
+ */
+GST_START_TEST (test_siting_moves_chroma)
+{
+  static const double values[] = { 50, 50, 50, 50, 40, 120, 128, 128 };
+  OclConvertParams params =
+      get_params ((Side){ &support_y42b, BT601 }, (Side){ &support_y444, BT601 }, 2, 1);
+  const SupportSize from = { 4, 1 }, to = { 2, 1 };
+
+  assert_converts (&support_y42b, from, values, &support_y444, to, &params,
+                   (const double[]){ 50, 50, 40, 120, 128, 128 }, 0);
+  params.from.cosited_x = TRUE;
+  assert_converts (&support_y42b, from, values, &support_y444, to, &params,
+                   (const double[]){ 50, 50, 60, 120, 128, 128 }, 0);
+}
+GST_END_TEST
+
+GST_START_TEST (test_resize_stays_inside_an_odd_crop)
+{
+  const Side yuv = { &support_y42b, BT601 }, full = { &support_y444, BT601 };
+  OclConvertParams params = get_params (yuv, full, 2, 1);
+  g_autoptr (RefImage) picture =
+      support_image_from_values (yuv.format, 2, 1, (const double[]){ 200, 40, 1, 2 });
+  g_auto (OclImage) in = support_upload (picture, yuv.format);
+  g_auto (OclImage) out = support_new_output (full.format, 2, 1);
+  OclImage crop = ocl_image_crop (&in, (OclRect){ 1, 0, 1, 1 });
+
+  assert_ok (ocl_convert (support_queue (), &crop, &out, &params, &error));
+
+  g_autoptr (RefImage) actual = support_download_output (&out);
+  support_assert_values (actual, (const double[]){ 40, 40, 1, 1, 2, 2 }, 0, "one pixel");
+}
+GST_END_TEST
+
+/* Thirds round up in fixed point, so the third output row reaches a hair into the second input row.
+ */
+GST_START_TEST (test_area_keeps_infinity_in_its_place)
+{
+  const Side floats = { &support_f32_planar_x3, TENSOR };
+  OclConvertParams params = get_params (floats, floats, 1, 6);
+  g_autoptr (RefImage) picture =
+      support_image_from_values (floats.format, 1, 2, (const double[6]){ 0, INFINITY });
+
+  params.method = OCL_RESIZE_AREA;
+  g_autoptr (RefImage) actual =
+      convert (picture, floats.format, floats.format, (SupportSize){ 1, 6 }, &params);
+  support_assert_values (actual, (const double[18]){ 0, 0, 0, INFINITY, INFINITY, INFINITY }, 0,
+                         "a column");
+}
+GST_END_TEST
+
+GST_START_TEST (test_gray_needs_only_the_luma_plane)
+{
+  const Side yuv = { &support_i420, BT709 }, gray = { &support_gray8, FULL_RANGE };
+  OclConvertParams params = get_params (yuv, gray, 4, 1);
+  g_autoptr (RefImage) picture =
+      support_image_from_values (yuv.format, 4, 1, (const double[]){ 0, 16, 89, 235, 1, 2, 3, 4 });
+  g_auto (OclImage) in = support_upload (picture, yuv.format);
+  g_auto (OclImage) out = support_new_output (gray.format, 4, 1);
+  OclImage luma_only = in;
+
+  fail_unless_equals_int (ocl_convert_get_used_channels (yuv.format, gray.format, &params), 1);
+  luma_only.planes[1].buffer = luma_only.planes[2].buffer = NULL;
+  assert_ok (ocl_convert (support_queue (), &luma_only, &out, &params, &error));
+
+  g_autoptr (RefImage) actual = support_download_output (&out);
+  support_assert_values (actual, (const double[]){ 0, 0, 85, 255 }, 0, "stretched luma");
+}
+GST_END_TEST
+
+static Suite *
+convert_suite (void)
+{
+  Suite *suite = suite_create ("convert");
+  TCase *tcase = support_add_tcase (suite, "general");
+
+  tcase_add_test (tcase, test_depths_equal_reference);
+  tcase_add_test (tcase, test_scaled_depths_equal_reference);
+  tcase_add_test (tcase, test_rounds_to_even_and_saturates);
+  tcase_add_test (tcase, test_new_layout_keeps_every_bit);
+  tcase_add_test (tcase, test_color_equals_reference);
+  tcase_add_test (tcase, test_resize_equals_reference);
+  tcase_add_test (tcase, test_resize_in_doubles_equals_reference);
+  tcase_add_test (tcase, test_color_follows_the_standards);
+  tcase_add_test (tcase, test_matrix_follows_colorimetry);
+  tcase_add_test (tcase, test_white_in_a_letterbox_for_imagenet);
+  tcase_add_test (tcase, test_known_resizes);
+  tcase_add_test (tcase, test_siting_moves_chroma);
+  tcase_add_test (tcase, test_resize_stays_inside_an_odd_crop);
+  tcase_add_test (tcase, test_area_keeps_infinity_in_its_place);
+  tcase_add_test (tcase, test_gray_needs_only_the_luma_plane);
+  return suite;
+}
+
+GST_CHECK_MAIN (convert)
