@@ -13,3 +13,4 @@ test_timeout = 900
 
 subdir('support')
 subdir('kernels')
+subdir('conformance')
