@@ -88,8 +88,9 @@ load_pixels (global const uchar *row, int x, int width)
                                                         : load_clamped (row, x, width));
 }
 
+/* volatile keeps @b from being widened ahead of a loop, which would halve the lanes. */
 INLINE Blend
-multiply_high (Blend a, Blend b)
+multiply_high (Blend a, volatile Blend b)
 {
   return convert_ushort16 ((convert_uint16 (a) * convert_uint16 (b)) >> 16);
 }
