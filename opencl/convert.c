@@ -194,6 +194,24 @@ choose_work_size (const OclFormat *in, const OclFormat *out, const Steps *steps)
   return sizeof (float);
 }
 
+static Steps
+plan (const OclImage *in, const OclImage *out, const OclConvertParams *params, Constants *constants)
+{
+  Steps steps = { 0 };
+
+  plan_sampling (in, out, params, &steps);
+  plan_normalizing (&out->format, params, &steps, constants);
+  plan_color (&in->format, &out->format, params, &steps, constants);
+  return steps;
+}
+
+gboolean
+ocl_convert_only_moves (const OclImage *in, const OclImage *out, const OclConvertParams *params)
+{
+  Steps steps = plan (in, out, params, &(Constants){ 0 });
+  return choose_work_size (&in->format, &out->format, &steps) == 0;
+}
+
 static gboolean
 has_word_taps (const OclDevice *device, const OclImage *in, const Steps *steps)
 {
@@ -238,11 +256,8 @@ ocl_convert (OclQueue *queue, const OclImage *in, const OclImage *out,
     double all[N_CONSTANTS];
   } constants = { 0 };
   Positions positions = { 0 };
-  Steps steps = { 0 };
+  Steps steps = plan (&used, out, params, &constants.named);
 
-  plan_sampling (&used, out, params, &steps);
-  plan_normalizing (&out->format, params, &steps, &constants.named);
-  plan_color (&used.format, &out->format, params, &steps, &constants.named);
   if (steps.resize >= 0)
     plan_positions (&used, &out->format, params, &positions, &constants.named);
 

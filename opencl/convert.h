@@ -29,6 +29,10 @@ OclConvertParams ocl_convert_params (const OclColor *from, const OclColor *to, i
 guint ocl_convert_get_used_channels (const OclFormat *in, const OclFormat *out,
                                      const OclConvertParams *params);
 
+/* Whether every sample would keep its value. Needs no buffers. */
+gboolean ocl_convert_only_moves (const OclImage *in, const OclImage *out,
+                                 const OclConvertParams *params);
+
 /* docs/arithmetic.md defines the result. @out has no phase. Fails with OCL_ERROR_UNSUPPORTED where
  * it needs doubles that the device lacks. */
 gboolean ocl_convert (OclQueue *queue, const OclImage *in, const OclImage *out,

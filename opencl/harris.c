@@ -77,7 +77,7 @@ static OclRect
 get_area (const OclImage *gray, const OclHarrisParams *params)
 {
   int margin = params->border == OCL_BORDER_UNDEFINED
-                   ? params->gradient_size / 2 + params->block_size / 2 + 1
+                   ? ocl_harris_get_reach (params->gradient_size, params->block_size)
                    : 0;
   return ocl_rect_intersect (params->area, (OclRect){ margin, margin, gray->width - 2 * margin,
                                                       gray->height - 2 * margin });

@@ -18,6 +18,13 @@ typedef struct {
   OclSelectionParams selection;
 } OclHarrisParams;
 
+/* How far from a corner lie the pixels that decide on it. */
+static inline int
+ocl_harris_get_reach (int gradient_size, int block_size)
+{
+  return gradient_size / 2 + block_size / 2 + 1;
+}
+
 /* The memory that one thread's searches reuse from frame to frame. */
 typedef struct OclHarris OclHarris;
 

@@ -24,6 +24,14 @@ ocl_format_plain (OclDepth depth, int n_channels, gboolean planar)
   return format;
 }
 
+gboolean
+ocl_format_equal (const OclFormat *a, const OclFormat *b)
+{
+  return a->depth == b->depth && a->bits == b->bits && a->shift == b->shift &&
+         a->big_endian == b->big_endian &&
+         memcmp (a->channels, b->channels, sizeof a->channels) == 0;
+}
+
 void
 ocl_format_get_range (const OclFormat *format, double *lowest, double *highest)
 {
@@ -101,6 +109,19 @@ ocl_image_rows (const OclImage *image, int plane)
                         1 << coarsest_in_plane (&image->format, plane).sub_y);
 }
 
+gboolean
+ocl_image_has_layout (const OclImage *image, const OclImage *layout)
+{
+  gboolean same = ocl_format_equal (&image->format, &layout->format) &&
+                  image->width == layout->width && image->height == layout->height &&
+                  image->phase_x == layout->phase_x && image->phase_y == layout->phase_y;
+
+  for (int p = 0; same && p < image->format.n_planes; p++)
+    same = image->planes[p].offset == layout->planes[p].offset &&
+           image->planes[p].stride == layout->planes[p].stride;
+  return same;
+}
+
 OclImage
 ocl_image_crop (const OclImage *image, OclRect rect)
 {
@@ -153,6 +174,20 @@ ocl_image_select (const OclImage *image, guint channels)
 
   /* With the chroma gone, the phase moves into the offsets. */
   return ocl_image_crop (&view, ocl_image_get_rect (&view));
+}
+
+OclImage
+ocl_image_join (const OclImage *model, const OclImage *planes)
+{
+  OclImage joined = { .width = model->width, .height = model->height };
+
+  joined.format = ocl_format_plain (model->format.depth, model->format.n_channels, TRUE);
+  for (int c = 0; c < joined.format.n_channels; c++) {
+    joined.format.channels[c].sub_x = model->format.channels[c].sub_x;
+    joined.format.channels[c].sub_y = model->format.channels[c].sub_y;
+    joined.planes[c] = planes[c].planes[0];
+  }
+  return joined;
 }
 
 gsize

@@ -7,6 +7,7 @@
 #define OCL_MAX_CHANNELS 4
 #define OCL_MAX_SIDE 16384
 #define OCL_ALL_CHANNELS 0xfU
+#define OCL_COLOR_CHANNELS 0x7U
 
 /* kernels/common.h has the same numbers for these two. */
 typedef enum { OCL_U8, OCL_S8, OCL_U16, OCL_S16, OCL_S32, OCL_F32, OCL_F64 } OclDepth;
@@ -27,7 +28,7 @@ typedef struct {
   guint8 plane, offset, step, sub_x, sub_y;
 } OclChannel;
 
-/* Channels come in the order R, G, B, A or Y, U, V, A. Unused fields are 0, so memcmp() compares.
+/* Channels come in the order R, G, B, A or Y, U, V, A. Unused channels are all zeros.
  */
 typedef struct {
   OclDepth depth;
@@ -57,6 +58,7 @@ int ocl_depth_size (OclDepth depth);
 
 /* Whole samples with no subsampling, as in tensors and gray video. */
 OclFormat ocl_format_plain (OclDepth depth, int n_channels, gboolean planar);
+gboolean ocl_format_equal (const OclFormat *a, const OclFormat *b);
 /* The least and the greatest value of a sample. */
 void ocl_format_get_range (const OclFormat *format, double *lowest, double *highest);
 /* The stored bits for @value, rounded to even and saturated. */
@@ -68,9 +70,16 @@ OclChannel ocl_format_get_coarsest (const OclFormat *format);
 gsize ocl_image_row_bytes (const OclImage *image, int plane);
 int ocl_image_rows (const OclImage *image, int plane);
 
+/* Whether all but the buffers is the same. */
+gboolean ocl_image_has_layout (const OclImage *image, const OclImage *layout);
+
 /* Views. @rect lies inside the image; @channels has a bit for each one to keep. */
 OclImage ocl_image_crop (const OclImage *image, OclRect rect);
 OclImage ocl_image_select (const OclImage *image, guint channels);
+
+/* An image of @model's size, channels and subsampling whose channels are the one-channel @planes.
+ */
+OclImage ocl_image_join (const OclImage *model, const OclImage *planes);
 
 /* Lays the planes out one after another from offset 0, with strides that are multiples of
  * @alignment. Returns their size. */
@@ -87,6 +96,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (OclImage, ocl_image_clear)
 
 /* Where they do not meet, the width and the height are 0. */
 OclRect ocl_rect_intersect (OclRect a, OclRect b);
+
+static inline gboolean
+ocl_rect_equal (OclRect a, OclRect b)
+{
+  return a.x == b.x && a.y == b.y && a.width == b.width && a.height == b.height;
+}
 
 static inline OclRect
 ocl_image_get_rect (const OclImage *image)

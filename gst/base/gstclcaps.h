@@ -1,0 +1,59 @@
+/* Caps as our elements reason about them. "Plain" caps have no memory features, and give a
+ * tensor's shape by its four fields alone. Pads speak the full form. */
+#pragma once
+
+#include "gst/cl/gstclframeinfo-private.h"
+#include "gst/cl/gstcltensor-private.h"
+
+#define GST_CL_SIZE_RANGE "(int) [1, " G_STRINGIFY (OCL_MAX_SIDE) "]"
+
+#define GST_CL_VIDEO_CAPS_OF(formats)                                                              \
+  "video/x-raw, format=(string) " formats ", width=" GST_CL_SIZE_RANGE                             \
+  ", height=" GST_CL_SIZE_RANGE ", framerate=" GST_VIDEO_FPS_RANGE
+#define GST_CL_TENSOR_CAPS_OF(types)                                                               \
+  GST_CL_TENSOR_MEDIA_TYPE ", format=(string) static, num_tensors=(int) 1, types=(string) " types  \
+                           ", framerate=" GST_VIDEO_FPS_RANGE
+
+/* The common ones first, for a source that takes the first that it is offered. */
+#define GST_CL_VIDEO_CAPS                                                                          \
+  GST_CL_VIDEO_CAPS_OF (                                                                           \
+      "{ I420, NV12, YV12, NV21, Y42B, NV16, YUY2, UYVY, Y444, AYUV, Y41B, RGB, BGR, RGBx, BGRx, " \
+      "xRGB, "                                                                                     \
+      "xBGR, RGBA, BGRA, ARGB, ABGR, RGBP, BGRP, GBR, GBRA, I420_10LE, P010_10LE, I422_10LE, "     \
+      "Y444_10LE, RGBA64_LE, ARGB64, GRAY8, GRAY16_LE, GRAY16_BE }")
+#define GST_CL_TENSOR_CAPS                                                                         \
+  GST_CL_TENSOR_CAPS_OF ("{ uint8, int8, uint16, int16, int32, float32, float64 }")
+#define GST_CL_FRAME_CAPS GST_CL_VIDEO_CAPS "; " GST_CL_TENSOR_CAPS
+
+/* One channel: what clsplit gives and clmerge takes. */
+#define GST_CL_PLANE_CAPS GST_CL_VIDEO_CAPS_OF ("{ GRAY8, GRAY16_LE }") "; " GST_CL_TENSOR_CAPS
+
+/* Adds a pad template that has the plain @caps in system memory and on the device. */
+void gst_cl_class_add_pad (gpointer element_class, const char *name, GstPadDirection direction,
+                           GstPadPresence presence, const char *caps, GType pad_type);
+
+/* Leaves out tensors whose two descriptions disagree. */
+GstCaps *gst_cl_caps_to_plain (const GstCaps *caps);
+
+/* The full form of @plain, as far as @filter (or NULL) allows, in @filter's order and spelling. */
+GstCaps *gst_cl_caps_from_plain (const GstCaps *plain, GstCaps *filter, gboolean device_first);
+
+/* Completes the fixed, plain @choice from the first of the full-form @allowed that it fits. */
+GstCaps *gst_cl_caps_finish (const GstCaps *choice, GstCaps *allowed);
+
+/* The first of the plain @candidates that @pad's peer takes, fixed and complete; or NULL. */
+GstCaps *gst_cl_caps_negotiate (GstPad *pad, const GstCaps *candidates);
+
+/* Answers a caps query with @plain, or an accept-caps query by it. */
+gboolean gst_cl_caps_answer (GstQuery *query, const GstCaps *plain);
+
+/* The plain caps of a pad's template. */
+GstCaps *gst_cl_pad_get_plain_template (GstPad *pad);
+
+gboolean gst_cl_caps_are_on_device (const GstCaps *caps);
+
+/* The values of a field that is a string or a list of them, valid while @structure is. */
+GPtrArray *gst_cl_structure_get_strings (const GstStructure *structure, const char *field);
+/* Copies a field, if @from has it. */
+void gst_cl_structure_copy_field (GstStructure *to, const char *to_field, const GstStructure *from,
+                                  const char *from_field);

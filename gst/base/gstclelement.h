@@ -1,0 +1,33 @@
+/* What all elements that use the device do, whichever class they derive from: the properties
+ * device, device-name and stats, the shared context, and the pool offered upstream. The base
+ * classes call these; an element makes none of these calls but the last three. */
+#pragma once
+
+#include "gst/base/gstclsettings.h"
+#include "gst/cl/gstclerror-private.h"
+#include "gst/cl/gstclframe-private.h"
+
+#define GST_CL_AUTHORS "The gst-cl authors"
+
+/* Takes over the base class's set_property and get_property. */
+void gst_cl_element_class_init (gpointer base_class);
+void gst_cl_element_init (gpointer element);
+
+/* Gets and lets go of the context around @parent_class's change of state. */
+GstStateChangeReturn gst_cl_element_change_state (GstElement *element, GstStateChange transition,
+                                                  gpointer parent_class);
+
+/* Whether @query asked for our context and got it. */
+gboolean gst_cl_element_answer_context (gpointer element, GstQuery *query);
+
+/* Offers pinned frames. An element that passes its input on gives its source pad as @onward, and
+ * then asks only for what downstream can take too. */
+gboolean gst_cl_element_propose_allocation (gpointer element, GstQuery *query, GstPad *onward);
+
+/* Valid in PAUSED and PLAYING, and not referenced. */
+GstClContext *gst_cl_element_get_context (gpointer element);
+OclQueue *gst_cl_element_get_queue (gpointer element);
+
+/* A frame in the default layout for kernels to fill. @image borrows from it. */
+GstBuffer *gst_cl_element_new_frame (gpointer element, const GstClFrameInfo *info, OclImage *image,
+                                     GError **error);

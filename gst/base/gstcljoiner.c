@@ -1,0 +1,233 @@
+#include "gst/base/gstcljoiner.h"
+
+G_DEFINE_TYPE (GstClJoinerPad, gst_cl_joiner_pad, GST_TYPE_AGGREGATOR_PAD)
+G_DEFINE_ABSTRACT_TYPE (GstClJoiner, gst_cl_joiner, GST_TYPE_AGGREGATOR)
+
+#define PARENT_CLASS GST_AGGREGATOR_CLASS (gst_cl_joiner_parent_class)
+
+static void
+gst_cl_joiner_pad_finalize (GObject *object)
+{
+  gst_clear_caps (&GST_CL_JOINER_PAD (object)->caps);
+  G_OBJECT_CLASS (gst_cl_joiner_pad_parent_class)->finalize (object);
+}
+
+static void
+gst_cl_joiner_pad_class_init (GstClJoinerPadClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gst_cl_joiner_pad_finalize;
+}
+
+static void
+gst_cl_joiner_pad_init (GstClJoinerPad *pad)
+{
+}
+
+gboolean
+gst_cl_buffer_is_gap (GstBuffer *buffer)
+{
+  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0;
+}
+
+static GstClockTimeDiff
+to_running_time (GstClJoinerPad *pad, GstClockTime position)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (pad));
+  const GstSegment *segment = &pad->parent.segment;
+  guint64 time = position;
+
+  if (!GST_CLOCK_TIME_IS_VALID (position))
+    return GST_CLOCK_STIME_NONE;
+  int sign = segment->format == GST_FORMAT_TIME
+                 ? gst_segment_to_running_time_full (segment, GST_FORMAT_TIME, position, &time)
+                 : 1;
+  return sign == 0 ? GST_CLOCK_STIME_NONE : sign * (GstClockTimeDiff) time;
+}
+
+GstClockTimeDiff
+gst_cl_joiner_pad_get_start (GstClJoinerPad *pad, GstBuffer *buffer)
+{
+  return to_running_time (pad, GST_BUFFER_PTS (buffer));
+}
+
+GstClockTimeDiff
+gst_cl_joiner_pad_get_end (GstClJoinerPad *pad, GstBuffer *buffer)
+{
+  if (!GST_BUFFER_PTS_IS_VALID (buffer) || !GST_BUFFER_DURATION_IS_VALID (buffer))
+    return GST_CLOCK_STIME_NONE;
+  return to_running_time (pad, GST_BUFFER_PTS (buffer) + GST_BUFFER_DURATION (buffer));
+}
+
+gboolean
+gst_cl_joiner_needs_caps (GstClJoiner *joiner)
+{
+  return g_atomic_int_compare_and_exchange (&joiner->needs_caps, TRUE, FALSE);
+}
+
+gboolean
+gst_cl_joiner_negotiate (GstClJoiner *joiner, const GstCaps *candidates)
+{
+  g_autoptr (GstCaps) caps = gst_cl_caps_negotiate (joiner->parent.srcpad, candidates);
+
+  if (!caps || !gst_cl_frame_info_from_caps (&joiner->out_info, caps, NULL)) {
+    g_atomic_int_set (&joiner->needs_caps, TRUE);
+    return FALSE;
+  }
+  gst_aggregator_set_src_caps (&joiner->parent, caps);
+  return TRUE;
+}
+
+GstFlowReturn
+gst_cl_joiner_push (GstClJoiner *joiner, GstClJoinerPad *lead, GstBuffer *buffer)
+{
+  GstAggregator *aggregator = &joiner->parent;
+
+  GST_OBJECT_LOCK (lead);
+  GstSegment segment = lead->parent.segment;
+  GST_OBJECT_UNLOCK (lead);
+  segment.position = joiner->segment.position;
+  gboolean is_new = !joiner->has_segment || !gst_segment_is_equal (&segment, &joiner->segment);
+
+  /* Only a frame makes GstAggregator send the segment, and a gap must not come before that. */
+  if (gst_cl_buffer_is_gap (buffer)) {
+    if (!is_new)
+      gst_pad_push_event (aggregator->srcpad, gst_event_new_gap (GST_BUFFER_PTS (buffer),
+                                                                 GST_BUFFER_DURATION (buffer)));
+    gst_buffer_unref (buffer);
+    return GST_FLOW_OK;
+  }
+
+  if (is_new) {
+    joiner->segment = segment;
+    joiner->has_segment = TRUE;
+    segment.position = segment.start;
+    gst_aggregator_update_segment (aggregator, &segment);
+  }
+  if (GST_BUFFER_PTS_IS_VALID (buffer)) {
+    GST_OBJECT_LOCK (aggregator);
+    GST_AGGREGATOR_PAD (aggregator->srcpad)->segment.position = GST_BUFFER_PTS (buffer);
+    GST_OBJECT_UNLOCK (aggregator);
+  }
+  return gst_aggregator_finish_buffer (aggregator, buffer);
+}
+
+GstFlowReturn
+gst_cl_joiner_fail (GstClJoiner *joiner, const GError *error)
+{
+  g_atomic_int_set (&joiner->needs_caps, TRUE);
+  gst_cl_post_error (GST_ELEMENT (joiner), error);
+  return GST_FLOW_ERROR;
+}
+
+static gboolean
+gst_cl_joiner_sink_event (GstAggregator *aggregator, GstAggregatorPad *aggregator_pad,
+                          GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) != GST_EVENT_CAPS)
+    return PARENT_CLASS->sink_event (aggregator, aggregator_pad, event);
+
+  GstClJoinerPad *pad = GST_CL_JOINER_PAD (aggregator_pad);
+  g_autoptr (GError) error = NULL;
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  gst_clear_caps (&pad->caps);
+  if (gst_cl_frame_info_from_caps (&pad->info, caps, &error))
+    pad->caps = gst_cl_caps_to_plain (caps);
+  else
+    gst_cl_post_error (GST_ELEMENT (aggregator), error);
+  g_atomic_int_set (&GST_CL_JOINER (aggregator)->needs_caps, TRUE);
+  gst_event_unref (event);
+  return pad->caps != NULL;
+}
+
+/* At once: in line behind a frame that waits for its partners, it could block their thread. */
+static gboolean
+gst_cl_joiner_sink_query_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad,
+                                    GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
+    return gst_cl_element_propose_allocation (aggregator, query, NULL);
+  return PARENT_CLASS->sink_query_pre_queue (aggregator, pad, query);
+}
+
+static gboolean
+answer_query (GstAggregator *aggregator, GstPad *pad, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS && GST_QUERY_TYPE (query) != GST_QUERY_ACCEPT_CAPS)
+    return gst_cl_element_answer_context (aggregator, query);
+
+  g_autoptr (GstCaps) caps = gst_cl_pad_get_plain_template (pad);
+  return gst_cl_caps_answer (query, caps);
+}
+
+static gboolean
+gst_cl_joiner_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+{
+  return answer_query (aggregator, GST_PAD (pad), query) ||
+         PARENT_CLASS->sink_query (aggregator, pad, query);
+}
+
+static gboolean
+gst_cl_joiner_src_query (GstAggregator *aggregator, GstQuery *query)
+{
+  return answer_query (aggregator, aggregator->srcpad, query) ||
+         PARENT_CLASS->src_query (aggregator, query);
+}
+
+/* The caps depend on which frames meet, so the element negotiates when it has them. */
+static gboolean
+gst_cl_joiner_defer_negotiation (GstAggregator *aggregator)
+{
+  g_atomic_int_set (&GST_CL_JOINER (aggregator)->needs_caps, TRUE);
+  return TRUE;
+}
+
+static GstFlowReturn
+gst_cl_joiner_flush (GstAggregator *aggregator)
+{
+  GST_CL_JOINER (aggregator)->has_segment = FALSE;
+  g_atomic_int_set (&GST_CL_JOINER (aggregator)->needs_caps, TRUE);
+  return GST_FLOW_OK;
+}
+
+static gboolean
+gst_cl_joiner_start (GstAggregator *aggregator)
+{
+  return gst_cl_joiner_flush (aggregator) == GST_FLOW_OK;
+}
+
+static void
+gst_cl_joiner_pad_removed (GstElement *element, GstPad *pad)
+{
+  g_atomic_int_set (&GST_CL_JOINER (element)->needs_caps, TRUE);
+}
+
+static GstStateChangeReturn
+gst_cl_joiner_change_state (GstElement *element, GstStateChange transition)
+{
+  return gst_cl_element_change_state (element, transition, gst_cl_joiner_parent_class);
+}
+
+static void
+gst_cl_joiner_class_init (GstClJoinerClass *klass)
+{
+  GstAggregatorClass *aggregator_class = GST_AGGREGATOR_CLASS (klass);
+
+  gst_cl_element_class_init (klass);
+  GST_ELEMENT_CLASS (klass)->change_state = gst_cl_joiner_change_state;
+  GST_ELEMENT_CLASS (klass)->pad_removed = gst_cl_joiner_pad_removed;
+  aggregator_class->sink_event = gst_cl_joiner_sink_event;
+  aggregator_class->sink_query_pre_queue = gst_cl_joiner_sink_query_pre_queue;
+  aggregator_class->sink_query = gst_cl_joiner_sink_query;
+  aggregator_class->src_query = gst_cl_joiner_src_query;
+  aggregator_class->negotiate = gst_cl_joiner_defer_negotiation;
+  aggregator_class->flush = gst_cl_joiner_flush;
+  aggregator_class->start = gst_cl_joiner_start;
+}
+
+static void
+gst_cl_joiner_init (GstClJoiner *self)
+{
+  gst_cl_element_init (self);
+}

@@ -1,0 +1,32 @@
+#include "gst/base/gstclpads.h"
+
+GPtrArray *
+gst_cl_ref_pads (gpointer element, GstPadDirection direction)
+{
+  GPtrArray *pads = g_ptr_array_new_with_free_func (gst_object_unref);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (element));
+
+  for (GList *link = direction == GST_PAD_SRC ? GST_ELEMENT (element)->srcpads
+                                              : GST_ELEMENT (element)->sinkpads;
+       link; link = link->next)
+    g_ptr_array_add (pads, gst_object_ref (link->data));
+  return pads;
+}
+
+char *
+gst_cl_name_request_pad (GstElement *element, const char *prefix, const char *name, guint *index)
+{
+  guint64 number = 0;
+  gboolean is_numbered =
+      name && g_str_has_prefix (name, prefix) &&
+      g_ascii_string_to_unsigned (name + strlen (prefix), 10, 0, G_MAXUINT, &number, NULL);
+
+  for (*index = (guint) number;; (*index)++) {
+    g_autofree char *candidate = g_strdup_printf ("%s%u", prefix, *index);
+    g_autoptr (GstPad) taken = gst_element_get_static_pad (element, candidate);
+    if (!taken)
+      return g_steal_pointer (&candidate);
+    if (is_numbered)
+      return NULL;
+  }
+}

@@ -1,0 +1,83 @@
+#include "gst/base/gstclsharing.h"
+
+#include "opencl/discovery.h"
+
+static GstClContext *
+get_stored (GstElement *element)
+{
+  g_autoptr (GstContext) carrier = gst_element_get_context (element, GST_CL_CONTEXT_TYPE);
+  return carrier ? gst_cl_context_from_gst_context (carrier) : NULL;
+}
+
+/* Returns FALSE, to stop, once it has an answer. */
+static gboolean
+ask_peer (GstElement *element, GstPad *pad, gpointer unused)
+{
+  g_autoptr (GstQuery) query = gst_query_new_context (GST_CL_CONTEXT_TYPE);
+  GstContext *carrier = NULL;
+
+  if (gst_pad_peer_query (pad, query))
+    gst_query_parse_context (query, &carrier);
+  if (carrier)
+    gst_element_set_context (element, carrier);
+  return carrier == NULL;
+}
+
+static GstClContext *
+find_shared (GstElement *element)
+{
+  GstClContext *context = get_stored (element);
+
+  if (!context) {
+    gst_element_foreach_src_pad (element, ask_peer, NULL);
+    context = get_stored (element);
+  }
+  if (!context) {
+    gst_element_foreach_sink_pad (element, ask_peer, NULL);
+    context = get_stored (element);
+  }
+  if (!context) {
+    gst_element_post_message (
+        element, gst_message_new_need_context (GST_OBJECT (element), GST_CL_CONTEXT_TYPE));
+    context = get_stored (element);
+  }
+  return context;
+}
+
+static gboolean
+check_match (GstClContext *context, const char *device, GError **error)
+{
+  const OclDevice *open = context->queue->device;
+  gboolean matches = g_strcmp0 (context->choice, device) == 0;
+
+  if (!matches && !ocl_discovery_matches (device, open->id, &matches, error))
+    return FALSE;
+  if (!matches)
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+                 "This element asks for the device \"%s\", but its pipeline uses \"%s\" (%s). A "
+                 "pipeline has one device: name it once, or use two pipelines.",
+                 device, context->choice ? context->choice : "the application's context",
+                 open->name);
+  return matches;
+}
+
+GstClContext *
+gst_cl_share_context (GstElement *element, const char *device, gboolean must_match, GError **error)
+{
+  /* Two elements that start at once must not both find nothing. A bus handler may start another. */
+  static GRecMutex lock;
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&lock);
+
+  g_autoptr (GstClContext) context = find_shared (element);
+  if (context)
+    return !must_match || check_match (context, device, error) ? g_steal_pointer (&context) : NULL;
+
+  context = gst_cl_context_new (device, error);
+  if (!context)
+    return NULL;
+
+  GstContext *carrier = gst_cl_context_make_carrier (context, FALSE);
+  gst_element_set_context (element, carrier);
+  gst_element_post_message (element, gst_message_new_have_context (GST_OBJECT (element), carrier));
+  return g_steal_pointer (&context);
+}

@@ -1,0 +1,492 @@
+#include "gst/base/gstclsplitter.h"
+
+#include "gst/base/gstclpads.h"
+#include "gst/cl/gstclbuffer-private.h"
+
+#define GET_CLASS(object)                                                                          \
+  G_TYPE_INSTANCE_GET_CLASS (object, GST_TYPE_CL_SPLITTER, GstClSplitterClass)
+
+/* All but the index belongs to the streaming thread. */
+struct _GstClSplitterPad {
+  GstPad parent;
+
+  guint index;
+  gboolean started, negotiated, on_device;
+  GstClFrameInfo info;
+};
+
+G_DEFINE_TYPE (GstClSplitterPad, gst_cl_splitter_pad, GST_TYPE_PAD)
+G_DEFINE_ABSTRACT_TYPE (GstClSplitter, gst_cl_splitter, GST_TYPE_ELEMENT)
+
+static void
+gst_cl_splitter_pad_class_init (GstClSplitterPadClass *klass)
+{
+}
+
+static void
+gst_cl_splitter_pad_init (GstClSplitterPad *pad)
+{
+}
+
+static GstCaps *
+get_pad_caps (GstClSplitter *self, GstPad *pad, GstCaps *input, GError **error)
+{
+  GstClFrameInfo info;
+
+  if (pad == self->onward)
+    return gst_caps_ref (input);
+  if (!gst_cl_frame_info_from_caps (&info, input, error))
+    return NULL;
+  return GET_CLASS (self)->get_output_caps (input, &info, GST_CL_SPLITTER_PAD (pad)->index, error);
+}
+
+/* Streaming */
+
+/* Each pad is a stream of its own, and needs an id that says so. */
+static void
+start_stream (GstClSplitter *self, GstPad *pad)
+{
+  g_autoptr (GstEvent) upstream =
+      gst_pad_get_sticky_event (self->sinkpad, GST_EVENT_STREAM_START, 0);
+  if (upstream && pad == self->onward) {
+    gst_pad_push_event (pad, g_steal_pointer (&upstream));
+    return;
+  }
+
+  g_autofree char *id = gst_pad_create_stream_id (pad, GST_ELEMENT (self), GST_PAD_NAME (pad));
+  GstEvent *event = gst_event_new_stream_start (id);
+  guint group;
+  if (upstream && gst_event_parse_group_id (upstream, &group))
+    gst_event_set_group_id (event, group);
+  gst_pad_push_event (pad, event);
+}
+
+static gboolean
+repeat_sticky_event (GstPad *sinkpad, GstEvent **event, gpointer pad)
+{
+  if (GST_EVENT_TYPE (*event) > GST_EVENT_CAPS)
+    gst_pad_push_event (pad, gst_event_ref (*event));
+  return TRUE;
+}
+
+static GstFlowReturn
+negotiate_pad (GstClSplitter *self, GstPad *pad)
+{
+  GstClSplitterPad *state = GST_CL_SPLITTER_PAD (pad);
+  g_autoptr (GError) error = NULL;
+
+  g_autoptr (GstCaps) candidates = get_pad_caps (self, pad, self->caps, &error);
+  if (!candidates) {
+    gst_cl_post_error (GST_ELEMENT (self), error);
+    return GST_FLOW_ERROR;
+  }
+
+  g_autoptr (GstCaps) caps = gst_cl_caps_negotiate (pad, candidates);
+  g_autoptr (GstCaps) current = gst_pad_get_current_caps (pad);
+  if (!caps || !gst_cl_frame_info_from_caps (&state->info, caps, NULL)) {
+    /* A peer that is flushing, or a pad that is being released, has refused nothing. */
+    gst_pad_mark_reconfigure (pad);
+    return GST_PAD_IS_FLUSHING (pad) ? GST_FLOW_OK : GST_FLOW_NOT_NEGOTIATED;
+  }
+
+  state->on_device = gst_cl_caps_are_on_device (caps);
+  if (!current || !gst_caps_is_equal (caps, current))
+    gst_pad_push_event (pad, gst_event_new_caps (caps));
+  if (!current)
+    gst_pad_sticky_events_foreach (self->sinkpad, repeat_sticky_event, pad);
+  state->negotiated = gst_pad_has_current_caps (pad);
+  return GST_FLOW_OK;
+}
+
+/* All pads come before any frame: a joiner downstream cannot answer for a pad that holds one. */
+static GstFlowReturn
+prepare_pads (GstClSplitter *self, GPtrArray *pads)
+{
+  GstFlowReturn flow = GST_FLOW_OK;
+
+  for (guint i = 0; flow == GST_FLOW_OK && i < pads->len; i++) {
+    GstClSplitterPad *pad = pads->pdata[i];
+    if (!pad->started || !gst_pad_has_current_caps (GST_PAD (pad))) {
+      start_stream (self, GST_PAD (pad));
+      pad->negotiated = FALSE;
+    }
+    pad->started = TRUE;
+    if (self->caps && (gst_pad_check_reconfigure (GST_PAD (pad)) || !pad->negotiated)) {
+      pad->negotiated = FALSE;
+      flow = negotiate_pad (self, GST_PAD (pad));
+    }
+  }
+  return flow;
+}
+
+static gboolean
+make_outputs (GstClSplitter *self, GstBuffer **buffer, GArray *outputs, GError **error)
+{
+  GstClContext *context = gst_cl_element_get_context (self);
+  g_auto (GstClFrame) frame = { 0 };
+
+  if (!gst_cl_frame_open (&frame, context, &self->info, *buffer, error) ||
+      (outputs->len > 0 && !gst_cl_frame_check_size (&frame, error)))
+    return FALSE;
+  if (self->onward) {
+    if (GST_CL_SPLITTER_PAD (self->onward)->on_device &&
+        !gst_cl_buffer_upload (buffer, context, GST_ELEMENT (self), error))
+      return FALSE;
+    frame.buffer = *buffer = gst_buffer_make_writable (*buffer);
+  }
+
+  if (!GET_CLASS (self)->process (self, &frame, (GstClOutput *) outputs->data, outputs->len, error))
+    return FALSE;
+  if (self->onward)
+    gst_cl_frame_attach_copy (&frame);
+  return TRUE;
+}
+
+static void
+output_clear (gpointer output)
+{
+  gst_clear_buffer (&((GstClOutput *) output)->buffer);
+}
+
+static GstBuffer *
+take_output (GArray *outputs, const GstClSplitterPad *pad)
+{
+  for (guint i = 0; i < outputs->len; i++) {
+    GstClOutput *output = &g_array_index (outputs, GstClOutput, i);
+    if (output->info == &pad->info)
+      return g_steal_pointer (&output->buffer);
+  }
+  return NULL;
+}
+
+/* A pad that was released meanwhile has no say. */
+static GstFlowReturn
+combine_flow (GstClSplitter *self, GstPad *pad, GstFlowReturn flow)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (self));
+
+  if (!g_list_find (GST_ELEMENT (self)->srcpads, pad) ||
+      (flow == GST_FLOW_FLUSHING && !GST_PAD_IS_ACTIVE (pad) && pad != self->onward))
+    return GST_FLOW_OK;
+  return gst_flow_combiner_update_pad_flow (self->flows, pad, flow);
+}
+
+static GstFlowReturn
+gst_cl_splitter_chain (GstPad *sinkpad, GstObject *parent, GstBuffer *input)
+{
+  GstClSplitter *self = GST_CL_SPLITTER (parent);
+  g_autoptr (GstBuffer) buffer = input;
+  g_autoptr (GPtrArray) pads = gst_cl_ref_pads (self, GST_PAD_SRC);
+  g_autoptr (GArray) outputs = g_array_new (FALSE, FALSE, sizeof (GstClOutput));
+  g_autoptr (GError) error = NULL;
+
+  GstFlowReturn flow = self->caps ? prepare_pads (self, pads) : GST_FLOW_NOT_NEGOTIATED;
+  if (flow != GST_FLOW_OK)
+    return flow;
+
+  g_array_set_clear_func (outputs, output_clear);
+  for (guint i = 0; i < pads->len; i++) {
+    GstClSplitterPad *pad = pads->pdata[i];
+    GstClOutput output = { pad->index, &pad->info, NULL };
+    if (GST_PAD (pad) != self->onward && pad->negotiated && gst_pad_is_linked (GST_PAD (pad)))
+      g_array_append_val (outputs, output);
+  }
+  if (!make_outputs (self, &buffer, outputs, &error)) {
+    gst_cl_post_error (GST_ELEMENT (self), error);
+    return GST_FLOW_ERROR;
+  }
+
+  flow = GST_FLOW_NOT_LINKED;
+  for (guint i = 0; i < pads->len && (flow >= GST_FLOW_NOT_LINKED || flow == GST_FLOW_EOS); i++) {
+    GstPad *pad = pads->pdata[i];
+    GstBuffer *out =
+        pad == self->onward ? g_steal_pointer (&buffer) : take_output (outputs, pads->pdata[i]);
+    GstFlowReturn idle = GST_PAD_IS_FLUSHING (pad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_LINKED;
+    flow = combine_flow (self, pad, out ? gst_pad_push (pad, out) : idle);
+  }
+  return flow;
+}
+
+static gboolean
+take_caps (GstClSplitter *self, GstEvent *event)
+{
+  g_autoptr (GError) error = NULL;
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  gboolean ok = gst_cl_frame_info_from_caps (&self->info, caps, &error);
+  g_autoptr (GstCaps) plain = ok ? gst_cl_caps_to_plain (caps) : NULL;
+  GST_OBJECT_LOCK (self);
+  gst_caps_replace (&self->caps, plain);
+  GST_OBJECT_UNLOCK (self);
+  if (!ok)
+    gst_cl_post_error (GST_ELEMENT (self), error);
+  return ok;
+}
+
+static gboolean
+gst_cl_splitter_sink_event (GstPad *sinkpad, GstObject *parent, GstEvent *incoming)
+{
+  GstClSplitter *self = GST_CL_SPLITTER (parent);
+  g_autoptr (GstEvent) event = incoming;
+  g_autoptr (GPtrArray) pads = gst_cl_ref_pads (self, GST_PAD_SRC);
+  GstEventType type = GST_EVENT_TYPE (event);
+
+  if (type == GST_EVENT_STREAM_START || type == GST_EVENT_FLUSH_STOP) {
+    GST_OBJECT_LOCK (self);
+    gst_flow_combiner_reset (self->flows);
+    GST_OBJECT_UNLOCK (self);
+  }
+
+  if (type == GST_EVENT_STREAM_START) {
+    /* Stored early, since the pads' ids are made from it. */
+    gst_pad_store_sticky_event (sinkpad, event);
+    for (guint i = 0; i < pads->len; i++) {
+      start_stream (self, pads->pdata[i]);
+      GST_CL_SPLITTER_PAD (pads->pdata[i])->started = TRUE;
+    }
+    return TRUE;
+  }
+
+  if (type == GST_EVENT_CAPS) {
+    for (guint i = 0; i < pads->len; i++)
+      GST_CL_SPLITTER_PAD (pads->pdata[i])->negotiated = FALSE;
+    return take_caps (self, event) && prepare_pads (self, pads) == GST_FLOW_OK;
+  }
+
+  gboolean is_in_stream = GST_EVENT_IS_SERIALIZED (event) && type != GST_EVENT_FLUSH_STOP;
+  if (is_in_stream && self->caps)
+    prepare_pads (self, pads);
+
+  /* A pad with no caps yet gets the sticky events after them. */
+  gboolean delivered = GST_EVENT_IS_STICKY (event) || pads->len == 0;
+  for (guint i = 0; i < pads->len; i++) {
+    if (!is_in_stream || type == GST_EVENT_EOS || gst_pad_has_current_caps (pads->pdata[i]))
+      delivered |= gst_pad_push_event (pads->pdata[i], gst_event_ref (event));
+  }
+  return delivered;
+}
+
+/* Every branch sends the pipeline's seek, and upstream must see it once. */
+static gboolean
+gst_cl_splitter_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  GstClSplitter *self = GST_CL_SPLITTER (parent);
+
+  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK)
+    return gst_pad_event_default (pad, parent, event);
+
+  GST_OBJECT_LOCK (self);
+  gboolean is_repeat = self->seek_seqnum == gst_event_get_seqnum (event),
+           result = self->seek_result;
+  self->seek_seqnum = gst_event_get_seqnum (event);
+  GST_OBJECT_UNLOCK (self);
+  if (is_repeat) {
+    gst_event_unref (event);
+    return result;
+  }
+
+  result = gst_pad_push_event (self->sinkpad, event);
+  GST_OBJECT_LOCK (self);
+  self->seek_result = result;
+  GST_OBJECT_UNLOCK (self);
+  return result;
+}
+
+/* Queries */
+
+/* Whether the request pads' peers take what an input of this format or type gives, at some size. */
+static gboolean
+suits_peers (GstClSplitter *self, GPtrArray *pads, GPtrArray *peer_caps, const GstStructure *kind)
+{
+  g_autoptr (GstCaps) example =
+      gst_caps_fixate (gst_caps_new_full (gst_structure_copy (kind), NULL));
+
+  for (guint i = 0; i < pads->len; i++) {
+    /* A pad that the format lacks is left to give its own, clearer error. */
+    g_autoptr (GstCaps) outputs =
+        pads->pdata[i] == self->onward ? NULL : get_pad_caps (self, pads->pdata[i], example, NULL);
+    if (!outputs)
+      continue;
+
+    const GstStructure *output = gst_caps_get_structure (outputs, 0);
+    g_autoptr (GstCaps) format = gst_caps_new_empty_simple (gst_structure_get_name (output));
+    gst_cl_structure_copy_field (gst_caps_get_structure (format, 0), "format", output, "format");
+    gst_cl_structure_copy_field (gst_caps_get_structure (format, 0), "types", output, "types");
+    g_autoptr (GstCaps) common = gst_cl_caps_from_plain (format, peer_caps->pdata[i], FALSE);
+    if (gst_caps_is_empty (common))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static GstCaps *
+get_sink_caps (GstClSplitter *self)
+{
+  g_autoptr (GPtrArray) pads = gst_cl_ref_pads (self, GST_PAD_SRC);
+  g_autoptr (GPtrArray) peer_caps =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
+  g_autoptr (GstCaps) all = gst_cl_pad_get_plain_template (self->sinkpad);
+  g_autoptr (GstCaps) suited = gst_caps_new_empty ();
+
+  for (guint i = 0; i < pads->len; i++)
+    g_ptr_array_add (peer_caps, gst_pad_peer_query_caps (pads->pdata[i], NULL));
+
+  for (guint i = 0; i < gst_caps_get_size (all); i++) {
+    const GstStructure *family = gst_caps_get_structure (all, i);
+    const char *field = gst_cl_is_tensor (family) ? "types" : "format";
+    g_autoptr (GPtrArray) names = gst_cl_structure_get_strings (family, field);
+    g_autoptr (GstStructure) kind = gst_structure_copy (family);
+    g_auto (GValue) kept = G_VALUE_INIT;
+
+    gst_value_list_init (&kept, names->len);
+    for (guint j = 0; j < names->len; j++) {
+      gst_structure_set (kind, field, G_TYPE_STRING, names->pdata[j], NULL);
+      if (suits_peers (self, pads, peer_caps, kind))
+        gst_value_list_append_value (&kept, gst_structure_get_value (kind, field));
+    }
+    gst_structure_set_value (kind, field, &kept);
+    if (gst_value_list_get_size (&kept) > 0)
+      gst_caps_append_structure (suited, g_steal_pointer (&kind));
+  }
+
+  guint onward;
+  if (!self->onward || !g_ptr_array_find (pads, self->onward, &onward))
+    return g_steal_pointer (&suited);
+  g_autoptr (GstCaps) passable = gst_cl_caps_from_plain (suited, peer_caps->pdata[onward], FALSE);
+  return gst_cl_caps_to_plain (passable);
+}
+
+static gboolean
+gst_cl_splitter_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  GstClSplitter *self = GST_CL_SPLITTER (parent);
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS || GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS) {
+    g_autoptr (GstCaps) caps = GST_QUERY_TYPE (query) == GST_QUERY_CAPS
+                                   ? get_sink_caps (self)
+                                   : gst_cl_pad_get_plain_template (pad);
+    return gst_cl_caps_answer (query, caps);
+  }
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
+    return gst_cl_element_propose_allocation (self, query, self->onward);
+  return gst_cl_element_answer_context (self, query) || gst_pad_query_default (pad, parent, query);
+}
+
+static gboolean
+gst_cl_splitter_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  GstClSplitter *self = GST_CL_SPLITTER (parent);
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
+    return gst_cl_element_answer_context (self, query) ||
+           gst_pad_query_default (pad, parent, query);
+
+  GST_OBJECT_LOCK (self);
+  g_autoptr (GstCaps) input = self->caps && pad != self->onward ? gst_caps_ref (self->caps) : NULL;
+  GST_OBJECT_UNLOCK (self);
+  g_autoptr (GstCaps) caps = input ? get_pad_caps (self, pad, input, NULL) : NULL;
+  if (!caps)
+    caps = gst_cl_pad_get_plain_template (pad);
+  return gst_cl_caps_answer (query, caps);
+}
+
+/* Pads and states */
+
+static GstPad *
+add_source_pad (GstClSplitter *self, GstPadTemplate *templ, const char *name, guint index)
+{
+  g_autoptr (GstPad) pad = gst_object_ref_sink (gst_pad_new_from_template (templ, name));
+
+  GST_CL_SPLITTER_PAD (pad)->index = index;
+  gst_pad_set_event_function (pad, gst_cl_splitter_src_event);
+  gst_pad_set_query_function (pad, gst_cl_splitter_src_query);
+  if (!gst_element_add_pad (GST_ELEMENT (self), pad))
+    return NULL;
+
+  GST_OBJECT_LOCK (self);
+  gst_flow_combiner_add_pad (self->flows, pad);
+  GST_OBJECT_UNLOCK (self);
+  return pad;
+}
+
+static GstPad *
+gst_cl_splitter_request_new_pad (GstElement *element, GstPadTemplate *templ, const gchar *name,
+                                 const GstCaps *caps)
+{
+  guint index;
+  g_autofree char *free_name = gst_cl_name_request_pad (element, "src_", name, &index);
+
+  return free_name ? add_source_pad (GST_CL_SPLITTER (element), templ, free_name, index) : NULL;
+}
+
+static void
+gst_cl_splitter_release_pad (GstElement *element, GstPad *pad)
+{
+  GST_OBJECT_LOCK (element);
+  gst_flow_combiner_remove_pad (GST_CL_SPLITTER (element)->flows, pad);
+  GST_OBJECT_UNLOCK (element);
+  gst_pad_set_active (pad, FALSE);
+  gst_element_remove_pad (element, pad);
+}
+
+static GstStateChangeReturn
+gst_cl_splitter_change_state (GstElement *element, GstStateChange transition)
+{
+  GstClSplitter *self = GST_CL_SPLITTER (element);
+  GstStateChangeReturn result =
+      gst_cl_element_change_state (element, transition, gst_cl_splitter_parent_class);
+
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
+    GST_OBJECT_LOCK (self);
+    gst_clear_caps (&self->caps);
+    gst_flow_combiner_reset (self->flows);
+    self->seek_seqnum = GST_SEQNUM_INVALID;
+    GST_OBJECT_UNLOCK (self);
+  }
+  return result;
+}
+
+static void
+gst_cl_splitter_constructed (GObject *object)
+{
+  GstClSplitter *self = GST_CL_SPLITTER (object);
+  GstPadTemplate *onward = gst_element_get_pad_template (GST_ELEMENT (self), "src");
+
+  G_OBJECT_CLASS (gst_cl_splitter_parent_class)->constructed (object);
+  self->sinkpad =
+      gst_pad_new_from_template (gst_element_get_pad_template (GST_ELEMENT (self), "sink"), "sink");
+  gst_pad_set_chain_function (self->sinkpad, gst_cl_splitter_chain);
+  gst_pad_set_event_function (self->sinkpad, gst_cl_splitter_sink_event);
+  gst_pad_set_query_function (self->sinkpad, gst_cl_splitter_sink_query);
+  gst_element_add_pad (GST_ELEMENT (self), self->sinkpad);
+  if (onward)
+    self->onward = add_source_pad (self, onward, "src", 0);
+}
+
+static void
+gst_cl_splitter_finalize (GObject *object)
+{
+  gst_flow_combiner_free (GST_CL_SPLITTER (object)->flows);
+  G_OBJECT_CLASS (gst_cl_splitter_parent_class)->finalize (object);
+}
+
+static void
+gst_cl_splitter_class_init (GstClSplitterClass *klass)
+{
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+
+  gst_cl_element_class_init (klass);
+  G_OBJECT_CLASS (klass)->constructed = gst_cl_splitter_constructed;
+  G_OBJECT_CLASS (klass)->finalize = gst_cl_splitter_finalize;
+  element_class->change_state = gst_cl_splitter_change_state;
+  element_class->request_new_pad = gst_cl_splitter_request_new_pad;
+  element_class->release_pad = gst_cl_splitter_release_pad;
+}
+
+static void
+gst_cl_splitter_init (GstClSplitter *self)
+{
+  gst_cl_element_init (self);
+  self->flows = gst_flow_combiner_new ();
+}

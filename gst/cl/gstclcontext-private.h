@@ -1,0 +1,19 @@
+#pragma once
+
+#include "gst/cl/gstclcontext.h"
+#include "opencl/queue.h"
+
+struct _GstClContext {
+  GstObject parent;
+
+  OclQueue *queue;
+  /* The words that chose the device, or NULL for an application's own queue. */
+  char *choice;
+  GThreadPool *callbacks;
+};
+
+/* GST_CL_DEVICE, else "auto". */
+const char *gst_cl_get_default_device (void);
+
+/* A GstContext that is not persistent goes when its pipeline returns to NULL. */
+GstContext *gst_cl_context_make_carrier (GstClContext *context, gboolean persistent);

@@ -1,0 +1,43 @@
+#include "gst/cl/gstclerror-private.h"
+
+#include "opencl/error.h"
+
+#define POSTED_KEY "gst-cl-posted-device-error"
+
+GST_DEBUG_CATEGORY (gst_cl_debug);
+
+static GObject *
+get_pipeline (GstElement *element)
+{
+  GstObject *object = gst_object_ref (element);
+
+  for (GstObject *parent; (parent = gst_object_get_parent (object)); object = parent)
+    gst_object_unref (object);
+  return G_OBJECT (object);
+}
+
+void
+gst_cl_post_error (GstElement *element, const GError *error)
+{
+  GQuark domain = error->domain;
+  int code = error->code;
+
+  if (domain == OCL_ERROR) {
+    g_autoptr (GObject) pipeline = get_pipeline (element);
+    if (!g_object_replace_data (pipeline, POSTED_KEY, NULL, pipeline, NULL, NULL))
+      return;
+    domain = GST_RESOURCE_ERROR;
+    code = code == OCL_ERROR_NO_DEVICE   ? GST_RESOURCE_ERROR_NOT_FOUND
+           : code == OCL_ERROR_NO_MEMORY ? GST_RESOURCE_ERROR_NO_SPACE_LEFT
+                                         : GST_RESOURCE_ERROR_FAILED;
+  }
+  gst_element_message_full (element, GST_MESSAGE_ERROR, domain, code, g_strdup (error->message),
+                            NULL, __FILE__, GST_FUNCTION, __LINE__);
+}
+
+void
+gst_cl_forget_errors (GstElement *element)
+{
+  g_autoptr (GObject) pipeline = get_pipeline (element);
+  g_object_set_data (pipeline, POSTED_KEY, NULL);
+}

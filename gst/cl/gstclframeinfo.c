@@ -1,0 +1,132 @@
+#include "gst/cl/gstclframeinfo-private.h"
+
+#include "gst/cl/gstcltensor-private.h"
+
+OclFormat
+gst_cl_format_from_video (const GstVideoFormatInfo *video)
+{
+  int sample_size = video->depth[0] > 8 ? 2 : 1;
+  OclFormat format = {
+    .depth = sample_size == 2 ? OCL_U16 : OCL_U8,
+    .bits = (int) video->depth[0],
+    .shift = (int) video->shift[0],
+    .big_endian = video->format == GST_VIDEO_FORMAT_GRAY16_BE,
+    .n_channels = (int) video->n_components,
+    .n_planes = (int) video->n_planes,
+  };
+
+  for (int c = 0; c < format.n_channels; c++)
+    format.channels[c] =
+        (OclChannel){ video->plane[c], video->poffset[c] / sample_size,
+                      video->pixel_stride[c] / sample_size, video->w_sub[c], video->h_sub[c] };
+  return format;
+}
+
+static gboolean
+read_video (GstClFrameInfo *info, const GstCaps *caps)
+{
+  GstVideoInfo *video = &info->video;
+  if (!gst_video_info_from_caps (video, caps) || MIN (video->width, video->height) < 1 ||
+      MAX (video->width, video->height) > OCL_MAX_SIDE)
+    return FALSE;
+
+  info->layout = (OclImage){ .format = gst_cl_format_from_video (video->finfo),
+                             .width = video->width,
+                             .height = video->height };
+  for (int p = 0; p < info->layout.format.n_planes; p++)
+    info->layout.planes[p] = (OclPlane){ NULL, (gssize) video->offset[p], video->stride[p] };
+  info->size = video->size;
+  return TRUE;
+}
+
+static gboolean
+read_tensor (GstClFrameInfo *info, const GstStructure *structure)
+{
+  g_autoptr (GstStructure) normal = gst_cl_tensor_normalize (structure);
+  OclDepth depth;
+  int channels;
+
+  if (!normal ||
+      !gst_cl_tensor_type_from_name (gst_structure_get_string (normal, "types"), &depth) ||
+      !gst_structure_get (normal, "width", G_TYPE_INT, &info->layout.width, "height", G_TYPE_INT,
+                          &info->layout.height, "channels", G_TYPE_INT, &channels, NULL))
+    return FALSE;
+
+  /* With one channel, both layouts are the same bytes. */
+  const char *layout = gst_structure_get_string (normal, "layout");
+  info->is_tensor = TRUE;
+  info->is_planar_tensor = g_strcmp0 (layout, "planar") == 0;
+  info->layout.format = ocl_format_plain (depth, channels, info->is_planar_tensor);
+  info->size = ocl_image_pack (&info->layout, 1);
+  return layout || channels == 1;
+}
+
+gboolean
+gst_cl_frame_info_from_caps (GstClFrameInfo *info, const GstCaps *caps, GError **error)
+{
+  *info = (GstClFrameInfo){ 0 };
+  if (gst_caps_is_fixed (caps)) {
+    const GstStructure *structure = gst_caps_get_structure (caps, 0);
+    if (gst_cl_is_tensor (structure)
+            ? read_tensor (info, structure)
+            : gst_structure_has_name (structure, "video/x-raw") && read_video (info, caps))
+      return TRUE;
+  }
+
+  g_autofree char *text = gst_caps_to_string (caps);
+  g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+               "These caps describe no frame: %s. Video needs a format and a size. A tensor needs "
+               "types, and dimensions or width, "
+               "height, channels and layout, which must agree. A side is 1 to %d.",
+               text, OCL_MAX_SIDE);
+  return FALSE;
+}
+
+char *
+gst_cl_frame_info_describe (const GstClFrameInfo *info)
+{
+  const OclImage *layout = &info->layout;
+
+  if (info->is_tensor)
+    return g_strdup_printf ("%s %dx%dx%d", gst_cl_tensor_type_name (layout->format.depth),
+                            layout->width, layout->height, layout->format.n_channels);
+  return g_strdup_printf ("%s %dx%d", GST_VIDEO_INFO_NAME (&info->video), layout->width,
+                          layout->height);
+}
+
+OclColor
+gst_cl_frame_info_get_color (const GstClFrameInfo *info)
+{
+  const GstVideoInfo *video = &info->video;
+  OclColor color =
+      ocl_color_full_range (info->layout.format.n_channels, (1 << info->layout.format.bits) - 1);
+  GstVideoColorRange range = video->colorimetry.range;
+  int zeros[GST_VIDEO_MAX_COMPONENTS], spans[GST_VIDEO_MAX_COMPONENTS];
+
+  if (GST_VIDEO_INFO_IS_GRAY (video))
+    return color;
+
+  if (GST_VIDEO_INFO_IS_YUV (video)) {
+    color.model = OCL_MODEL_YUV;
+    color.cosited_x = (video->chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0;
+    color.cosited_y = (video->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0;
+    if (!gst_video_color_matrix_get_Kr_Kb (video->colorimetry.matrix, &color.kr, &color.kb))
+      gst_video_color_matrix_get_Kr_Kb (GST_VIDEO_COLOR_MATRIX_BT601, &color.kr, &color.kb);
+    if (range == GST_VIDEO_COLOR_RANGE_UNKNOWN)
+      range = GST_VIDEO_COLOR_RANGE_16_235;
+  }
+
+  gst_video_color_range_offsets (range, video->finfo, zeros, spans);
+  for (int c = 0; c < 3; c++) {
+    color.zero[c] = zeros[c];
+    color.span[c] = spans[c];
+  }
+  return color;
+}
+
+double
+gst_cl_frame_info_get_pixel_aspect (const GstClFrameInfo *info)
+{
+  return info->is_tensor || info->video.par_n <= 0 ? 1
+                                                   : (double) info->video.par_n / info->video.par_d;
+}

@@ -1,0 +1,22 @@
+/* Tensor caps, which can give a shape twice: as NNStreamer's dimensions, and as width, height,
+ * channels and layout. Negotiation works on the four fields, and spells dimensions at the end. */
+#pragma once
+
+#include "opencl/image.h"
+
+#include <gst/gst.h>
+
+#define GST_CL_TENSOR_MEDIA_TYPE "other/tensors"
+
+gboolean gst_cl_is_tensor (const GstStructure *structure);
+
+/* The value of the field types. */
+const char *gst_cl_tensor_type_name (OclDepth depth);
+gboolean gst_cl_tensor_type_from_name (const char *name, OclDepth *depth);
+
+/* A copy that has the four fields, within their limits, in place of dimensions. NULL if the two
+ * descriptions disagree or nothing is left. */
+GstStructure *gst_cl_tensor_normalize (const GstStructure *structure);
+
+/* Adds dimensions to a structure whose four fields are fixed, unless it has them. */
+void gst_cl_tensor_spell (GstStructure *structure);

@@ -1,0 +1,140 @@
+#include "gst/elements/gstclmergecaps.h"
+
+/* Gray, RGB, RGBA or planar YUV, where the planes do not say what they came from. */
+static const char *const usual_formats[] = { "GRAY8",     "GRAY16_LE", "RGB",      "RGBA",
+                                             "RGBA64_LE", "I420",      "Y42B",     "Y41B",
+                                             "Y444_10LE", "I420_10LE", "I422_10LE" };
+
+char *
+gst_cl_merge_describe (GstClJoinerPad *const *planes, int count)
+{
+  GString *text = g_string_new (NULL);
+
+  for (int c = 0; c < count; c++) {
+    g_autofree char *name = gst_cl_frame_info_describe (&planes[c]->info);
+    g_string_append_printf (text, "%s%s (%s)", c ? ", " : "", GST_PAD_NAME (planes[c]), name);
+  }
+  return g_string_free (text, FALSE);
+}
+
+static gboolean
+planes_fit (GstClJoinerPad *const *planes, int count, const OclFormat *format)
+{
+  const GstClFrameInfo *lead = &planes[0]->info;
+  gboolean fit = format->n_channels == count;
+
+  for (int c = 0; fit && c < count; c++) {
+    const OclImage *plane = &planes[c]->info.layout;
+    fit = planes[c]->info.is_tensor == lead->is_tensor && plane->format.n_channels == 1 &&
+          plane->format.depth == format->depth &&
+          plane->width == ocl_divide_up (lead->layout.width, 1 << format->channels[c].sub_x) &&
+          plane->height == ocl_divide_up (lead->layout.height, 1 << format->channels[c].sub_y);
+  }
+  return fit;
+}
+
+/* The value of a field, if all planes have the same. */
+static const char *
+get_agreed (GstClJoinerPad *const *planes, int count, const char *field)
+{
+  const char *value = gst_structure_get_string (gst_caps_get_structure (planes[0]->caps, 0), field);
+
+  for (int c = 1; c < count; c++) {
+    if (g_strcmp0 (value, gst_structure_get_string (gst_caps_get_structure (planes[c]->caps, 0),
+                                                    field)) != 0)
+      return NULL;
+  }
+  return value;
+}
+
+static const GstVideoFormatInfo *
+get_format_info (const char *name)
+{
+  return gst_video_format_get_info (name ? gst_video_format_from_string (name)
+                                         : GST_VIDEO_FORMAT_UNKNOWN);
+}
+
+static void
+add_video (GstCaps *caps, GstClJoinerPad *const *planes, int count, const char *name)
+{
+  const GstVideoFormatInfo *video = get_format_info (name),
+                           *source = get_format_info (get_agreed (planes, count, "source-format"));
+  OclFormat format = gst_cl_format_from_video (video);
+  if (!planes_fit (planes, count, &format))
+    return;
+
+  GstStructure *open = gst_structure_copy (gst_caps_get_structure (planes[0]->caps, 0));
+  gst_structure_remove_fields (open, "source-format", "source-colorimetry", "source-chroma-site",
+                               "colorimetry", "chroma-site", NULL);
+  gst_structure_set (open, "format", G_TYPE_STRING, name, NULL);
+
+  /* The source's colour holds for any format of its kind, unless downstream insists on another. */
+  const guint kinds =
+      GST_VIDEO_FORMAT_FLAG_YUV | GST_VIDEO_FORMAT_FLAG_RGB | GST_VIDEO_FORMAT_FLAG_GRAY;
+  if ((video->flags & kinds) == (source->flags & kinds)) {
+    const char *colorimetry = get_agreed (planes, count, "source-colorimetry"),
+               *site = get_agreed (planes, count, "source-chroma-site");
+    GstStructure *restored = gst_structure_copy (open);
+    if (colorimetry)
+      gst_structure_set (restored, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
+    if (site)
+      gst_structure_set (restored, "chroma-site", G_TYPE_STRING, site, NULL);
+    gst_caps_append_structure (caps, restored);
+  }
+  gst_caps_append_structure (caps, open);
+}
+
+static void
+add_videos (GstCaps *caps, GstClJoinerPad *const *planes, int count)
+{
+  static GstStaticCaps video_caps = GST_STATIC_CAPS (GST_CL_VIDEO_CAPS);
+  g_autoptr (GstCaps) all = gst_static_caps_get (&video_caps);
+  g_autoptr (GPtrArray) names =
+      gst_cl_structure_get_strings (gst_caps_get_structure (all, 0), "format");
+  const char *source = get_agreed (planes, count, "source-format");
+
+  if (source && g_ptr_array_find_with_equal_func (names, source, g_str_equal, NULL))
+    add_video (caps, planes, count, source);
+  for (gsize i = 0; i < G_N_ELEMENTS (usual_formats); i++)
+    add_video (caps, planes, count, usual_formats[i]);
+  for (guint i = 0; i < names->len; i++)
+    add_video (caps, planes, count, names->pdata[i]);
+}
+
+static void
+add_tensors (GstCaps *caps, GstClJoinerPad *const *planes, int count)
+{
+  const OclImage *lead = &planes[0]->info.layout;
+  OclFormat format = ocl_format_plain (lead->format.depth, count, FALSE);
+
+  for (int planar = 0; planar < 2 && planes_fit (planes, count, &format); planar++) {
+    GstStructure *tensor = gst_structure_new (
+        GST_CL_TENSOR_MEDIA_TYPE, "format", G_TYPE_STRING, "static", "num_tensors", G_TYPE_INT, 1,
+        "types", G_TYPE_STRING, gst_cl_tensor_type_name (format.depth), "width", G_TYPE_INT,
+        lead->width, "height", G_TYPE_INT, lead->height, "channels", G_TYPE_INT, count, "layout",
+        G_TYPE_STRING, planar ? "planar" : "interleaved", NULL);
+    gst_cl_structure_copy_field (tensor, "framerate", gst_caps_get_structure (planes[0]->caps, 0),
+                                 "framerate");
+    gst_caps_append_structure (caps, tensor);
+  }
+}
+
+GstCaps *
+gst_cl_merge_get_caps (GstClJoinerPad *const *planes, int count, GError **error)
+{
+  g_autoptr (GstCaps) caps = gst_caps_new_empty ();
+
+  if (!planes[0]->info.is_tensor)
+    add_videos (caps, planes, count);
+  add_tensors (caps, planes, count);
+  if (!gst_caps_is_empty (caps))
+    return g_steal_pointer (&caps);
+
+  g_autofree char *names = gst_cl_merge_describe (planes, count);
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+               "These planes do not fit together: %s. Each must be one channel of the same type "
+               "and size; only the second and third of "
+               "three video planes may be smaller, as in I420, Y42B or Y41B.",
+               names);
+  return NULL;
+}

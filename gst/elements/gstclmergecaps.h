@@ -1,0 +1,11 @@
+/* The frames that a set of planes can be merged into. */
+#pragma once
+
+#include "gst/base/gstcljoiner.h"
+
+/* Plain caps for @planes, in the order of their channels, the best first. Fails, naming
+ * them, where they do not fit together. */
+GstCaps *gst_cl_merge_get_caps (GstClJoinerPad *const *planes, int count, GError **error);
+
+/* Such as "sink_0 (GRAY8 640x480), sink_1 (GRAY8 320x240)", for messages. */
+char *gst_cl_merge_describe (GstClJoinerPad *const *planes, int count);
