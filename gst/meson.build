@@ -28,11 +28,13 @@ gstcl_sources = files(
   'elements/gstclharris.c',
   'elements/gstclinvert.c',
   'elements/gstclkeypointenc.c',
+  'elements/gstclkeypointoverlay.c',
   'elements/gstclmask.c',
   'elements/gstclmerge.c',
   'elements/gstclmergecaps.c',
   'elements/gstclpyramid.c',
   'elements/gstclsplit.c',
+  'elements/gstcltrack.c',
   'elements/gstclupload.c',
 )
 

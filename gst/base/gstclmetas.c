@@ -66,3 +66,20 @@ gst_cl_carry_metas (GstBuffer *to, const GstClFrameInfo *to_info, const GstClFra
   shift_regions (to, content);
   return TRUE;
 }
+
+GArray *
+gst_cl_frame_get_keypoints (const GstClFrame *frame, GError **error)
+{
+  guint width, height;
+  g_autoptr (GArray) keypoints =
+      gst_cl_buffer_get_keypoints (frame->buffer, &width, &height, error);
+
+  if (keypoints && ((int) width != frame->layout.width || (int) height != frame->layout.height)) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+                 "The keypoints are of a %ux%u picture, but the frame is %dx%d. Put clharris after "
+                 "the element that changes the size.",
+                 width, height, frame->layout.width, frame->layout.height);
+    return NULL;
+  }
+  return g_steal_pointer (&keypoints);
+}

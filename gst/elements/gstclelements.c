@@ -19,10 +19,12 @@ gst_cl_register_elements (GstPlugin *plugin)
   ok &= GST_ELEMENT_REGISTER (clharris, plugin);
   ok &= GST_ELEMENT_REGISTER (clinvert, plugin);
   ok &= GST_ELEMENT_REGISTER (clkeypointenc, plugin);
+  ok &= GST_ELEMENT_REGISTER (clkeypointoverlay, plugin);
   ok &= GST_ELEMENT_REGISTER (clmask, plugin);
   ok &= GST_ELEMENT_REGISTER (clmerge, plugin);
   ok &= GST_ELEMENT_REGISTER (clpyramid, plugin);
   ok &= GST_ELEMENT_REGISTER (clsplit, plugin);
+  ok &= GST_ELEMENT_REGISTER (cltrack, plugin);
   ok &= GST_ELEMENT_REGISTER (clupload, plugin);
   return ok;
 }

@@ -3,6 +3,7 @@
 #include "gst/cl/gstclpyramidmeta-private.h"
 #include "gst/elements/gstclelements.h"
 #include "opencl/harris.h"
+#include "opencl/subpixel.h"
 
 typedef struct {
   OclScore method;
@@ -12,7 +13,7 @@ typedef struct {
   double sensitivity, threshold, quality, min_distance;
   int max_corners, cell_corners, levels;
   GstClList roi, grid;
-  gboolean post_messages;
+  gboolean subpixel, post_messages;
 } Settings;
 
 G_DECLARE_FINAL_TYPE (GstClHarris, gst_cl_harris, GST, CL_HARRIS, GstClFilter)
@@ -56,6 +57,8 @@ static const GstClSetting settings_table[] = {
     GST_CL_SETTING_INTEGERS, FIELD (grid), .lowest = 1, .highest = OCL_MAX_SIDE, .length = 2 },
   { "cell-corners", "The most corners that a cell of the grid keeps; 0 is all", GST_CL_SETTING_INT,
     FIELD (cell_corners), .highest = G_MAXINT },
+  { "subpixel", "Refine positions to a fraction of a pixel", GST_CL_SETTING_BOOLEAN,
+    FIELD (subpixel) },
   { "levels", "Search so many levels of the pyramid that clpyramid attached, 1 to 16",
     GST_CL_SETTING_INT, FIELD (levels), .initial = 1, .lowest = 1, .highest = OCL_MAX_LEVELS },
   { "border", "What lies outside the picture", GST_CL_SETTING_ENUM, FIELD (border),
@@ -89,11 +92,17 @@ static gboolean
 search (GstClHarris *self, const OclImage *gray, const Settings *settings, OclRect area,
         GArray *keypoints, GError **error)
 {
+  OclQueue *queue = gst_cl_element_get_queue (self);
   OclHarrisParams params = get_params (settings, area);
+  guint first = keypoints->len;
 
   if (!self->harris)
-    self->harris = ocl_harris_new (gst_cl_element_get_queue (self));
-  return ocl_harris_find (self->harris, gray, &params, keypoints, error);
+    self->harris = ocl_harris_new (queue);
+  if (!ocl_harris_find (self->harris, gray, &params, keypoints, error))
+    return FALSE;
+  return !settings->subpixel || keypoints->len == first ||
+         ocl_subpixel_refine (queue, gray, &g_array_index (keypoints, OclKeypoint, first),
+                              keypoints->len - first, error);
 }
 
 /* The level's pixels that lie in @roi, and far enough from those that an undefined border spoiled.
