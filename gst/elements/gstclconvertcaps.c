@@ -23,7 +23,7 @@ allows_int (const GstStructure *structure, const char *field, int number)
   g_auto (GValue) value = G_VALUE_INIT;
 
   g_value_set_int (g_value_init (&value, G_TYPE_INT), number);
-  return !allowed || gst_value_can_intersect (allowed, &value);
+  return !allowed || gst_value_intersect (NULL, allowed, &value);
 }
 
 static GstStructure *
