@@ -15,9 +15,10 @@ gst_cl_format_from_video (const GstVideoFormatInfo *video)
     .n_planes = (int) video->n_planes,
   };
 
+  /* Offsets round up because GStreamer gives that of P010's V as 1 byte, where it is 2. */
   for (int c = 0; c < format.n_channels; c++)
     format.channels[c] =
-        (OclChannel){ video->plane[c], video->poffset[c] / sample_size,
+        (OclChannel){ video->plane[c], ocl_divide_up ((int) video->poffset[c], sample_size),
                       video->pixel_stride[c] / sample_size, video->w_sub[c], video->h_sub[c] };
   return format;
 }
