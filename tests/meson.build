@@ -3,6 +3,13 @@ no_plugins_env = {
   'GST_REGISTRY_DISABLE': 'yes',
 }
 
+# For the tests of the plugin, which keep out of the user's registry.
+plugin_env = {
+  'GST_PLUGIN_PATH': plugin_dir,
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+  'GST_CL_TEST_DATA': meson.current_source_dir() / 'data',
+}
+
 # The paths of a discrete GPU, on any device.
 gpu_paths_env = {
   'GST_CL_DEBUG': 'staging,gpu-shapes',
@@ -14,3 +21,5 @@ test_timeout = 900
 subdir('support')
 subdir('kernels')
 subdir('conformance')
+subdir('elements')
+subdir('peers')

@@ -174,7 +174,7 @@ GST_START_TEST (test_follows_a_square)
 }
 GST_END_TEST;
 
-/* From one convention to the other, the upper levels agree only if their origins are honoured. */
+/* From each convention to each. */
 GST_START_TEST (test_finds_known_motion)
 {
   const SupportMotion motion = { 0, 17.3, -9.6 };
