@@ -72,13 +72,19 @@ support_randomize_bits (RefImage *image)
   randomize (image, TRUE);
 }
 
+void
+support_randomize_values (RefImage *image)
+{
+  randomize (image, image->format.depth != REF_F32 && image->format.depth != REF_F64);
+}
+
 static RefImage *
 new_noise (const OclFormat *format, int width, int height, int phase_x, int phase_y)
 {
   RefFormat plain = support_ref_format (format);
   RefImage *image = ref_image_new_with_phase (&plain, width, height, phase_x, phase_y);
 
-  randomize (image, plain.depth != REF_F32 && plain.depth != REF_F64);
+  support_randomize_values (image);
   return image;
 }
 

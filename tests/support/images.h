@@ -23,6 +23,8 @@ void support_random_values (const OclFormat *format, double values[OCL_MAX_CHANN
 RefImage *support_random_image (const OclFormat *format, int width, int height);
 /* The same, starting at a random pixel of a subsampled sample. */
 RefImage *support_random_view (const OclFormat *format, int width, int height);
+/* The same noise, in an image that exists. */
+void support_randomize_values (RefImage *image);
 /* Noise in every bit, so that floats include NaNs and subnormal numbers. */
 void support_randomize_bits (RefImage *image);
 
