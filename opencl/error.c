@@ -45,13 +45,18 @@ ocl_status_name (cl_int status)
 }
 
 gboolean
+ocl_status_is_no_memory (cl_int status)
+{
+  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
+}
+
+gboolean
 ocl_check (cl_int status, const char *call, GError **error)
 {
   if (G_LIKELY (status == CL_SUCCESS))
     return TRUE;
 
-  gboolean no_memory =
-      status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
+  gboolean no_memory = ocl_status_is_no_memory (status);
   g_set_error (
       error, OCL_ERROR, no_memory ? OCL_ERROR_NO_MEMORY : OCL_ERROR_CALL,
       "%s failed with %s (%d). %s", call, ocl_status_name (status), status,

@@ -19,6 +19,7 @@ typedef enum {
 GQuark ocl_error_quark (void);
 
 const char *ocl_status_name (cl_int status);
+gboolean ocl_status_is_no_memory (cl_int status);
 
 /* Whether @status is CL_SUCCESS. If not, @error names @call and the status. */
 gboolean ocl_check (cl_int status, const char *call, GError **error);

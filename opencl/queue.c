@@ -132,7 +132,13 @@ ocl_queue_unlock (OclQueue *queue)
 static void
 fail_locked (OclQueue *queue, const char *call, cl_int status)
 {
-  if (!queue->failure)
+  if (queue->failure)
+    return;
+
+  /* Drivers that allocate late run out of memory in the first command that uses a buffer. */
+  if (ocl_status_is_no_memory (status))
+    ocl_check (status, call, &queue->failure);
+  else
     g_set_error (
         &queue->failure, OCL_ERROR, OCL_ERROR_QUEUE_FAILED,
         "%s failed with %s (%d) on %s, so its results cannot be trusted. Restart the pipeline; "
