@@ -15,6 +15,24 @@ peek_bytes (GstBuffer *buffer, GstClContext *context)
              : NULL;
 }
 
+/* Not gst_buffer_extract(), which crashes on memory that cannot be mapped. */
+static gboolean
+extract_bytes (GstBuffer *buffer, guint8 *to)
+{
+  for (guint i = 0; i < gst_buffer_n_memory (buffer); i++) {
+    GstMemory *memory = gst_buffer_peek_memory (buffer, i);
+    GstMapInfo map;
+    g_autoptr (GstMemory) mapped =
+        gst_memory_make_mapped (gst_memory_ref (memory), &map, GST_MAP_READ);
+    if (!mapped)
+      return FALSE;
+    memcpy (to, map.data, map.size);
+    to += map.size;
+    gst_memory_unmap (mapped, &map);
+  }
+  return TRUE;
+}
+
 /* A buffer with @buffer's bytes in our memory, and nothing else. */
 static GstBuffer *
 copy_bytes (GstBuffer *buffer, GstClContext *context, GstElement *reporter, GError **error)
@@ -30,9 +48,9 @@ copy_bytes (GstBuffer *buffer, GstClContext *context, GstElement *reporter, GErr
   if (!data)
     return NULL;
 
-  gsize copied = gst_buffer_extract (buffer, 0, data, size);
+  gboolean copied = extract_bytes (buffer, data);
   ocl_buffer_unmap (bytes);
-  if (copied != size) {
+  if (!copied) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
                  "The buffer's memory cannot be mapped for reading.");
     return NULL;
