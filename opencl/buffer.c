@@ -26,10 +26,9 @@ struct OclBuffer {
   gboolean overlapped; /* Two did at once, so neither knows whose command came last. */
   guint maps;
   OclAccess map_access;
-  /* Of a map or an unmap. Some sources push a frame that they could not write, so the buffer
-   * refuses readers from then on. A new writer may try again unless the map is stuck. */
+  /* Of a map or an unmap. Some sources push a frame that they could not write, or only in part,
+   * so the buffer refuses everyone from then on. */
   GError *failure;
-  gboolean stuck;
 };
 
 static OclSpans
@@ -345,6 +344,13 @@ ocl_buffer_is_usable_on (OclBuffer *buffer, OclQueue *queue)
   return buffer->home->device == queue->device && !(buffer->map_access & OCL_WRITE);
 }
 
+gboolean
+ocl_buffer_has_failed (OclBuffer *buffer)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
+  return buffer->failure != NULL;
+}
+
 static gboolean
 map_staged (OclBuffer *buffer, OclAccess access, GError **error)
 {
@@ -382,8 +388,6 @@ ocl_buffer_map (OclBuffer *buffer, OclAccess access, gsize size, GError **error)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
   OclSpan span = { 0, access & OCL_WRITE ? buffer->size : size };
 
-  if (access & OCL_WRITE && !buffer->stuck)
-    g_clear_error (&buffer->failure);
   if (!check_failure (buffer, error))
     return NULL;
   if (!bring_over (buffer, buffer->home, TRUE, span, &buffer->failure) ||
@@ -414,14 +418,13 @@ ocl_buffer_unmap (OclBuffer *buffer)
   if (buffer->staged)
     return;
 
-  g_clear_error (&buffer->failure);
-  if (OCL_CALL (&buffer->failure, clEnqueueUnmapMemObject, map_queue, buffer->mem, buffer->host, 0,
+  GError **error = buffer->failure ? NULL : &buffer->failure;
+  if (OCL_CALL (error, clEnqueueUnmapMemObject, map_queue, buffer->mem, buffer->host, 0,
                 NULL, &event)) {
     record_use (buffer, map_queue, event);
     clReleaseEvent (event);
-    OCL_CALL (&buffer->failure, clFlush, map_queue);
+    OCL_CALL (error, clFlush, map_queue);
   }
-  buffer->stuck = buffer->failure != NULL;
 }
 
 static gboolean

@@ -40,6 +40,8 @@ gsize ocl_buffer_get_size (OclBuffer *buffer);
 /* Whether kernels on @queue can use the buffer now: it is of their cl_context, and the host does
  * not have it mapped for writing. */
 gboolean ocl_buffer_is_usable_on (OclBuffer *buffer, OclQueue *queue);
+/* Whether a map or an unmap has failed. Every later use fails with the same error. */
+gboolean ocl_buffer_has_failed (OclBuffer *buffer);
 
 /* Blocks until the host can use the first @size bytes; writing takes them all. Maps may nest. */
 gpointer ocl_buffer_map (OclBuffer *buffer, OclAccess access, gsize size, GError **error);

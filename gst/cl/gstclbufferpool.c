@@ -76,6 +76,19 @@ gst_cl_buffer_pool_alloc_buffer (GstBufferPool *pool, GstBuffer **buffer,
   return GST_FLOW_OK;
 }
 
+/* The flag makes the pool throw the buffer away. */
+static void
+gst_cl_buffer_pool_release_buffer (GstBufferPool *pool, GstBuffer *buffer)
+{
+  OclBuffer *bytes = gst_buffer_n_memory (buffer) == 1
+                         ? gst_cl_memory_peek (gst_buffer_peek_memory (buffer, 0))
+                         : NULL;
+
+  if (bytes && ocl_buffer_has_failed (bytes))
+    GST_BUFFER_FLAG_SET (buffer, GST_BUFFER_FLAG_TAG_MEMORY);
+  GST_BUFFER_POOL_CLASS (gst_cl_buffer_pool_parent_class)->release_buffer (pool, buffer);
+}
+
 static void
 gst_cl_buffer_pool_finalize (GObject *object)
 {
@@ -95,6 +108,7 @@ gst_cl_buffer_pool_class_init (GstClBufferPoolClass *klass)
   pool_class->get_options = gst_cl_buffer_pool_get_options;
   pool_class->set_config = gst_cl_buffer_pool_set_config;
   pool_class->alloc_buffer = gst_cl_buffer_pool_alloc_buffer;
+  pool_class->release_buffer = gst_cl_buffer_pool_release_buffer;
 }
 
 static void

@@ -3,6 +3,7 @@
 #include "gst/cl/gstclerror-private.h"
 
 #define MEMORY_TYPE "CLMemory"
+#define SCRATCH(map_info) ((map_info)->user_data[0])
 
 typedef struct {
   GstMemory parent;
@@ -51,23 +52,33 @@ memory_free (GstAllocator *allocator, GstMemory *memory)
 }
 
 static gpointer
-memory_map (GstMemory *memory, gsize maxsize, GstMapFlags flags)
+memory_map (GstMemory *memory, GstMapInfo *info, gsize maxsize)
 {
   GstClMemory *self = (GstClMemory *) memory;
   g_autoptr (GError) error = NULL;
 
-  gpointer data = ocl_buffer_map (self->bytes, flags & GST_MAP_WRITE ? OCL_READ_WRITE : OCL_READ,
+  gpointer data = ocl_buffer_map (self->bytes, info->flags & GST_MAP_WRITE ? OCL_READ_WRITE : OCL_READ,
                                   memory->maxsize, &error);
   g_autoptr (GstElement) reporter = data ? NULL : g_weak_ref_get (&self->reporter);
-  if (reporter)
-    gst_cl_post_error (reporter, error);
-  return data;
+  SCRATCH (info) = NULL;
+  if (!reporter)
+    return data;
+
+  /* videotestsrc and gst_buffer_fill() crash if a map fails. The error is on the bus and the memory
+   * refuses all readers, so a writer may as well write to nowhere. */
+  gst_cl_post_error (reporter, error);
+  if (!(info->flags & GST_MAP_READ))
+    SCRATCH (info) = g_try_malloc0 (memory->maxsize);
+  return SCRATCH (info);
 }
 
 static void
-memory_unmap (GstMemory *memory)
+memory_unmap (GstMemory *memory, GstMapInfo *info)
 {
-  ocl_buffer_unmap (((GstClMemory *) memory)->bytes);
+  if (SCRATCH (info))
+    g_free (SCRATCH (info));
+  else
+    ocl_buffer_unmap (((GstClMemory *) memory)->bytes);
 }
 
 static GstMemory *
@@ -92,8 +103,8 @@ gst_cl_allocator_init (GstClAllocator *self)
   GstAllocator *allocator = GST_ALLOCATOR (self);
 
   allocator->mem_type = MEMORY_TYPE;
-  allocator->mem_map = memory_map;
-  allocator->mem_unmap = memory_unmap;
+  allocator->mem_map_full = memory_map;
+  allocator->mem_unmap_full = memory_unmap;
   allocator->mem_share = memory_share;
   /* So GStreamer's own copy makes system memory, which suits whoever copies in order to write. */
   GST_OBJECT_FLAG_SET (self, GST_ALLOCATOR_FLAG_CUSTOM_ALLOC);
