@@ -6,6 +6,9 @@
  */
 #define MAX_PENDING 512
 
+/* Stands for the call behind an event of another queue. */
+#define SHARED_WORK "Work on a shared frame"
+
 typedef struct {
   cl_event event;
   const char *call;
@@ -215,7 +218,7 @@ ocl_queue_follow (OclQueue *queue, cl_event event, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->submit_lock);
 
-  watch_locked (queue, event, "Work on a shared frame");
+  watch_locked (queue, event, SHARED_WORK);
   return OCL_CALL (error, clEnqueueBarrierWithWaitList, queue->handle, 1, &event, NULL);
 }
 
@@ -232,11 +235,17 @@ ocl_queue_mark (OclQueue *queue, GError **error)
 gboolean
 ocl_queue_wait (OclQueue *queue, cl_event event, GError **error)
 {
-  cl_int status = clWaitForEvents (1, &event);
+  cl_int status = clWaitForEvents (1, &event), state = CL_COMPLETE;
+
+  /* The event may be another queue's, which retire_locked() does not look at. */
+  if (status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+    clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->submit_lock);
   retire_locked (queue);
-  if (status != CL_SUCCESS)
+  if (state < CL_COMPLETE)
+    fail_locked (queue, SHARED_WORK, state);
+  else if (status != CL_SUCCESS)
     fail_locked (queue, "clWaitForEvents", status);
   return check_locked (queue, error);
 }
