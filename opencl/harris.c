@@ -70,7 +70,10 @@ ensure_results (OclHarris *harris, const OclImage *gray, GError **error)
 
   g_clear_pointer (&harris->results, ocl_buffer_unref);
   harris->results = ocl_buffer_new (harris->queue, OCL_BUFFER_RESULTS, size, error);
-  return harris->results && ocl_buffer_zero (harris->results, sizeof (Results), error);
+
+  /* The kernel indexes by the tallies, so it must not run unless they did become zero. */
+  return harris->results && ocl_buffer_zero (harris->results, sizeof (Results), error) &&
+         ocl_queue_finish (harris->queue, error);
 }
 
 static OclRect
@@ -163,8 +166,10 @@ ocl_harris_find (OclHarris *harris, const OclImage *gray, const OclHarrisParams 
 
   const Results *results =
       ocl_harris_enqueue (harris, gray, params, error) ? map_results (harris, gray, error) : NULL;
-  if (!results)
+  if (!results) {
+    g_clear_pointer (&harris->results, ocl_buffer_unref);
     return FALSE;
+  }
 
   Tally tally = results->tallies[harris->turn];
   float cut = params->threshold;
