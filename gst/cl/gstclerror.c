@@ -21,9 +21,12 @@ gst_cl_post_error (GstElement *element, const GError *error)
 {
   GQuark domain = error->domain;
   int code = error->code;
+  g_autoptr (GObject) pipeline = get_pipeline (element);
 
+  /* What follows a device's error is its consequence: an input that ends, a frame that is lost. */
+  if (g_object_get_data (pipeline, POSTED_KEY))
+    return;
   if (domain == OCL_ERROR) {
-    g_autoptr (GObject) pipeline = get_pipeline (element);
     if (!g_object_replace_data (pipeline, POSTED_KEY, NULL, pipeline, NULL, NULL))
       return;
     domain = GST_RESOURCE_ERROR;

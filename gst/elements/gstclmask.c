@@ -196,9 +196,9 @@ gst_cl_mask_aggregate (GstAggregator *aggregator, gboolean timeout)
   if (gst_cl_buffer_is_gap (buffer))
     return gst_cl_joiner_push (&self->parent, self->sinkpad, g_steal_pointer (&buffer));
   if (!self->mask.buffer && gst_aggregator_pad_is_eos (GST_AGGREGATOR_PAD (self->maskpad))) {
-    GST_ELEMENT_ERROR (self, STREAM, FAILED,
-                       ("The pad mask ended without a frame. Give it at least one."), (NULL));
-    return GST_FLOW_ERROR;
+    g_set_error (&error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+                 "The pad mask ended without a frame. Give it at least one.");
+    return gst_cl_joiner_fail (&self->parent, error);
   }
   if (!self->sinkpad->caps || (gst_cl_joiner_needs_caps (&self->parent) &&
                                !gst_cl_joiner_negotiate (&self->parent, self->sinkpad->caps)))
