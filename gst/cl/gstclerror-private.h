@@ -11,3 +11,5 @@ void gst_cl_post_error (GstElement *element, const GError *error);
 
 /* Lets @element's pipeline post a device's failure again, as it starts anew. */
 void gst_cl_forget_errors (GstElement *element);
+/* Whether any element of @element's pipeline has, since they were last forgotten. */
+gboolean gst_cl_has_posted_device_error (GstElement *element);

@@ -16,17 +16,24 @@ get_pipeline (GstElement *element)
   return G_OBJECT (object);
 }
 
+gboolean
+gst_cl_has_posted_device_error (GstElement *element)
+{
+  g_autoptr (GObject) pipeline = get_pipeline (element);
+  return g_object_get_data (pipeline, POSTED_KEY) != NULL;
+}
+
 void
 gst_cl_post_error (GstElement *element, const GError *error)
 {
   GQuark domain = error->domain;
   int code = error->code;
-  g_autoptr (GObject) pipeline = get_pipeline (element);
 
   /* What follows a device's error is its consequence: an input that ends, a frame that is lost. */
-  if (g_object_get_data (pipeline, POSTED_KEY))
+  if (gst_cl_has_posted_device_error (element))
     return;
   if (domain == OCL_ERROR) {
+    g_autoptr (GObject) pipeline = get_pipeline (element);
     if (!g_object_replace_data (pipeline, POSTED_KEY, NULL, pipeline, NULL, NULL))
       return;
     domain = GST_RESOURCE_ERROR;

@@ -195,6 +195,9 @@ gst_cl_mask_aggregate (GstAggregator *aggregator, gboolean timeout)
   gst_aggregator_pad_drop_buffer (line);
   if (gst_cl_buffer_is_gap (buffer))
     return gst_cl_joiner_push (&self->parent, self->sinkpad, g_steal_pointer (&buffer));
+  /* A source ends its stream after an error, and the last mask must not pass for a still one. */
+  if (gst_cl_has_posted_device_error (GST_ELEMENT (self)))
+    return GST_FLOW_ERROR;
   if (!self->mask.buffer && gst_aggregator_pad_is_eos (GST_AGGREGATOR_PAD (self->maskpad))) {
     g_set_error (&error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
                  "The pad mask ended without a frame. Give it at least one.");
