@@ -30,6 +30,7 @@ keep_message (GstBus *bus, GstMessage *message, gpointer data)
       GST_MESSAGE_TYPE (message) & KEPT_MESSAGES)
     g_queue_push_tail (&self->messages, gst_message_ref (message));
   g_cond_broadcast (&self->changed);
+  gst_message_unref (message);
   return GST_BUS_DROP;
 }
 
