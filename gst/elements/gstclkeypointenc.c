@@ -27,6 +27,13 @@ static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
 static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
     "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS ("application/x-ndjson; text/csv"));
 
+static void
+append_text (GString *text, const char *prefix, const char *words)
+{
+  g_string_append (text, prefix);
+  g_string_append (text, words);
+}
+
 /* Nearly all numbers are whole, and printf would take longer over them than the search for corners.
  */
 static void
@@ -39,8 +46,8 @@ append_integer (GString *text, const char *prefix, guint64 number)
     digits[--first] = (char) ('0' + number % 10);
     number /= 10;
   } while (number > 0);
-  g_string_append_len (g_string_append (text, prefix), digits + first,
-                       (gssize) (sizeof digits - first));
+  g_string_append (text, prefix);
+  g_string_append_len (text, digits + first, (gssize) (sizeof digits - first));
 }
 
 /* Nine digits read back to the same float. */
@@ -52,9 +59,9 @@ append_float (GString *text, const char *prefix, float number, const char *missi
   if (!signbit (number) && number < 1e9F && number == (float) (guint) number)
     append_integer (text, prefix, (guint) number);
   else
-    g_string_append (g_string_append (text, prefix),
-                     isfinite (number) ? g_ascii_formatd (digits, sizeof digits, "%.9g", number)
-                                       : missing);
+    append_text (text, prefix,
+                 isfinite (number) ? g_ascii_formatd (digits, sizeof digits, "%.9g", number)
+                                   : missing);
 }
 
 static void
@@ -63,7 +70,7 @@ append_time (GString *text, const char *prefix, GstClockTime time, const char *m
   if (GST_CLOCK_TIME_IS_VALID (time))
     append_integer (text, prefix, time);
   else
-    g_string_append (g_string_append (text, prefix), missing);
+    append_text (text, prefix, missing);
 }
 
 static void
