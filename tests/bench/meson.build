@@ -1,0 +1,27 @@
+gst_app_dep = dependency('gstreamer-app-1.0', version: gst_version)
+
+bench_sources = files(
+  'ceilings.c',
+  'checks.c',
+  'features.c',
+  'frames.c',
+  'main.c',
+  'pipelines.c',
+  'pixels.c',
+  'row.c',
+  'scene.c',
+  'stream.c',
+)
+
+# frames.c counts the bytes that an operation allocates.
+bench = executable('gst-cl-bench', bench_sources,
+  dependencies: [support_dep, gstcl_dep, gst_app_dep],
+  link_args: '-Wl,--wrap=clCreateBuffer')
+
+# Only the checks of the output count here, never a time.
+test('bench', bench,
+  args: ['--photo', files('../data/coffee.png'), '--size=320x240', '--seconds=0', '--rotate-mib=0'],
+  suite: 'bench',
+  env: plugin_env,
+  depends: gstcl_plugin,
+  timeout: test_timeout)

@@ -1,0 +1,227 @@
+#include "tests/bench/checks.h"
+#include "tests/bench/frames.h"
+#include "tests/bench/stream.h"
+#include "tests/bench/suites.h"
+
+#include <gst/cl/cl.h>
+
+#define CORNERS "clharris name=first"
+#define TRACKS "clpyramid name=first ! clharris ! cltrack"
+#define TO_RGBA " name=first ! video/x-raw,format=RGBA"
+
+#define MANY_STREAMS 16
+/* Above this, so many streams' frames take gigabytes. */
+#define MAX_PIXELS_OF_MANY (1920 * 1080)
+
+typedef struct {
+  BenchStream *streams[MANY_STREAMS];
+  int count;
+} Group;
+
+static void
+run (gpointer job, int count)
+{
+  Group *group = job;
+
+  for (int i = 0; i < group->count; i++)
+    bench_stream_request (group->streams[i], count);
+  for (int i = 0; i < group->count; i++)
+    bench_stream_wait (group->streams[i]);
+}
+
+/* Starts @count streams, and warms them up. */
+static Group
+group_new (BenchStreamParams params, int count)
+{
+  gsize luma_bytes = (gsize) params.scene->width * params.scene->height;
+  Group group = { .count = count };
+
+  params.n_buffers = bench_count_slots (luma_bytes * count, BENCH_N_FRAMES);
+  for (int i = 0; i < count; i++)
+    group.streams[i] = bench_stream_new (&params);
+  run (&group, params.n_buffers + 2);
+  return group;
+}
+
+static void
+group_clear (Group *group)
+{
+  for (int i = 0; i < group->count; i++)
+    bench_stream_free (group->streams[i]);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Group, group_clear)
+
+static double
+sum_stat (const Group *group, const char *name)
+{
+  guint64 sum = 0;
+
+  for (int i = 0; i < group->count; i++)
+    sum += bench_stream_get_stat (group->streams[i], name);
+  return (double) sum;
+}
+
+/* The time is for one frame of any stream. Many streams need long batches to overlap fully. */
+static void
+add_times (Group *group, BenchRow *row)
+{
+  BenchTimes times = bench_time (run, group, bench_options.seconds * (group->count > 1 ? 5 : 1));
+
+  for (int i = 0; i < times.count; i++)
+    times.samples[i] /= group->count;
+  bench_row_add_times (row, &times);
+}
+
+static void
+add_times_and_stats (Group *group, BenchRow *row)
+{
+  double allocations = sum_stat (group, "allocations"), launches = sum_stat (group, "launches");
+  double uploaded = sum_stat (group, "uploaded-bytes");
+  guint64 start = bench_stream_count_frames (group->streams[0]);
+
+  add_times (group, row);
+
+  double frames = (double) (bench_stream_count_frames (group->streams[0]) - start) * group->count;
+  bench_row_add_number (row, "launches", (sum_stat (group, "launches") - launches) / frames);
+  bench_row_add_number (row, "uploaded_bytes",
+                        (sum_stat (group, "uploaded-bytes") - uploaded) / frames);
+  bench_row_add_number (row, "late_allocations", sum_stat (group, "allocations") - allocations);
+}
+
+static GArray *
+capture_keypoints (BenchStream *stream, int index)
+{
+  g_autoptr (GstBuffer) buffer = bench_stream_capture (stream, index);
+  GArray *keypoints;
+
+  BENCH_TRY (keypoints = gst_cl_buffer_get_keypoints (buffer, NULL, NULL, &error));
+  return keypoints;
+}
+
+static GArray *
+expect_corners (const BenchScene *scene)
+{
+  OclHarrisParams params = bench_harris_params (scene->stepping[0], 3, BENCH_QUALITY);
+  return bench_expect_corners (scene->stepping[0], &params);
+}
+
+/* *@expected is filled by the first row that needs it. */
+static void
+measure_corners (const BenchScene *scene, const char *name, gboolean foreign, int n_streams,
+                 GArray **expected)
+{
+  if (!bench_wants (name))
+    return;
+
+  BenchStreamParams params = { CORNERS, scene, scene->stepping, .foreign = foreign };
+  g_auto (Group) group = group_new (params, n_streams);
+  BenchRow row = bench_row_new (name, "gst-cl", scene->width, scene->height);
+
+  add_times_and_stats (&group, &row);
+  if (!*expected)
+    *expected = expect_corners (scene);
+  for (int i = 0; i < n_streams; i++) {
+    g_autoptr (GArray) corners = capture_keypoints (group.streams[i], 0);
+    if (i == 0)
+      bench_row_add_number (&row, "corners", corners->len);
+    bench_check_corners (&row, corners, *expected);
+  }
+  bench_row_print (&row);
+}
+
+static void
+measure_tracks (const BenchScene *scene, const char *name)
+{
+  if (!bench_wants (name))
+    return;
+
+  BenchStreamParams params = { .elements = TRACKS, .scene = scene, .lumas = scene->gliding };
+  g_auto (Group) group = group_new (params, 1);
+  BenchRow row = bench_row_new (name, "gst-cl", scene->width, scene->height);
+
+  add_times_and_stats (&group, &row);
+  g_autoptr (GArray) before = capture_keypoints (group.streams[0], 0);
+  g_autoptr (GArray) after = capture_keypoints (group.streams[0], 1);
+  bench_check_tracks (&row, before, after, scene->gliding[0], scene->gliding[1]);
+  bench_row_print (&row);
+}
+
+static RefImage *
+capture_rgba (BenchStream *stream, const BenchScene *scene)
+{
+  g_autoptr (GstBuffer) buffer = bench_stream_capture (stream, 0);
+  OclImage layout = { .format = bench_rgba, .width = scene->width, .height = scene->height };
+  gsize size = ocl_image_pack (&layout, BENCH_ROW_ALIGNMENT);
+  g_autofree guint8 *bytes = g_malloc0 (size);
+
+  gst_buffer_extract (buffer, 0, bytes, size);
+  return bench_picture_unpack (&layout, (const guint8 *[]){ bytes });
+}
+
+static RefImage *
+expect_rgba (const BenchScene *scene)
+{
+  RefConvertParams params =
+      bench_convert_params (&bench_bt601, &bench_full_rgb, scene->width, scene->height);
+  RefFormat format = support_ref_format (&bench_rgba);
+  RefImage nv12 = *scene->nv12;
+
+  nv12.channels[0] = scene->stepping[0]->channels[0];
+  return ref_convert (&nv12, &format, scene->width, scene->height, &params);
+}
+
+/* Each converter reads the memory that it would ask its source for. */
+static void
+measure_converter (const BenchScene *scene, const char *name, gboolean is_peer,
+                   const RefImage *expected)
+{
+  g_autofree char *elements =
+      is_peer ? g_strdup_printf ("videoconvert n-threads=%u" TO_RGBA, g_get_num_processors ())
+              : g_strdup ("clconvert" TO_RGBA);
+  BenchStreamParams params = { elements, scene, scene->stepping, .foreign = is_peer,
+                               .reads_pixels = TRUE };
+  g_auto (Group) group = group_new (params, 1);
+  BenchRow row =
+      bench_row_new (name, is_peer ? "videoconvert" : "gst-cl", scene->width, scene->height);
+
+  (is_peer ? add_times : add_times_and_stats) (&group, &row);
+  g_autoptr (RefImage) actual = capture_rgba (group.streams[0], scene);
+  (is_peer ? bench_check_likeness : bench_check_picture) (&row, actual, expected);
+  bench_row_print (&row);
+}
+
+void
+bench_pipelines (const BenchScene *scene)
+{
+  g_autoptr (GArray) corners = NULL;
+
+  measure_corners (scene, "pipeline-corners", FALSE, 1, &corners);
+  measure_corners (scene, "pipeline-corners-foreign", TRUE, 1, &corners);
+  if (scene->width * scene->height <= MAX_PIXELS_OF_MANY)
+    measure_corners (scene, "pipeline-corners-x16", FALSE, MANY_STREAMS, &corners);
+  measure_tracks (scene, "pipeline-track");
+
+  if (bench_wants ("pipeline-convert")) {
+    g_autoptr (RefImage) expected = expect_rgba (scene);
+    measure_converter (scene, "pipeline-convert", FALSE, expected);
+    if (bench_options.peers)
+      measure_converter (scene, "pipeline-convert", TRUE, expected);
+  }
+}
+
+void
+bench_first_frame (const BenchScene *scene, gint64 init_us)
+{
+  BenchStreamParams params = { CORNERS, scene, scene->stepping, .n_buffers = BENCH_N_FRAMES };
+  gint64 start = g_get_monotonic_time ();
+  g_autoptr (BenchStream) stream = bench_stream_new (&params);
+  g_autoptr (GArray) corners = capture_keypoints (stream, 0);
+  BenchTimes times = { { (double) (g_get_monotonic_time () - start + init_us) }, 1 };
+
+  g_autoptr (GArray) expected = expect_corners (scene);
+  BenchRow row = bench_row_new ("first-frame", "gst-cl", scene->width, scene->height);
+  bench_row_add_times (&row, &times);
+  bench_check_corners (&row, corners, expected);
+  bench_row_print (&row);
+}

@@ -1,0 +1,193 @@
+#include "opencl/convert.h"
+#include "opencl/copy.h"
+#include "opencl/pyramid.h"
+#include "reference/pyramid.h"
+#include "tests/bench/checks.h"
+#include "tests/bench/frames.h"
+#include "tests/bench/suites.h"
+
+#define PYRAMID_LEVELS 5
+#define TENSOR_SIDE 640
+
+typedef struct {
+  BenchOperation operation;
+  BenchFrames in, out;
+  OclConvertParams params;
+} Transform;
+
+typedef struct {
+  BenchOperation operation;
+  BenchFrames in;
+  OclPyramid *pyramids;
+} Pyramids;
+
+static gboolean
+copy (BenchOperation *operation, int slot, GError **error)
+{
+  Transform *t = (Transform *) operation;
+  return ocl_copy (operation->queue, &t->in.images[slot], &t->out.images[slot], error);
+}
+
+static gboolean
+convert (BenchOperation *operation, int slot, GError **error)
+{
+  Transform *t = (Transform *) operation;
+  return ocl_convert (operation->queue, &t->in.images[slot], &t->out.images[slot], &t->params,
+                      error);
+}
+
+static void
+measure_transform (const BenchScene *scene, const char *name, Transform *t, RefImage *picture,
+                   const OclFormat *from, const RefImage *expected, const OclFormat *to)
+{
+  g_autoptr (OclQueue) queue = t->operation.queue = bench_queue_new ();
+  int width = expected->width, height = expected->height;
+  int n_slots = t->operation.n_slots =
+      bench_count_slots (bench_frame_size (from, picture->width, picture->height) +
+                             bench_frame_size (to, width, height),
+                         1);
+  gboolean separate_planes = t->operation.step == copy;
+  g_auto (BenchFrames) in = t->in =
+      bench_frames_new (queue, n_slots, from, picture->width, picture->height, separate_planes);
+  g_auto (BenchFrames) out = t->out =
+      bench_frames_new (queue, n_slots, to, width, height, separate_planes);
+  BenchRow row = bench_row_new (name, "gst-cl", scene->width, scene->height);
+
+  bench_frames_fill (&in, queue, &picture, 1);
+  bench_operation_measure (&t->operation, &row);
+
+  g_autoptr (RefImage) actual = bench_frame_download (&out.images[n_slots - 1]);
+  bench_check_picture (&row, actual, expected);
+  bench_row_print (&row);
+}
+
+static void
+measure_copy (const BenchScene *scene, const char *name, RefImage *picture, const OclFormat *from,
+              const OclFormat *to)
+{
+  Transform t = { .operation.step = copy };
+
+  if (bench_wants (name))
+    measure_transform (scene, name, &t, picture, from, picture, to);
+}
+
+static OclColor
+get_color (const RefColor *plain)
+{
+  static const OclModel models[] = { [REF_MODEL_GRAY] = OCL_MODEL_GRAY,
+                                     [REF_MODEL_RGB] = OCL_MODEL_RGB,
+                                     [REF_MODEL_YUV] = OCL_MODEL_YUV };
+  OclColor color = { .model = models[plain->model], .kr = plain->kr, .kb = plain->kb };
+
+  memcpy (color.zero, plain->zero, sizeof color.zero);
+  memcpy (color.span, plain->span, sizeof color.span);
+  return color;
+}
+
+static void
+measure_convert (const BenchScene *scene, const char *name, RefImage *picture,
+                 const OclFormat *from, const OclFormat *to, RefConvertParams plain)
+{
+  if (!bench_wants (name))
+    return;
+
+  int width = plain.content.width, height = plain.content.height;
+  OclColor from_color = get_color (&plain.from), to_color = get_color (&plain.to);
+  Transform t = { .operation.step = convert,
+                  .params = ocl_convert_params (&from_color, &to_color, width, height) };
+  RefFormat format = support_ref_format (to);
+  g_autoptr (RefImage) expected = ref_convert (picture, &format, width, height, &plain);
+
+  t.params.scale = plain.scale;
+  memcpy (t.params.mean, plain.mean, sizeof plain.mean);
+  memcpy (t.params.std, plain.std, sizeof plain.std);
+  measure_transform (scene, name, &t, picture, from, expected, to);
+}
+
+static void
+measure_to_rgb (const BenchScene *scene, const char *name, RefImage *nv12, const OclFormat *to)
+{
+  measure_convert (scene, name, nv12, &support_nv12, to,
+                   bench_convert_params (&bench_bt601, &bench_full_rgb, nv12->width, nv12->height));
+}
+
+/* As networks that were trained on ImageNet want it. */
+static RefConvertParams
+get_tensor_params (void)
+{
+  return (RefConvertParams){ .from = bench_bt601,
+                             .to = bench_full_rgb,
+                             .content = { 0, 0, TENSOR_SIDE, TENSOR_SIDE },
+                             .scale = 1.0 / 255,
+                             .mean = { 0.485, 0.456, 0.406 },
+                             .std = { 0.229, 0.224, 0.225, 1 } };
+}
+
+/* Each slot keeps its levels until its next turn, so that the outputs rotate too. */
+static gboolean
+build_pyramid (BenchOperation *operation, int slot, GError **error)
+{
+  static const OclPyramidParams params = { .levels = PYRAMID_LEVELS };
+  Pyramids *p = (Pyramids *) operation;
+
+  ocl_pyramid_clear (&p->pyramids[slot]);
+  return ocl_pyramid_build (&p->pyramids[slot], operation->queue, &p->in.images[slot], &params,
+                            BENCH_ROW_ALIGNMENT, error);
+}
+
+static void
+check_levels (BenchRow *row, const OclPyramid *pyramid, int n, const RefImage *parent)
+{
+  g_autoptr (RefImage) actual = bench_frame_download (&pyramid->levels[n].image);
+  g_autoptr (RefImage) expected =
+      ref_pyramid_down (parent, REF_CONVENTION_OPENCV, REF_BORDER_REFLECT_101, 0);
+
+  bench_check_picture (row, actual, expected);
+  if (n + 1 < PYRAMID_LEVELS)
+    check_levels (row, pyramid, n + 1, expected);
+}
+
+static void
+measure_pyramid (const BenchScene *scene, const char *name, RefImage *gray)
+{
+  if (!bench_wants (name))
+    return;
+
+  g_autoptr (OclQueue) queue = bench_queue_new ();
+  int n_slots = bench_count_slots ((gsize) gray->width * gray->height * 4 / 3, 1);
+  g_auto (BenchFrames) in =
+      bench_frames_new (queue, n_slots, &support_gray8, gray->width, gray->height, FALSE);
+  g_autofree OclPyramid *pyramids = g_new0 (OclPyramid, n_slots);
+  Pyramids p = { { queue, build_pyramid, n_slots, 0 }, in, pyramids };
+  BenchRow row = bench_row_new (name, "gst-cl", scene->width, scene->height);
+
+  bench_frames_fill (&in, queue, &gray, 1);
+  bench_operation_measure (&p.operation, &row);
+  check_levels (&row, &pyramids[n_slots - 1], 1, gray);
+  bench_row_print (&row);
+  for (int slot = 0; slot < n_slots; slot++)
+    ocl_pyramid_clear (&pyramids[slot]);
+}
+
+void
+bench_pixels (const BenchScene *scene)
+{
+  OclFormat planar = ocl_format_plain (OCL_U8, 4, TRUE),
+            floats = ocl_format_plain (OCL_F32, 1, FALSE);
+  RefImage *gray = scene->stepping[0];
+  g_autoptr (RefImage) odd_gray = bench_picture_cut (gray, scene->width - BENCH_ODD_CUT);
+  g_autoptr (RefImage) odd_nv12 = bench_picture_cut (scene->nv12, scene->width - BENCH_ODD_CUT);
+
+  measure_pyramid (scene, "pyramid", gray);
+  measure_pyramid (scene, "pyramid-odd", odd_gray);
+  measure_copy (scene, "split-rgba", scene->rgba, &bench_rgba, &planar);
+  measure_copy (scene, "merge-rgba", scene->rgba, &planar, &bench_rgba);
+  measure_to_rgb (scene, "nv12-to-rgb", scene->nv12, &support_rgb);
+  measure_to_rgb (scene, "nv12-to-rgb-odd", odd_nv12, &support_rgb);
+  measure_to_rgb (scene, "nv12-to-rgba", scene->nv12, &bench_rgba);
+  measure_convert (
+      scene, "uint8-to-float32", gray, &support_gray8, &floats,
+      bench_convert_params (&bench_full_gray, &bench_full_gray, scene->width, scene->height));
+  measure_convert (scene, "nv12-to-tensor", scene->nv12, &support_nv12, &support_f32_planar_x3,
+                   get_tensor_params ());
+}

@@ -1,0 +1,126 @@
+"""The project's goals for speed and memory, and whether a run meets them."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Callable
+
+from results import CEILING, OURS, PEERS, SIZES, Results, count_pixels
+
+
+class NotMeasured(Exception):
+    pass
+
+
+@dataclass
+class Target:
+    work: str
+    unit: str
+    measure: Callable[[Results], float]
+    least: float | None = None
+    most: float | None = None
+
+
+def get(results: Results, name: str, size: str, key: str = "median_us", who: str = OURS) -> float:
+    row = results.find(name, size, who)
+    if not row:
+        raise NotMeasured
+    return float(row[key])
+
+
+def faster(name: str, size: str, peer: str, least: float) -> Target:
+    return Target(f"{name} {size}", f"x {PEERS[peer]}",
+                  lambda r: get(r, name, size, who=peer) / get(r, name, size), least=least)
+
+
+def rate(name: str, least: float) -> Target:
+    return Target(f"{name} 1080p", "frames/s", lambda r: 1e6 / get(r, name, "1080p"), least=least)
+
+
+def at_most(name: str, key: str, unit: str, most: float) -> Target:
+    return Target(f"{name} 1080p", unit, lambda r: get(r, name, "1080p", key), most=most)
+
+
+def near_copy(name: str) -> Target:
+    return Target(f"{name} 4K", "x the copy's time",
+                  lambda r: get(r, name, "4K") / get(r, "copy-rgba", "4K", who=CEILING), most=1.25)
+
+
+def linear(name: str, key: str, unit: str) -> Target:
+    return Target(f"{name} 4K", f"x the {unit} at 1080p",
+                  lambda r: get(r, name, "4K", key) / get(r, name, "1080p", key), most=4.5)
+
+
+def per_pixel(name: str, key: str, results: Results) -> float:
+    return get(results, name, "1080p", key) / count_pixels(SIZES["1080p"])
+
+
+def share_of_upload(results: Results) -> float:
+    """Both rows move one luma plane a frame."""
+    return 100 * (get(results, "upload-pinned", "1080p", who=CEILING)
+                  / get(results, "pipeline-corners-x16", "1080p"))
+
+
+def count_late_allocations(results: Results) -> float:
+    counts = [row["late_allocations"] for row in results.of(OURS) if "late_allocations" in row]
+    if not counts:
+        raise NotMeasured
+    return float(sum(counts))
+
+
+ON_ANY_DEVICE = [
+    near_copy("split-rgba"),
+    near_copy("merge-rgba"),
+    at_most("nv12-to-tensor", "launches", "launches", 1),
+    linear("corners", "median_us", "time"),
+    linear("corners-noise", "median_us", "time"),
+    linear("corners", "scratch_bytes", "memory"),
+    Target("corners 1080p", "bytes a pixel", partial(per_pixel, "corners", "scratch_bytes"),
+           most=6),
+    # The tracks' positions go up too.
+    Target("pipeline-track 1080p", "luma planes uploaded",
+           partial(per_pixel, "pipeline-track", "uploaded_bytes"), most=1.01),
+    Target("all rows", "allocations after warm-up", count_late_allocations, most=0),
+]
+
+BY_DEVICE_TYPE = {
+    "gpu": [
+        faster("corners", "1080p", "opencv-opencl", 20),
+        faster("corners", "4K", "opencv-opencl", 20),
+        faster("corner-score", "4K", "npp", 2),
+        faster("pyramid", "4K", "npp", 2),
+        faster("nv12-to-rgb", "4K", "npp", 1),
+        faster("uint8-to-float32", "4K", "npp", 1),
+        at_most("nv12-to-tensor", "median_us", "us", 15),
+        rate("pipeline-corners", 4000),
+        Target("pipeline-corners-x16 1080p", "% of the upload rate", share_of_upload, least=80),
+        rate("track", 2000),
+        rate("pipeline-track", 2000),
+        faster("track", "1080p", "opencv-opencl", 10),
+    ],
+    "cpu": [
+        faster("corners", "1080p", "opencv-cpu", 6),
+        faster("corners", "4K", "opencv-cpu", 6),
+        faster("pyramid", "4K", "opencv-cpu", 1),
+        faster("nv12-to-rgb", "4K", "opencv-cpu", 1.2),
+        faster("uint8-to-float32", "4K", "opencv-cpu", 1.2),
+        faster("pipeline-convert", "4K", "videoconvert", 4),
+        faster("nv12-to-tensor", "1080p", "opencv-cpu", 3),
+        faster("track", "1080p", "opencv-cpu", 2),
+    ],
+}
+
+
+def judge(results: Results) -> list[dict[str, Any]]:
+    """`value` and `met` are None where the run lacks a row that the target needs."""
+    verdicts = []
+    for target in BY_DEVICE_TYPE[results.about["type"]] + ON_ANY_DEVICE:
+        try:
+            value = target.measure(results)
+        except NotMeasured:
+            value = None
+        met = None if value is None else ((target.least is None or value >= target.least)
+                                          and (target.most is None or value <= target.most))
+        goal = f"<= {target.most:g}" if target.least is None else f">= {target.least:g}"
+        verdicts.append({"work": target.work, "goal": goal, "unit": target.unit, "value": value,
+                         "met": met})
+    return verdicts
