@@ -94,7 +94,10 @@ negotiate_pad (GstClSplitter *self, GstPad *pad)
     gst_pad_push_event (pad, gst_event_new_caps (caps));
   if (!current)
     gst_pad_sticky_events_foreach (self->sinkpad, repeat_sticky_event, pad);
-  state->negotiated = gst_pad_has_current_caps (pad);
+
+  /* A pad that has begun to flush keeps its old caps. */
+  g_autoptr (GstCaps) stored = gst_pad_get_current_caps (pad);
+  state->negotiated = stored && gst_caps_is_equal (stored, caps);
   return GST_FLOW_OK;
 }
 
