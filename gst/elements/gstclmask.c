@@ -104,6 +104,17 @@ consume_by_order (GstClJoinerPad *pad, GstClockTimeDiff time)
 }
 
 static gboolean
+check_has_frame (GstClJoinerPad *pad, const Latest *latest, GError **error)
+{
+  if (latest->buffer || !gst_aggregator_pad_is_eos (GST_AGGREGATOR_PAD (pad)))
+    return TRUE;
+
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+               "The pad %s ended without a frame. Give it at least one.", GST_PAD_NAME (pad));
+  return FALSE;
+}
+
+static gboolean
 read_side (Latest *latest, const char *name, const GstClFrame *in, gboolean same_format,
            const OclImage **image, GError **error)
 {
@@ -198,11 +209,9 @@ gst_cl_mask_aggregate (GstAggregator *aggregator, gboolean timeout)
   /* A source ends its stream after an error, and the last mask must not pass for a still one. */
   if (gst_cl_has_posted_device_error (GST_ELEMENT (self)))
     return GST_FLOW_ERROR;
-  if (!self->mask.buffer && gst_aggregator_pad_is_eos (GST_AGGREGATOR_PAD (self->maskpad))) {
-    g_set_error (&error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
-                 "The pad mask ended without a frame. Give it at least one.");
+  if (!check_has_frame (self->maskpad, &self->mask, &error) ||
+      (backgroundpad && !check_has_frame (backgroundpad, &self->background, &error)))
     return gst_cl_joiner_fail (&self->parent, error);
-  }
   if (!self->sinkpad->caps || (gst_cl_joiner_needs_caps (&self->parent) &&
                                !gst_cl_joiner_negotiate (&self->parent, self->sinkpad->caps)))
     return GST_FLOW_NOT_NEGOTIATED;
