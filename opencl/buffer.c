@@ -419,8 +419,8 @@ ocl_buffer_unmap (OclBuffer *buffer)
     return;
 
   GError **error = buffer->failure ? NULL : &buffer->failure;
-  if (OCL_CALL (error, clEnqueueUnmapMemObject, map_queue, buffer->mem, buffer->host, 0,
-                NULL, &event)) {
+  if (OCL_CALL (error, clEnqueueUnmapMemObject, map_queue, buffer->mem, buffer->host, 0, NULL,
+                &event)) {
     record_use (buffer, map_queue, event);
     clReleaseEvent (event);
     OCL_CALL (error, clFlush, map_queue);

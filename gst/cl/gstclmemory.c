@@ -57,8 +57,9 @@ memory_map (GstMemory *memory, GstMapInfo *info, gsize maxsize)
   GstClMemory *self = (GstClMemory *) memory;
   g_autoptr (GError) error = NULL;
 
-  gpointer data = ocl_buffer_map (self->bytes, info->flags & GST_MAP_WRITE ? OCL_READ_WRITE : OCL_READ,
-                                  memory->maxsize, &error);
+  gpointer data =
+      ocl_buffer_map (self->bytes, info->flags & GST_MAP_WRITE ? OCL_READ_WRITE : OCL_READ,
+                      memory->maxsize, &error);
   g_autoptr (GstElement) reporter = data ? NULL : g_weak_ref_get (&self->reporter);
   SCRATCH (info) = NULL;
   if (!reporter)
