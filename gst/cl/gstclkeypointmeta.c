@@ -97,6 +97,38 @@ transform_by_scale (GstBuffer *to, GstBuffer *from, const GstVideoMetaTransform 
   return border < 1 && gst_cl_keypoint_meta_map (to, from, &mapping, NULL);
 }
 
+#if GST_CHECK_VERSION(1, 28, 0)
+/* The matrix takes a pixel's index in one rectangle to that of the first pixel that it covers in
+ * the other, so a mirror is width - 1 - x. Its centre lies further on, by half of what it grew. */
+static gboolean
+transform_by_matrix (GstBuffer *to, GstBuffer *from, const GstVideoMetaTransformMatrix *transform)
+{
+  const float (*m)[3] = transform->matrix;
+  GstVideoRectangle in = transform->in_rectangle, out = transform->out_rectangle;
+
+  /* Perspective would move each point's motion in a way of its own. */
+  if (m[2][0] != 0 || m[2][1] != 0 || m[2][2] != 1)
+    return FALSE;
+
+  g_autoptr (GArray) keypoints = gst_cl_buffer_get_keypoints (from, NULL, NULL, NULL);
+  if (!keypoints)
+    return FALSE;
+
+  double shifts[2];
+  for (int i = 0; i < 2; i++)
+    shifts[i] = m[i][2] - m[i][0] * in.x - m[i][1] * in.y + (hypot (m[i][0], m[i][1]) - 1) / 2;
+  GstClMapping mapping = {
+    m[0][0], m[0][1],           shifts[0] + out.x,          m[1][0],
+    m[1][1], shifts[1] + out.y, transform->out_info->width, transform->out_info->height
+  };
+  keep_inside (keypoints, (OclRect){ in.x, in.y, in.w, in.h });
+  move_points (keypoints, &mapping);
+  keep_inside (keypoints, (OclRect){ 0, 0, mapping.width, mapping.height });
+  return gst_cl_buffer_set_keypoints (to, (GstClKeypoint *) keypoints->data, keypoints->len,
+                                      mapping.width, mapping.height);
+}
+#endif
+
 static gboolean
 meta_transform (GstBuffer *to, GstCustomMeta *meta, GstBuffer *from, GQuark type, gpointer data,
                 gpointer unused)
@@ -105,16 +137,51 @@ meta_transform (GstBuffer *to, GstCustomMeta *meta, GstBuffer *from, GQuark type
     return transform_by_copy (to, meta);
   if (GST_VIDEO_META_TRANSFORM_IS_SCALE (type))
     return transform_by_scale (to, from, data);
+#if GST_CHECK_VERSION(1, 28, 0)
+  if (GST_VIDEO_META_TRANSFORM_IS_MATRIX (type))
+    return transform_by_matrix (to, from, data);
+#endif
   return FALSE;
 }
+
+#if GST_CHECK_VERSION(1, 28, 0)
+/* GStreamer writes a GBytes as base64 with no quotes, and cannot read it back if it is empty or
+ * ends in '='. This writes the same text with quotes, which GStreamer's own function reads. */
+static gboolean
+meta_serialize (const GstMeta *meta, GstByteArrayInterface *data, guint8 *version)
+{
+  g_autoptr (GstStructure) fields = gst_structure_copy (((const GstCustomMeta *) meta)->structure);
+  g_autoptr (GBytes) points = NULL;
+  gsize size;
+
+  if (!gst_structure_get (fields, "points", G_TYPE_BYTES, &points, NULL) || !points)
+    return FALSE;
+  gst_structure_remove_field (fields, "points");
+  g_autofree char *others = gst_structure_serialize_full (fields, GST_SERIALIZE_FLAG_STRICT);
+  if (!others)
+    return FALSE;
+
+  const guint8 *records = g_bytes_get_data (points, &size);
+  g_autofree char *base64 = g_base64_encode (records, size);
+  g_autofree char *text =
+      g_strdup_printf ("%.*s, points=(GBytes)\"%s\";", (int) strlen (others) - 1, others, base64);
+  return gst_byte_array_interface_append_data (data, (const guint8 *) text, strlen (text) + 1);
+}
+#endif
 
 static gpointer
 register_meta (gpointer unused)
 {
   static const gchar *tags[] = { GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
                                  GST_META_TAG_VIDEO_ORIENTATION_STR, NULL };
-  return (gpointer) gst_meta_register_custom (GST_CL_KEYPOINT_META_NAME, tags, meta_transform, NULL,
-                                              NULL);
+  GstMetaInfo *info = (GstMetaInfo *) gst_meta_register_custom (GST_CL_KEYPOINT_META_NAME, tags,
+                                                                meta_transform, NULL, NULL);
+
+#if GST_CHECK_VERSION(1, 28, 0)
+  if (info)
+    info->serialize_func = meta_serialize;
+#endif
+  return info;
 }
 
 const GstMetaInfo *

@@ -4,6 +4,9 @@ element_tests = {
   'overlay': true,
   'track': true,
 }
+if gst_dep.version().version_compare('>= 1.28')
+  element_tests += {'keypoint-geometry': false}
+endif
 
 foreach name, on_gpu_paths : element_tests
   program = executable(name, name + '.c', dependencies: [support_dep, gstcl_dep])
