@@ -1,0 +1,277 @@
+/* Whatever an application does to a running pipeline, it neither hangs, leaks nor shows a wrong
+ * frame. */
+#include "tests/robustness/resident.h"
+#include "tests/robustness/rig.h"
+#include "tests/robustness/shim.h"
+#include "tests/support/fixture.h"
+
+#include <gst/cl/cl.h>
+
+#define MIB (1024 * 1024)
+
+/* While it lives, the device stays open and its programs stay built. */
+static GstClContext *holder;
+
+static void
+hold_device (void)
+{
+  assert_ok (holder = gst_cl_context_new (NULL, &error));
+}
+
+static void
+release_device (void)
+{
+  gst_clear_object (&holder);
+  fail_unless_equals_int (shim_get_census ().objects, 0);
+}
+
+static int
+count_rounds (int full)
+{
+  return support_is_quick () ? full / 10 : full;
+}
+
+/* The outcome must not depend on the moment; this only spreads the moments that are tried. */
+static void
+wait_for_a_random_moment (void)
+{
+  g_usleep (support_random_int (0, 2000));
+}
+
+static void
+seek (Watch *watch)
+{
+  gst_element_seek_simple (watch->pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+                           support_random_int (0, 100) * GST_SECOND);
+}
+
+static GstFlowReturn
+swallow_frame (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+{
+  gst_buffer_unref (buffer);
+  return GST_FLOW_OK;
+}
+
+static gboolean
+swallow_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  gst_event_unref (event);
+  return TRUE;
+}
+
+/* Requests the spare pad, or releases it. A source pad gets a bare peer: a sink element would hold
+ * up the others until it is playing. */
+static void
+toggle_spare_pad (Watch *watch, const char *name)
+{
+  GstElement *element = watch_get_element (watch, "it");
+  GstPad *taken = watch_get_pad (watch, "it", name);
+
+  if (taken) {
+    gst_element_release_request_pad (element, taken);
+    return;
+  }
+
+  g_autoptr (GstPad) pad = gst_element_request_pad_simple (element, name);
+  fail_unless (pad != NULL);
+  if (GST_PAD_IS_SINK (pad))
+    return;
+
+  static GstStaticPadTemplate any =
+      GST_STATIC_PAD_TEMPLATE ("peer", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
+  GstPad *peer = gst_object_ref_sink (gst_pad_new_from_static_template (&any, "peer"));
+  gst_pad_set_chain_function (peer, swallow_frame);
+  gst_pad_set_event_function (peer, swallow_event);
+  gst_pad_set_active (peer, TRUE);
+  g_object_set_data_full (G_OBJECT (pad), "peer", peer, gst_object_unref);
+  fail_unless_equals_int (gst_pad_link_full (pad, peer, GST_PAD_LINK_CHECK_NOTHING),
+                          GST_PAD_LINK_OK);
+}
+
+/* GstAggregator waits for a frame on every pad, and after a seek for a flush on every pad. */
+static void
+release_unlinked_input (Watch *watch, const Scenario *scenario)
+{
+  GstPad *spare = scenario->spare_pad ? watch_get_pad (watch, "it", scenario->spare_pad) : NULL;
+
+  if (spare && GST_PAD_IS_SINK (spare))
+    toggle_spare_pad (watch, scenario->spare_pad);
+}
+
+static void
+assert_frames_flow (Rig *rig, const Scenario *scenario)
+{
+  Watch *watch = rig_get_watch (rig);
+
+  release_unlinked_input (watch, scenario);
+  watch_set_state (watch, GST_STATE_PLAYING);
+  rig_wait_for_frames (rig, 2);
+}
+
+GST_START_TEST (random_actions)
+{
+  const Scenario *scenario = &scenarios[__i__];
+  g_autoptr (Rig) rig = rig_new (scenario, support_one_in (2) ? RIG_OUR_POOL : RIG_SYSTEM_MEMORY);
+  Watch *watch = rig_get_watch (rig);
+
+  rig_learn (rig, RIG_SMALL);
+  rig_learn (rig, RIG_TINY);
+  rig_start (rig, RIG_ENDLESS);
+  for (int i = 0; i < count_rounds (200); i++) {
+    switch (support_random_int (0, 4)) {
+      case 0:
+        watch_set_state (watch, support_random_int (GST_STATE_NULL, GST_STATE_PLAYING));
+        break;
+      case 1:
+        release_unlinked_input (watch, scenario);
+        seek (watch);
+        break;
+      case 2:
+        rig_set_format (rig, support_one_in (2) ? RIG_TINY : RIG_SMALL);
+        break;
+      case 3:
+        if (scenario->spare_pad)
+          toggle_spare_pad (watch, scenario->spare_pad);
+        break;
+      default:
+        assert_frames_flow (rig, scenario);
+    }
+    wait_for_a_random_moment ();
+  }
+  assert_frames_flow (rig, scenario);
+  watch_stop (watch);
+  rig_assert_all_right (rig, 2, scenario->name);
+}
+GST_END_TEST;
+
+static GstPadProbeReturn
+drop_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  return GST_PAD_PROBE_DROP;
+}
+
+GST_START_TEST (stopping_with_an_input_starved)
+{
+  const char *name = __i__ ? "clmask" : "clmerge";
+  g_autoptr (Rig) rig = rig_new (scenario_find (name), RIG_OUR_POOL);
+  Watch *watch = rig_get_watch (rig);
+
+  rig_learn (rig, RIG_TINY);
+  gst_pad_add_probe (watch_get_pad (watch, "it", __i__ ? "mask" : "sink_1"),
+                     GST_PAD_PROBE_TYPE_BUFFER, drop_frame, NULL, NULL);
+  for (int i = 0; i < count_rounds (200); i++) {
+    rig_start (rig, RIG_ENDLESS);
+    wait_for_a_random_moment ();
+    while (support_one_in (2)) {
+      seek (watch);
+      wait_for_a_random_moment ();
+    }
+    watch_stop (watch);
+    rig_assert_all_right (rig, 0, name);
+    fail_unless_equals_int (rig_count_frames (rig), 0);
+  }
+}
+GST_END_TEST;
+
+static const RigFormat format_cycle[] = { RIG_VGA, RIG_ODD_RGB, RIG_SMALL };
+
+static void
+change_format (Rig *rig, guint64 count, gpointer peak_bytes)
+{
+  rig_set_format (rig, format_cycle[count % G_N_ELEMENTS (format_cycle)]);
+  *(guint64 *) peak_bytes = MAX (*(guint64 *) peak_bytes, shim_get_census ().buffer_bytes);
+}
+
+GST_START_TEST (new_caps_many_times)
+{
+  /* The "all" scenario can hold about 15 frames of each size, with two sides each when staged. */
+  const guint64 bound = 30 * 2 * (1281 * 721 * 3 + 640 * 480 * 3 / 2);
+  const int n_frames = count_rounds (100) * (int) G_N_ELEMENTS (format_cycle);
+  g_autoptr (Rig) rig = rig_new (scenario_find ("all"), RIG_OUR_POOL);
+  Watch *watch = rig_get_watch (rig);
+  guint64 peak_bytes = 0;
+
+  for (gsize i = G_N_ELEMENTS (format_cycle); i-- > 0;)
+    rig_learn (rig, format_cycle[i]);
+  rig_set_hook (rig, change_format, &peak_bytes);
+  rig_start (rig, RIG_ENDLESS);
+  rig_wait_for_frames (rig, n_frames * 3 / 4);
+  for (int done = n_frames * 3 / 4; done < n_frames; done += 4) {
+    watch_set_state (watch, GST_STATE_READY);
+    watch_set_state (watch, GST_STATE_PLAYING);
+    rig_wait_for_frames (rig, 4);
+  }
+  watch_stop (watch);
+  rig_assert_all_right (rig, n_frames, "new caps");
+  fail_unless (peak_bytes <= bound, "Device memory grew to %" G_GUINT64_FORMAT " bytes",
+               peak_bytes);
+}
+GST_END_TEST;
+
+GST_START_TEST (restarts_leave_nothing)
+{
+  const int n_rounds = count_rounds (500), warm_up = n_rounds / 5;
+  g_autoptr (Rig) rig = rig_new (scenario_find ("all"), RIG_OUR_POOL);
+  gint64 resident = 0;
+
+  rig_learn (rig, RIG_TINY);
+  guint objects = shim_get_census ().objects;
+  for (int i = 0; i < n_rounds; i++) {
+    rig_run (rig, 2);
+    rig_assert_all_right (rig, 2, "a restart");
+    fail_unless_equals_int (shim_get_census ().objects, objects);
+    if (i == warm_up)
+      resident = resident_get_size ();
+  }
+
+  gint64 growth = resident_get_size () - resident;
+  fail_unless (growth < 4 * MIB, "Resident memory grew by %" G_GINT64_FORMAT " bytes", growth);
+}
+GST_END_TEST;
+
+GST_START_TEST (a_frame_sees_one_whole_setting)
+{
+  for (const Scenario *scenario = scenarios; scenario < scenarios + n_scenarios; scenario++) {
+    if (!scenario->property)
+      continue;
+
+    g_autoptr (Rig) rig = rig_new (scenario, RIG_OUR_POOL);
+    GObject *element = G_OBJECT (watch_get_element (rig_get_watch (rig), "it"));
+    g_auto (GValue) first = G_VALUE_INIT, second = G_VALUE_INIT;
+
+    g_object_get_property (element, scenario->property, &first);
+    rig_learn (rig, RIG_TINY);
+    gst_util_set_object_arg (element, scenario->property, scenario->other_value);
+    g_object_get_property (element, scenario->property, &second);
+    fail_if (gst_value_compare (&first, &second) == GST_VALUE_EQUAL);
+    rig_learn (rig, RIG_TINY);
+
+    rig_start (rig, count_rounds (300));
+    for (guint i = 0; !watch_has_ended (rig_get_watch (rig)); i++) {
+      g_autoptr (GstStructure) stats = NULL;
+      g_object_set_property (element, scenario->property, i % 2 ? &first : &second);
+      g_object_get (element, "stats", &stats, NULL);
+      g_thread_yield ();
+    }
+    watch_stop (rig_get_watch (rig));
+    rig_assert_all_right (rig, count_rounds (300), scenario->name);
+  }
+}
+GST_END_TEST;
+
+static Suite *
+lifecycle_suite (void)
+{
+  Suite *suite = suite_create ("lifecycle");
+  TCase *tcase = support_add_tcase (suite, "lifecycle");
+
+  tcase_add_checked_fixture (tcase, hold_device, release_device);
+  tcase_add_loop_test (tcase, random_actions, 0, n_scenarios);
+  tcase_add_loop_test (tcase, stopping_with_an_input_starved, 0, 2);
+  tcase_add_test (tcase, new_caps_many_times);
+  tcase_add_test (tcase, restarts_leave_nothing);
+  tcase_add_test (tcase, a_frame_sees_one_whole_setting);
+  return suite;
+}
+
+GST_CHECK_MAIN (lifecycle);

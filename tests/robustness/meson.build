@@ -1,0 +1,33 @@
+robustness_deps = [support_dep, gstcl_dep, dependency('dl')]
+
+# Linked whole and exported, so that the library's OpenCL calls find the shim before the driver.
+rig_lib = static_library('rig', 'resident.c', 'rig.c', 'scenarios.c', 'shim.c', 'watch.c',
+  dependencies: robustness_deps)
+
+robustness = {}
+foreach name : ['chains', 'faults', 'lifecycle', 'malformed', 'small-gpu', 'soak']
+  robustness += {
+    name: executable(name, name + '.c', link_whole: rig_lib, dependencies: robustness_deps,
+      export_dynamic: true),
+  }
+endforeach
+
+# Where the host's paths differ for a discrete GPU, but the kernels need not.
+staging_env = {'GST_CL_DEBUG': 'staging'}
+
+robustness_tests = [
+  ['chains', 'chains', {}, []],
+  ['chains-staging', 'chains', staging_env, []],
+  ['faults', 'faults', {}, []],
+  ['faults-staging', 'faults', staging_env, []],
+  ['lifecycle', 'lifecycle', {}, []],
+  ['malformed', 'malformed', {}, []],
+  ['small-gpu', 'small-gpu', {}, []],
+  ['soak-long', 'soak', {}, ['--scenario=clinvert', '--frames=100000']],
+  ['soak-wide', 'soak', staging_env, ['--pipelines=4', '--frames=1000']],
+]
+
+foreach row : robustness_tests
+  test(row[0], robustness[row[1]], args: row[3], suite: 'robustness', env: plugin_env + row[2],
+    depends: gstcl_plugin, timeout: test_timeout)
+endforeach

@@ -1,0 +1,49 @@
+/* Runs a scenario on known pictures, and tells whether each frame that comes out is the same as in
+ * an undisturbed run. That those are right is for the tests against the references to show. */
+#pragma once
+
+#include "tests/robustness/scenarios.h"
+#include "tests/robustness/watch.h"
+
+/* The pictures repeat after so many frames. */
+#define RIG_PERIOD 4
+#define RIG_ENDLESS (-1)
+
+typedef enum { RIG_TINY, RIG_SMALL, RIG_VGA, RIG_ODD_RGB, RIG_N_FORMATS } RigFormat;
+
+typedef enum {
+  RIG_OUR_POOL,
+  RIG_SYSTEM_MEMORY,
+} RigMemory;
+
+typedef struct Rig Rig;
+
+/* Called on the source's thread, with the count of frames since the start, this one included. */
+typedef void (*RigHook) (Rig *rig, guint64 count, gpointer data);
+
+/* It starts with RIG_TINY. */
+Rig *rig_new (const Scenario *scenario, RigMemory memory);
+void rig_free (Rig *rig);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Rig, rig_free)
+
+Watch *rig_get_watch (Rig *rig);
+void rig_set_hook (Rig *rig, RigHook hook, gpointer data);
+/* At any time, from any thread. From a hook, it holds for the next frame. */
+void rig_set_format (Rig *rig, RigFormat format);
+
+/* Runs undisturbed, and accepts these results from now on, besides any learned before. */
+void rig_learn (Rig *rig, RigFormat format);
+
+void rig_start (Rig *rig, int n_frames);
+/* Runs to the end or the first error, and back to NULL. */
+void rig_run (Rig *rig, int n_frames);
+
+/* The right frames since the start, at the sink that has had the fewest. */
+guint64 rig_count_frames (Rig *rig);
+/* Until every sink has had so many more, or the run has ended. */
+void rig_wait_for_frames (Rig *rig, guint n_frames);
+
+/* These are for a rig that has stopped. A frame that refuses to be mapped is not a wrong one. */
+void rig_assert_no_wrong_frame (Rig *rig, const char *what);
+/* No error either, and at least @n_frames. */
+void rig_assert_all_right (Rig *rig, guint64 n_frames, const char *what);
