@@ -14,7 +14,8 @@
 
 /* The first videoconvert passes frames through, unless they are of a format that we lack. */
 #define PIPELINE                                                                                   \
-  "uridecodebin name=source caps=video/x-raw(ANY) expose-all-streams=false ! videoconvert "        \
+  "uridecodebin name=source caps=video/x-raw(ANY) expose-all-streams=false "                       \
+  "! videoconvert name=input "                                                                     \
   "! clharris name=corners max-corners=500 ! %s tee name=both "                                    \
   "both. ! queue ! clkeypointenc name=text ! filesink name=keypoints "                             \
   "both. ! queue ! clkeypointoverlay ! videoconvert ! videoflip video-direction=auto "             \
@@ -24,9 +25,10 @@ typedef struct {
   const char *tracker, *encoder, *suffix;
 } Kind;
 
-static const Kind photo = { "", "pngenc snapshot=true", "png" };
+static const Kind photo = { "", "pngenc name=encoder snapshot=true", "png" };
 static const Kind video = {
-  "cltrack !", "vp8enc deadline=1 cpu-used=8 min-quantizer=12 max-quantizer=12 ! webmmux", "webm"
+  "cltrack !",
+  "vp8enc name=encoder deadline=1 cpu-used=8 min-quantizer=12 max-quantizer=12 ! webmmux", "webm"
 };
 
 typedef struct {
@@ -100,6 +102,42 @@ get_output_path (const char *folder, const char *input, const char *role, const 
   return g_strdup_printf ("%s/%.200s-%s.%s", folder, stem, role, suffix);
 }
 
+/* The pngdec of GStreamer 1.22.0 writes 16-bit RGB one sample late, which puts its opaque alpha in
+ * the place of red. */
+static GstPadProbeReturn
+mend_deep_png (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  const char *format = gst_structure_get_string (gst_caps_get_structure (caps, 0), "format");
+  GstMapInfo map;
+
+  if (g_strcmp0 (format, "ARGB64") != 0)
+    return GST_PAD_PROBE_REMOVE;
+  info->data = gst_buffer_make_writable (info->data);
+  if (!gst_buffer_map (info->data, &map, GST_MAP_READWRITE))
+    return GST_PAD_PROBE_REMOVE;
+
+  const guint16 *samples = (guint16 *) map.data;
+  guint16 alpha = G_MAXUINT16, red = G_MAXUINT16;
+  for (gsize i = 0; i < map.size / sizeof *samples; i += 4) {
+    alpha &= samples[i];
+    red &= samples[i + 1];
+  }
+  if (red == G_MAXUINT16 && alpha != G_MAXUINT16)
+    memmove (map.data, samples + 1, map.size - sizeof *samples);
+  gst_buffer_unmap (info->data, &map);
+  return GST_PAD_PROBE_REMOVE;
+}
+
+static void
+probe_frames (GstElement *pipeline, const char *name, GstPadProbeCallback probe, gpointer data)
+{
+  g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (pipeline), name);
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "sink");
+
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, probe, data, NULL);
+}
+
 static GstPadProbeReturn
 count_frame (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
@@ -168,12 +206,10 @@ play (GstElement *pipeline, GError **error)
   g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
   g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
   g_autoptr (GstElement) corners = gst_bin_get_by_name (GST_BIN (pipeline), "corners");
-  g_autoptr (GstElement) text = gst_bin_get_by_name (GST_BIN (pipeline), "text");
-  g_autoptr (GstPad) lines = gst_element_get_static_pad (text, "src");
   g_autofree char *device = NULL;
   Run run = { pipeline, loop, .start_time = g_get_monotonic_time () };
 
-  gst_pad_add_probe (lines, GST_PAD_PROBE_TYPE_BUFFER, count_frame, &run, NULL);
+  probe_frames (pipeline, "encoder", count_frame, &run);
   gst_bus_add_watch (bus, handle_message, &run);
   g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, &run);
   g_unix_signal_add (SIGINT, interrupt, &run);
@@ -215,6 +251,9 @@ annotate (const char *input, const char *folder, GError **error)
   g_autofree char *annotated = get_output_path (folder, input, "annotated", kind->suffix);
   gst_child_proxy_set (GST_CHILD_PROXY (pipeline), "source::uri", uri, "keypoints::location",
                        keypoints, "annotated::location", annotated, NULL);
+
+  if (kind == &photo)
+    probe_frames (pipeline, "input", mend_deep_png, NULL);
 
   /* Should this fail, filesink says why. */
   g_mkdir_with_parents (folder, 0777);
