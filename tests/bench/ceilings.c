@@ -100,8 +100,8 @@ ceiling_new (gsize size, int n_slots)
 {
   Ceiling c = { .operation = { .queue = bench_queue_new (), .n_slots = n_slots },
                 .size = size,
-                .in = g_new (cl_mem, n_slots),
-                .out = g_new (cl_mem, n_slots) };
+                .in = g_new0 (cl_mem, n_slots),
+                .out = g_new0 (cl_mem, n_slots) };
   cl_int status;
 
   c.pinned = create_buffer (&c, CL_MEM_ALLOC_HOST_PTR, size * n_slots);

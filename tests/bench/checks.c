@@ -77,7 +77,8 @@ bench_check_picture (BenchRow *row, const RefImage *actual, const RefImage *expe
   for (int c = 0; c < expected->format.n_channels; c++) {
     gsize size = (gsize) expected->channels[c].width * ref_depth_size (expected->format.depth);
     for (int y = 0; y < expected->channels[c].height; y++) {
-      if (memcmp (ref_image_sample (actual, c, 0, y), ref_image_sample (expected, c, 0, y), size))
+      if (memcmp (ref_image_sample (actual, c, 0, y), ref_image_sample (expected, c, 0, y), size) !=
+          0)
         bench_row_fail (row, "Row %d of channel %d differs from the reference.", y, c);
     }
   }
@@ -147,8 +148,8 @@ bench_check_tracks (BenchRow *row, const GArray *before, const GArray *after, co
   const OclTrackParams *params = &bench_tracker_params.track;
   int n_levels = ocl_track_count_levels (params, from->width, from->height);
   RefTrackLevel from_levels[TRACK_LEVELS], to_levels[TRACK_LEVELS];
-  g_autoptr (GPtrArray) from_owner = build_levels (from, from_levels);
-  g_autoptr (GPtrArray) to_owner = build_levels (to, to_levels);
+  G_GNUC_UNUSED g_autoptr (GPtrArray) from_owner = build_levels (from, from_levels);
+  G_GNUC_UNUSED g_autoptr (GPtrArray) to_owner = build_levels (to, to_levels);
 
   bench_row_add_number (row, "tracks", before->len);
   if (before->len == 0)

@@ -13,10 +13,15 @@ bench_sources = files(
   'stream.c',
 )
 
-# frames.c counts the bytes that an operation allocates.
-bench = executable('gst-cl-bench', bench_sources,
+# Most of a run goes into the references, so they are compiled once more, with inlining across files.
+lto_args = cc.get_supported_link_arguments('-flto=auto')
+
+# With --wrap, frames.c counts the bytes that an operation allocates.
+bench = executable('gst-cl-bench', bench_sources, reference_sources,
   dependencies: [support_dep, gstcl_dep, gst_app_dep],
-  link_args: '-Wl,--wrap=clCreateBuffer')
+  c_args: lto_args,
+  link_args: lto_args + ['-Wl,--wrap=clCreateBuffer'],
+  override_options: ['optimization=3'])
 
 # Only the checks of the output count here, never a time.
 test('bench', bench,

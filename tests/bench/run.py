@@ -85,7 +85,12 @@ class Run:
         self.results = Results({"cpu": describe_cpu(), "photo": options.photo.name})
         self.program = [str(options.build_dir / "tests/bench/gst-cl-bench"),
                         f"--photo={options.photo}"]
-        self.plugin_env = {"GST_PLUGIN_PATH": str(options.build_dir.resolve() / "gst")}
+        build = options.build_dir.resolve()
+        self.plugin_env = {
+            "GST_PLUGIN_PATH": str(build / "gst"),
+            # Otherwise the empty cache of a cold start would hide GStreamer's registry too.
+            "GST_REGISTRY": os.environ.get("GST_REGISTRY", str(build / "tests/registry.bin")),
+        }
 
     def add(self, row: Row) -> None:
         if row["name"] == "about":
@@ -179,9 +184,6 @@ def main() -> int:
 
     with tempfile.TemporaryDirectory(prefix="gst-cl-bench-") as scratch:
         run = Run(options, Path(scratch))
-        # Otherwise the empty cache of a cold start would also hide GStreamer's registry.
-        run.plugin_env["GST_REGISTRY"] = os.environ.get(
-            "GST_REGISTRY", str(options.build_dir.resolve() / "tests/bench/registry.bin"))
         try:
             run.time_ours()
             run.time_first_frame()
