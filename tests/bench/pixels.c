@@ -136,15 +136,18 @@ build_pyramid (BenchOperation *operation, int slot, GError **error)
 }
 
 static void
-check_levels (BenchRow *row, const OclPyramid *pyramid, int n, const RefImage *parent)
+check_levels (BenchRow *row, const OclPyramid *pyramid, const RefImage *gray)
 {
-  g_autoptr (RefImage) actual = bench_frame_download (&pyramid->levels[n].image);
-  g_autoptr (RefImage) expected =
-      ref_pyramid_down (parent, REF_CONVENTION_OPENCV, REF_BORDER_REFLECT_101, 0);
+  g_autoptr (RefImage) parent = NULL;
 
-  bench_check_picture (row, actual, expected);
-  if (n + 1 < PYRAMID_LEVELS)
-    check_levels (row, pyramid, n + 1, expected);
+  for (int n = 1; n < PYRAMID_LEVELS; n++) {
+    g_autoptr (RefImage) actual = bench_frame_download (&pyramid->levels[n].image);
+    RefImage *expected =
+        ref_pyramid_down (parent ? parent : gray, REF_CONVENTION_OPENCV, REF_BORDER_REFLECT_101, 0);
+    bench_check_picture (row, actual, expected);
+    g_clear_pointer (&parent, ref_image_free);
+    parent = expected;
+  }
 }
 
 static void
@@ -163,7 +166,7 @@ measure_pyramid (const BenchScene *scene, const char *name, RefImage *gray)
 
   bench_frames_fill (&in, queue, &gray, 1);
   bench_operation_measure (&p.operation, &row);
-  check_levels (&row, &pyramids[n_slots - 1], 1, gray);
+  check_levels (&row, &pyramids[n_slots - 1], gray);
   bench_row_print (&row);
   for (int slot = 0; slot < n_slots; slot++)
     ocl_pyramid_clear (&pyramids[slot]);

@@ -96,7 +96,7 @@ on_result (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 
   consume (stream, buffer);
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->lock);
   if (++stream->received == stream->requested) {
     if (stream->capturing)
       stream->captured = gst_buffer_copy_deep (buffer);
@@ -196,7 +196,7 @@ bench_stream_free (BenchStream *stream)
 void
 bench_stream_request (BenchStream *stream, int count)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->lock);
 
   stream->requested += count;
   g_cond_broadcast (&stream->changed);
@@ -205,7 +205,7 @@ bench_stream_request (BenchStream *stream, int count)
 void
 bench_stream_wait (BenchStream *stream)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->lock);
 
   while (stream->received < stream->requested)
     g_cond_wait (&stream->changed, &stream->lock);
