@@ -10,6 +10,7 @@ enum { PROP_DEVICE = 1, PROP_DEVICE_NAME, PROP_STATS };
 typedef struct {
   char *device; /* NULL until it is set. */
   GstClContext *context;
+  GstCaps *refused_caps;
   guint64 counters[OCL_N_COUNTERS]; /* As last seen, which keeps them readable after the end. */
 } State;
 
@@ -27,6 +28,7 @@ state_free (gpointer data)
   State *state = data;
 
   gst_clear_object (&state->context);
+  gst_clear_caps (&state->refused_caps);
   g_free (state->device);
   g_free (state);
 }
@@ -133,6 +135,26 @@ open_device (GstElement *element, gboolean only_if_named, GError **error)
   return ocl_queue_check (context->queue, error);
 }
 
+/* Returns whether @caps are others than those refused before. */
+static gboolean
+set_refused_caps (gpointer element, GstCaps *caps)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (element));
+  return gst_caps_replace (&get_state (element)->refused_caps, caps);
+}
+
+gboolean
+gst_cl_element_read_caps (gpointer element, GstClFrameInfo *info, GstCaps *caps)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (gst_cl_frame_info_from_caps (info, caps, &error))
+    return TRUE;
+  if (set_refused_caps (element, caps))
+    gst_cl_post_error (element, error);
+  return FALSE;
+}
+
 GstStateChangeReturn
 gst_cl_element_change_state (GstElement *element, GstStateChange transition, gpointer parent_class)
 {
@@ -141,6 +163,7 @@ gst_cl_element_change_state (GstElement *element, GstStateChange transition, gpo
   if (starts || transition == GST_STATE_CHANGE_NULL_TO_READY) {
     g_autoptr (GError) error = NULL;
     gst_cl_forget_errors (element);
+    set_refused_caps (element, NULL);
     if ((starts && !gst_cl_settings_check (element, &error)) ||
         !open_device (element, !starts, &error)) {
       gst_cl_post_error (element, error);

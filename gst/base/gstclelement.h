@@ -17,6 +17,9 @@ void gst_cl_element_init (gpointer element);
 GstStateChangeReturn gst_cl_element_change_state (GstElement *element, GstStateChange transition,
                                                   gpointer parent_class);
 
+/* Posts an error if @caps describe no frame, but only once: a pad offers refused caps again. */
+gboolean gst_cl_element_read_caps (gpointer element, GstClFrameInfo *info, GstCaps *caps);
+
 /* Whether @query asked for our context and got it. */
 gboolean gst_cl_element_answer_context (gpointer element, GstQuery *query);
 

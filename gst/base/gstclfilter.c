@@ -40,6 +40,11 @@ gst_cl_filter_fixate_caps (GstBaseTransform *trans, GstPadDirection direction, G
 {
   GstClFilterClass *klass = GET_CLASS (trans);
   g_autoptr (GstCaps) allowed = other_caps;
+  GstClFrameInfo info;
+
+  if (!gst_cl_element_read_caps (trans, &info, caps))
+    return gst_caps_new_empty ();
+
   g_autoptr (GstCaps) plain = gst_cl_caps_to_plain (caps), choices = gst_cl_caps_to_plain (allowed);
   g_autoptr (GstCaps) choice = klass->fixate_caps
                                    ? klass->fixate_caps (GST_CL_FILTER (trans), plain, choices)
@@ -52,14 +57,10 @@ static gboolean
 gst_cl_filter_set_caps (GstBaseTransform *trans, GstCaps *in, GstCaps *out)
 {
   GstClFilter *self = GST_CL_FILTER (trans);
-  g_autoptr (GError) error = NULL;
 
   self->out_on_device = gst_cl_caps_are_on_device (out);
-  if (gst_cl_frame_info_from_caps (&self->in_info, in, &error) &&
-      gst_cl_frame_info_from_caps (&self->out_info, out, &error))
-    return TRUE;
-  gst_cl_post_error (GST_ELEMENT (self), error);
-  return FALSE;
+  return gst_cl_element_read_caps (self, &self->in_info, in) &&
+         gst_cl_element_read_caps (self, &self->out_info, out);
 }
 
 static gboolean

@@ -127,15 +127,12 @@ gst_cl_joiner_sink_event (GstAggregator *aggregator, GstAggregatorPad *aggregato
     return PARENT_CLASS->sink_event (aggregator, aggregator_pad, event);
 
   GstClJoinerPad *pad = GST_CL_JOINER_PAD (aggregator_pad);
-  g_autoptr (GError) error = NULL;
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
   gst_clear_caps (&pad->caps);
-  if (gst_cl_frame_info_from_caps (&pad->info, caps, &error))
+  if (gst_cl_element_read_caps (aggregator, &pad->info, caps))
     pad->caps = gst_cl_caps_to_plain (caps);
-  else
-    gst_cl_post_error (GST_ELEMENT (aggregator), error);
   g_atomic_int_set (&GST_CL_JOINER (aggregator)->needs_caps, TRUE);
   gst_event_unref (event);
   return pad->caps != NULL;

@@ -70,16 +70,13 @@ repeat_sticky_event (GstPad *sinkpad, GstEvent **event, gpointer pad)
 }
 
 static GstFlowReturn
-negotiate_pad (GstClSplitter *self, GstPad *pad)
+negotiate_pad (GstClSplitter *self, GstPad *pad, GError **error)
 {
   GstClSplitterPad *state = GST_CL_SPLITTER_PAD (pad);
-  g_autoptr (GError) error = NULL;
 
-  g_autoptr (GstCaps) candidates = get_pad_caps (self, pad, self->caps, &error);
-  if (!candidates) {
-    gst_cl_post_error (GST_ELEMENT (self), error);
+  g_autoptr (GstCaps) candidates = get_pad_caps (self, pad, self->caps, error);
+  if (!candidates)
     return GST_FLOW_ERROR;
-  }
 
   g_autoptr (GstCaps) caps = gst_cl_caps_negotiate (pad, candidates);
   g_autoptr (GstCaps) current = gst_pad_get_current_caps (pad);
@@ -103,7 +100,7 @@ negotiate_pad (GstClSplitter *self, GstPad *pad)
 
 /* All pads come before any frame: a joiner downstream cannot answer for a pad that holds one. */
 static GstFlowReturn
-prepare_pads (GstClSplitter *self, GPtrArray *pads)
+prepare_pads (GstClSplitter *self, GPtrArray *pads, GError **error)
 {
   GstFlowReturn flow = GST_FLOW_OK;
 
@@ -116,7 +113,7 @@ prepare_pads (GstClSplitter *self, GPtrArray *pads)
     pad->started = TRUE;
     if (self->caps && (gst_pad_check_reconfigure (GST_PAD (pad)) || !pad->negotiated)) {
       pad->negotiated = FALSE;
-      flow = negotiate_pad (self, GST_PAD (pad));
+      flow = negotiate_pad (self, GST_PAD (pad), error);
     }
   }
   return flow;
@@ -183,7 +180,9 @@ gst_cl_splitter_chain (GstPad *sinkpad, GstObject *parent, GstBuffer *input)
   g_autoptr (GArray) outputs = g_array_new (FALSE, FALSE, sizeof (GstClOutput));
   g_autoptr (GError) error = NULL;
 
-  GstFlowReturn flow = self->caps ? prepare_pads (self, pads) : GST_FLOW_NOT_NEGOTIATED;
+  GstFlowReturn flow = self->caps ? prepare_pads (self, pads, &error) : GST_FLOW_NOT_NEGOTIATED;
+  if (error)
+    gst_cl_post_error (GST_ELEMENT (self), error);
   if (flow != GST_FLOW_OK)
     return flow;
 
@@ -213,17 +212,14 @@ gst_cl_splitter_chain (GstPad *sinkpad, GstObject *parent, GstBuffer *input)
 static gboolean
 take_caps (GstClSplitter *self, GstEvent *event)
 {
-  g_autoptr (GError) error = NULL;
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
-  gboolean ok = gst_cl_frame_info_from_caps (&self->info, caps, &error);
+  gboolean ok = gst_cl_element_read_caps (self, &self->info, caps);
   g_autoptr (GstCaps) plain = ok ? gst_cl_caps_to_plain (caps) : NULL;
   GST_OBJECT_LOCK (self);
   gst_caps_replace (&self->caps, plain);
   GST_OBJECT_UNLOCK (self);
-  if (!ok)
-    gst_cl_post_error (GST_ELEMENT (self), error);
   return ok;
 }
 
@@ -254,12 +250,13 @@ gst_cl_splitter_sink_event (GstPad *sinkpad, GstObject *parent, GstEvent *incomi
   if (type == GST_EVENT_CAPS) {
     for (guint i = 0; i < pads->len; i++)
       GST_CL_SPLITTER_PAD (pads->pdata[i])->negotiated = FALSE;
-    return take_caps (self, event) && prepare_pads (self, pads) == GST_FLOW_OK;
+    /* A pad that this input has nothing for is an error only when a frame comes. */
+    return take_caps (self, event) && prepare_pads (self, pads, NULL) != GST_FLOW_NOT_NEGOTIATED;
   }
 
   gboolean is_in_stream = GST_EVENT_IS_SERIALIZED (event) && type != GST_EVENT_FLUSH_STOP;
   if (is_in_stream && self->caps)
-    prepare_pads (self, pads);
+    prepare_pads (self, pads, NULL);
 
   /* A pad with no caps yet gets the sticky events after them. */
   gboolean delivered = GST_EVENT_IS_STICKY (event) || pads->len == 0;
