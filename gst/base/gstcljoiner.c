@@ -1,5 +1,7 @@
 #include "gst/base/gstcljoiner.h"
 
+#include "gst/base/gstclpads.h"
+
 G_DEFINE_TYPE (GstClJoinerPad, gst_cl_joiner_pad, GST_TYPE_AGGREGATOR_PAD)
 G_DEFINE_ABSTRACT_TYPE (GstClJoiner, gst_cl_joiner, GST_TYPE_AGGREGATOR)
 
@@ -120,22 +122,42 @@ gst_cl_joiner_fail (GstClJoiner *joiner, const GError *error)
 }
 
 static gboolean
-gst_cl_joiner_sink_event (GstAggregator *aggregator, GstAggregatorPad *aggregator_pad,
-                          GstEvent *event)
+take_caps (GstClJoiner *self, GstClJoinerPad *pad, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) != GST_EVENT_CAPS)
-    return PARENT_CLASS->sink_event (aggregator, aggregator_pad, event);
-
-  GstClJoinerPad *pad = GST_CL_JOINER_PAD (aggregator_pad);
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
   gst_clear_caps (&pad->caps);
-  if (gst_cl_element_read_caps (aggregator, &pad->info, caps))
+  if (gst_cl_element_read_caps (self, &pad->info, caps))
     pad->caps = gst_cl_caps_to_plain (caps);
-  g_atomic_int_set (&GST_CL_JOINER (aggregator)->needs_caps, TRUE);
+  g_atomic_int_set (&self->needs_caps, TRUE);
   gst_event_unref (event);
   return pad->caps != NULL;
+}
+
+/* GstAggregator would wait for a frame on each of the others before it let the element end. */
+static gboolean
+end_all_inputs (GstAggregator *aggregator, GstEvent *eos)
+{
+  g_autoptr (GPtrArray) pads = gst_cl_ref_pads (aggregator, GST_PAD_SINK);
+
+  for (guint i = 0; i < pads->len; i++)
+    PARENT_CLASS->sink_event (aggregator, pads->pdata[i], gst_event_ref (eos));
+  gst_event_unref (eos);
+  return TRUE;
+}
+
+static gboolean
+gst_cl_joiner_sink_event (GstAggregator *aggregator, GstAggregatorPad *aggregator_pad,
+                          GstEvent *event)
+{
+  GstClJoinerPad *pad = GST_CL_JOINER_PAD (aggregator_pad);
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
+    return take_caps (GST_CL_JOINER (aggregator), pad, event);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && !pad->is_side_input)
+    return end_all_inputs (aggregator, event);
+  return PARENT_CLASS->sink_event (aggregator, aggregator_pad, event);
 }
 
 /* At once: in line behind a frame that waits for its partners, it could block their thread. */

@@ -20,6 +20,8 @@ struct _GstClJoinerPad {
 
   GstCaps *caps; /* Plain, or NULL. */
   GstClFrameInfo info;
+
+  gboolean is_side_input; /* The output goes on when it ends. */
 };
 
 typedef struct {

@@ -230,7 +230,7 @@ gst_cl_mask_get_next_time (GstAggregator *aggregator)
   g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (GST_AGGREGATOR_PAD (pad));
 
   if (!buffer)
-    return gst_aggregator_pad_is_eos (GST_AGGREGATOR_PAD (pad)) ? 0 : GST_CLOCK_TIME_NONE;
+    return GST_CLOCK_TIME_NONE;
   return MAX (gst_cl_joiner_pad_get_start (pad, buffer), 0);
 }
 
@@ -255,8 +255,12 @@ gst_cl_mask_create_new_pad (GstAggregator *aggregator, GstPadTemplate *templ, co
 {
   g_autoptr (GstPad) taken =
       gst_element_get_static_pad (GST_ELEMENT (aggregator), templ->name_template);
-  return taken ? NULL
-               : GST_AGGREGATOR_PAD (gst_pad_new_from_template (templ, templ->name_template));
+  if (taken)
+    return NULL;
+
+  GstPad *pad = gst_pad_new_from_template (templ, templ->name_template);
+  GST_CL_JOINER_PAD (pad)->is_side_input = TRUE;
+  return GST_AGGREGATOR_PAD (pad);
 }
 
 static gboolean
@@ -306,4 +310,5 @@ gst_cl_mask_init (GstClMask *self)
 {
   self->sinkpad = add_always_pad (self, "sink");
   self->maskpad = add_always_pad (self, "mask");
+  self->maskpad->is_side_input = TRUE;
 }
