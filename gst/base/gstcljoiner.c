@@ -157,7 +157,73 @@ gst_cl_joiner_sink_event (GstAggregator *aggregator, GstAggregatorPad *aggregato
     return take_caps (GST_CL_JOINER (aggregator), pad, event);
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && !pad->is_side_input)
     return end_all_inputs (aggregator, event);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
+    g_atomic_int_set (&pad->flush_seqnum, (gint) gst_event_get_seqnum (event));
   return PARENT_CLASS->sink_event (aggregator, aggregator_pad, event);
+}
+
+static gboolean
+query_first_input (GstAggregator *aggregator, GstQuery *query)
+{
+  g_autoptr (GPtrArray) pads = gst_cl_ref_pads (aggregator, GST_PAD_SINK);
+  return pads->len > 0 && gst_pad_peer_query (pads->pdata[0], query);
+}
+
+static gboolean
+may_seek (GstAggregator *aggregator, GstFormat format)
+{
+  g_autoptr (GstQuery) query = gst_query_new_seeking (format);
+  gboolean seekable = TRUE;
+
+  if (query_first_input (aggregator, query))
+    gst_query_parse_seeking (query, NULL, &seekable, NULL, NULL);
+  return seekable;
+}
+
+static gboolean
+has_flushed (GstClJoinerPad *pad, guint32 seqnum)
+{
+  return (guint32) g_atomic_int_get (&pad->flush_seqnum) == seqnum;
+}
+
+static void
+flush_and_end (GstPad *pad, guint32 seqnum)
+{
+  GstEvent *events[] = { gst_event_new_flush_start (), gst_event_new_flush_stop (TRUE),
+                         gst_event_new_eos () };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (events); i++) {
+    gst_event_set_seqnum (events[i], seqnum);
+    gst_pad_send_event (pad, events[i]);
+  }
+}
+
+/* After a flushing seek GstAggregator stands still until every input has flushed. So a seek that
+ * cannot work must not reach it, and an input that stays behind, as a still picture does, ends. */
+static gboolean
+gst_cl_joiner_src_event (GstAggregator *aggregator, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK)
+    return PARENT_CLASS->src_event (aggregator, event);
+
+  g_autoptr (GPtrArray) pads = gst_cl_ref_pads (aggregator, GST_PAD_SINK);
+  guint32 seqnum = gst_event_get_seqnum (event);
+  GstFormat format;
+
+  gst_event_parse_seek (event, NULL, &format, NULL, NULL, NULL, NULL, NULL);
+  if (pads->len == 0 || !may_seek (aggregator, format)) {
+    gst_event_unref (event);
+    return FALSE;
+  }
+
+  gboolean result = PARENT_CLASS->src_event (aggregator, event);
+  if (!has_flushed (pads->pdata[0], seqnum))
+    return result;
+  for (guint i = 1; i < pads->len; i++) {
+    if (!has_flushed (pads->pdata[i], seqnum))
+      flush_and_end (pads->pdata[i], seqnum);
+  }
+  return TRUE;
 }
 
 /* At once: in line behind a frame that waits for its partners, it could block their thread. */
@@ -190,6 +256,8 @@ gst_cl_joiner_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQ
 static gboolean
 gst_cl_joiner_src_query (GstAggregator *aggregator, GstQuery *query)
 {
+  if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING)
+    return query_first_input (aggregator, query);
   return answer_query (aggregator, aggregator->srcpad, query) ||
          PARENT_CLASS->src_query (aggregator, query);
 }
@@ -239,6 +307,7 @@ gst_cl_joiner_class_init (GstClJoinerClass *klass)
   aggregator_class->sink_event = gst_cl_joiner_sink_event;
   aggregator_class->sink_query_pre_queue = gst_cl_joiner_sink_query_pre_queue;
   aggregator_class->sink_query = gst_cl_joiner_sink_query;
+  aggregator_class->src_event = gst_cl_joiner_src_event;
   aggregator_class->src_query = gst_cl_joiner_src_query;
   aggregator_class->negotiate = gst_cl_joiner_defer_negotiation;
   aggregator_class->flush = gst_cl_joiner_flush;

@@ -22,6 +22,7 @@ struct _GstClJoinerPad {
   GstClFrameInfo info;
 
   gboolean is_side_input; /* The output goes on when it ends. */
+  gint flush_seqnum;      /* Of the last flush; atomic. */
 };
 
 typedef struct {
