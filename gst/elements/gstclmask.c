@@ -92,14 +92,18 @@ catch_up (GstClMask *self, GstClJoinerPad *pad, Latest *latest, GstClockTimeDiff
   return latest_set (self, latest, pad, next, error);
 }
 
-/* After a frame: lets go of a side input that has no time of its own to be judged by. */
+/* After the frame from @time to @until: makes room on @pad, unless its frame may serve the next. */
 static void
-consume_by_order (GstClJoinerPad *pad, GstClockTimeDiff time)
+release_spent (GstClJoinerPad *pad, const Latest *latest, GstClockTimeDiff time,
+               GstClockTimeDiff until)
 {
-  g_autoptr (GstBuffer) used =
+  g_autoptr (GstBuffer) next =
       pad ? gst_aggregator_pad_peek_buffer (GST_AGGREGATOR_PAD (pad)) : NULL;
 
-  if (used && (!GST_CLOCK_STIME_IS_VALID (time) || !GST_BUFFER_PTS_IS_VALID (used)))
+  if (next && (next == latest->buffer || gst_cl_buffer_is_gap (next)) &&
+      (!GST_CLOCK_STIME_IS_VALID (time) ||
+       (gst_cl_joiner_pad_get_start (pad, next) <= time &&
+        gst_cl_joiner_pad_get_end (pad, next) <= MAX (time, until))))
     gst_aggregator_pad_drop_buffer (GST_AGGREGATOR_PAD (pad));
 }
 
@@ -217,8 +221,9 @@ gst_cl_mask_aggregate (GstAggregator *aggregator, gboolean timeout)
     return GST_FLOW_NOT_NEGOTIATED;
 
   GstBuffer *out = apply_mask (self, buffer, &error);
-  consume_by_order (self->maskpad, time);
-  consume_by_order (backgroundpad, time);
+  GstClockTimeDiff until = gst_cl_joiner_pad_get_end (self->sinkpad, buffer);
+  release_spent (self->maskpad, &self->mask, time, until);
+  release_spent (backgroundpad, &self->background, time, until);
   return out ? gst_cl_joiner_push (&self->parent, self->sinkpad, out)
              : gst_cl_joiner_fail (&self->parent, error);
 }
