@@ -24,6 +24,7 @@ struct _GstClMask {
   Settings settings;
   GstClJoinerPad *sinkpad, *maskpad;
   Latest mask, background;
+  gboolean ignores_clock;
 };
 
 G_DEFINE_TYPE (GstClMask, gst_cl_mask, GST_TYPE_CL_JOINER)
@@ -105,6 +106,20 @@ release_spent (GstClJoinerPad *pad, const Latest *latest, GstClockTimeDiff time,
        (gst_cl_joiner_pad_get_start (pad, next) <= time &&
         gst_cl_joiner_pad_get_end (pad, next) <= MAX (time, until))))
     gst_aggregator_pad_drop_buffer (GST_AGGREGATOR_PAD (pad));
+}
+
+/* Whether @pad is not live and has given nothing yet, as a still picture that is being decoded. */
+static gboolean
+is_loading (GstClJoinerPad *pad, const Latest *latest)
+{
+  g_autoptr (GstQuery) query = gst_query_new_latency ();
+  gboolean is_live = FALSE;
+
+  if (latest->buffer)
+    return FALSE;
+  if (gst_pad_peer_query (GST_PAD (pad), query))
+    gst_query_parse_latency (query, &is_live, NULL, NULL);
+  return !is_live;
 }
 
 static gboolean
@@ -203,8 +218,11 @@ gst_cl_mask_aggregate (GstAggregator *aggregator, gboolean timeout)
       (backgroundpad &&
        !catch_up (self, backgroundpad, &self->background, time, &has_background, &error)))
     return gst_cl_joiner_fail (&self->parent, error);
-  /* A live frame that is due goes out with what has come. */
-  if (!(has_mask && has_background) && !timeout)
+
+  /* A live frame that is due goes out with what has come, unless a picture is still on its way. */
+  self->ignores_clock = (!has_mask && is_loading (self->maskpad, &self->mask)) ||
+                        (!has_background && is_loading (backgroundpad, &self->background));
+  if (!(has_mask && has_background) && (!timeout || self->ignores_clock))
     return GST_FLOW_OK;
 
   gst_aggregator_pad_drop_buffer (line);
@@ -234,7 +252,7 @@ gst_cl_mask_get_next_time (GstAggregator *aggregator)
   GstClJoinerPad *pad = GST_CL_MASK (aggregator)->sinkpad;
   g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (GST_AGGREGATOR_PAD (pad));
 
-  if (!buffer)
+  if (!buffer || GST_CL_MASK (aggregator)->ignores_clock)
     return GST_CLOCK_TIME_NONE;
   return MAX (gst_cl_joiner_pad_get_start (pad, buffer), 0);
 }
@@ -273,6 +291,7 @@ gst_cl_mask_stop (GstAggregator *aggregator)
 {
   latest_clear (&GST_CL_MASK (aggregator)->mask);
   latest_clear (&GST_CL_MASK (aggregator)->background);
+  GST_CL_MASK (aggregator)->ignores_clock = FALSE;
   return TRUE;
 }
 
