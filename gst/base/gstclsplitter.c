@@ -320,6 +320,23 @@ suits_peers (GstClSplitter *self, GPtrArray *pads, GPtrArray *peer_caps, const G
   return TRUE;
 }
 
+/* Takes @caps. Every output has the input's frame rate. */
+static GstCaps *
+limit_frame_rate (GstCaps *caps, const GstCaps *peer_caps)
+{
+  if (gst_caps_is_any (peer_caps))
+    return caps;
+
+  g_autoptr (GstCaps) unlimited = caps, rates = gst_caps_new_empty ();
+  for (guint i = 0; i < gst_caps_get_size (peer_caps); i++) {
+    const GstStructure *wanted = gst_caps_get_structure (peer_caps, i);
+    GstStructure *rate = gst_structure_new_empty (gst_structure_get_name (wanted));
+    gst_cl_structure_copy_field (rate, "framerate", wanted, "framerate");
+    rates = gst_caps_merge_structure (rates, rate);
+  }
+  return gst_caps_intersect_full (unlimited, rates, GST_CAPS_INTERSECT_FIRST);
+}
+
 static GstCaps *
 get_sink_caps (GstClSplitter *self)
 {
@@ -349,6 +366,9 @@ get_sink_caps (GstClSplitter *self)
     if (gst_value_list_get_size (&kept) > 0)
       gst_caps_append_structure (suited, g_steal_pointer (&kind));
   }
+
+  for (guint i = 0; i < peer_caps->len; i++)
+    suited = limit_frame_rate (suited, peer_caps->pdata[i]);
 
   guint onward;
   if (!self->onward || !g_ptr_array_find (pads, self->onward, &onward))

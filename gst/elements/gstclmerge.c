@@ -177,6 +177,23 @@ gst_cl_merge_aggregate (GstAggregator *aggregator, gboolean timeout)
              : gst_cl_joiner_fail (&self->parent, error);
 }
 
+/* What suits downstream comes first, for an open source to pick. The rest stays allowed, so that a
+ * plane that does not fit gets an error that says why. */
+static gboolean
+gst_cl_merge_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
+    return GST_AGGREGATOR_CLASS (gst_cl_merge_parent_class)->sink_query (aggregator, pad, query);
+
+  guint channel = g_ascii_digit_value (GST_PAD_NAME (pad)[strlen ("sink_")]);
+  g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (aggregator->srcpad);
+  g_autoptr (GstCaps) wanted = gst_pad_peer_query_caps (aggregator->srcpad, all);
+  g_autoptr (GstCaps) frames = gst_cl_caps_to_plain (wanted);
+  g_autoptr (GstCaps) planes = gst_caps_merge (gst_cl_merge_get_plane_caps (frames, channel),
+                                               gst_cl_pad_get_plain_template (GST_PAD (pad)));
+  return gst_cl_caps_answer (query, planes);
+}
+
 static GstAggregatorPad *
 gst_cl_merge_create_new_pad (GstAggregator *aggregator, GstPadTemplate *templ, const gchar *name,
                              const GstCaps *caps)
@@ -201,6 +218,7 @@ gst_cl_merge_class_init (GstClMergeClass *klass)
   gst_cl_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_CL_FRAME_CAPS,
                         GST_TYPE_AGGREGATOR_PAD);
   GST_AGGREGATOR_CLASS (klass)->create_new_pad = gst_cl_merge_create_new_pad;
+  GST_AGGREGATOR_CLASS (klass)->sink_query = gst_cl_merge_sink_query;
   GST_AGGREGATOR_CLASS (klass)->aggregate = gst_cl_merge_aggregate;
 }
 

@@ -138,3 +138,51 @@ gst_cl_merge_get_caps (GstClJoinerPad *const *planes, int count, GError **error)
                names);
   return NULL;
 }
+
+static void
+set_plane_side (GstStructure *plane, const GstStructure *frame, const char *field, guint sub)
+{
+  int side;
+
+  if (sub == 0)
+    gst_cl_structure_copy_field (plane, field, frame, field);
+  else if (gst_structure_get_int (frame, field, &side))
+    gst_structure_set (plane, field, G_TYPE_INT, ocl_divide_up (side, 1 << sub), NULL);
+}
+
+static GstCaps *
+add_video_planes (GstCaps *planes, const GstStructure *frame, guint channel)
+{
+  g_autoptr (GPtrArray) names = gst_cl_structure_get_strings (frame, "format");
+
+  for (guint i = 0; i < names->len; i++) {
+    const GstVideoFormatInfo *video = get_format_info (names->pdata[i]);
+    GstStructure *plane =
+        gst_structure_new ("video/x-raw", "width", GST_TYPE_INT_RANGE, 1, OCL_MAX_SIDE, "height",
+                           GST_TYPE_INT_RANGE, 1, OCL_MAX_SIDE, "format", G_TYPE_STRING,
+                           video->depth[0] > 8 ? "GRAY16_LE" : "GRAY8", NULL);
+    set_plane_side (plane, frame, "width", video->w_sub[channel]);
+    set_plane_side (plane, frame, "height", video->h_sub[channel]);
+    gst_cl_structure_copy_field (plane, "framerate", frame, "framerate");
+    planes = gst_caps_merge_structure (planes, plane);
+  }
+  return planes;
+}
+
+GstCaps *
+gst_cl_merge_get_plane_caps (const GstCaps *frames, guint channel)
+{
+  GstCaps *planes = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (frames); i++) {
+    const GstStructure *frame = gst_caps_get_structure (frames, i);
+    if (gst_cl_is_tensor (frame)) {
+      GstStructure *plane = gst_structure_copy (frame);
+      gst_structure_set (plane, "channels", G_TYPE_INT, 1, NULL);
+      planes = gst_caps_merge_structure (planes, plane);
+    } else {
+      planes = add_video_planes (planes, frame, channel);
+    }
+  }
+  return planes;
+}

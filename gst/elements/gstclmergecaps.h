@@ -9,3 +9,6 @@ GstCaps *gst_cl_merge_get_caps (GstClJoinerPad *const *planes, int count, GError
 
 /* Such as "sink_0 (GRAY8 640x480), sink_1 (GRAY8 320x240)", for messages. */
 char *gst_cl_merge_describe (GstClJoinerPad *const *planes, int count);
+
+/* The plain caps that a plane needs in order to be this @channel of the plain @frames. */
+GstCaps *gst_cl_merge_get_plane_caps (const GstCaps *frames, guint channel);
