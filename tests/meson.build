@@ -15,6 +15,11 @@ gpu_paths_env = {
   'GST_CL_DEBUG': 'staging,gpu-shapes',
 }
 
+# Only its transfers, which needs no new kernels.
+staging_env = {
+  'GST_CL_DEBUG': 'staging',
+}
+
 # A cold kernel cache on a slow machine is what takes the time.
 test_timeout = 900
 
@@ -22,6 +27,7 @@ subdir('support')
 subdir('kernels')
 subdir('conformance')
 subdir('elements')
+subdir('pipelines')
 subdir('peers')
 subdir('bench')
 subdir('robustness')

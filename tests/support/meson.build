@@ -1,4 +1,5 @@
 support_sources = files(
+  'expected.c',
   'fixture.c',
   'formats.c',
   'frames.c',

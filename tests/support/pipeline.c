@@ -346,3 +346,20 @@ support_stats (SupportPipeline *self, const char *name)
                                   G_TYPE_UINT64, &stats.launches, NULL));
   return stats;
 }
+
+void
+support_push_gap (SupportPipeline *self, const char *source, int index)
+{
+  GstClockTime start = support_frame_time (index), end = support_frame_time (index + 1);
+  fail_unless (gst_element_send_event (support_element (self, source),
+                                       gst_event_new_gap (start, end - start)));
+}
+
+void
+support_seek (SupportPipeline *self, int index)
+{
+  fail_unless (gst_element_seek_simple (self->bin, GST_FORMAT_TIME,
+                                        GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE,
+                                        (gint64) support_frame_time (index)),
+               "%s: the seek failed", self->description);
+}

@@ -30,7 +30,11 @@ void support_push (SupportPipeline *pipeline, const char *source, const char *ca
 /* Packs @image whole, as frame number @index. */
 void support_push_frame (SupportPipeline *pipeline, const char *source, const char *caps,
                          const RefImage *image, int index);
+/* A gap event in place of frame number @index. */
+void support_push_gap (SupportPipeline *pipeline, const char *source, int index);
 void support_push_eos (SupportPipeline *pipeline, const char *source);
+/* A flushing seek to frame number @index. */
+void support_seek (SupportPipeline *pipeline, int index);
 
 GstSample *support_pull (SupportPipeline *pipeline, const char *sink);
 /* The same, but NULL at the end of the stream. */

@@ -1,0 +1,7 @@
+decoders = executable('decoders', 'decoders.c', dependencies: support_dep)
+footage_env = {'GST_CL_TEST_FOOTAGE': '/usr/share/doc/opencv-doc/examples/data'}
+
+foreach suffix, paths_env : {'': footage_env, '-staging': staging_env}
+  test('decoders' + suffix, decoders, suite: 'pipelines', env: plugin_env + paths_env,
+    depends: gstcl_plugin, timeout: test_timeout)
+endforeach
