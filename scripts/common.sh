@@ -5,7 +5,7 @@ build_packages=(gcc libc6-dev meson ninja-build pkgconf libgstreamer1.0-dev
   libgstreamer-plugins-base1.0-dev ocl-icd-opencl-dev)
 run_packages=(pocl-opencl-icd gstreamer1.0-tools gstreamer1.0-plugins-base
   gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-libav)
-test_packages=(g++ git xz-utils oclgrind gstreamer1.0-plugins-ugly python3-gi python3-numpy
+test_packages=(g++ git oclgrind gstreamer1.0-plugins-ugly python3-gi python3-numpy
   gir1.2-gstreamer-1.0 gir1.2-gst-plugins-base-1.0)
 
 # install_missing PACKAGE...: needs root only if one of them is missing.

@@ -1,0 +1,78 @@
+"""The program behind scripts/demo, on awkward files. Argument: that program."""
+import struct
+import zlib
+
+import numpy as np
+
+from scratch import DATA, PROGRAMS, ScratchTest, main
+
+BARS = "videotestsrc num-buffers=3 ! video/x-raw,width={},height={},format={}"
+SOUND = "audiotestsrc num-buffers=4 ! audioconvert ! avenc_aac"
+
+
+def png_chunk(kind, data):
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+
+def deep_png(pixels):
+    header = struct.pack(">IIBBBBB", pixels.shape[1], pixels.shape[0], 16, 2, 0, 0, 0)
+    rows = b"".join(b"\0" + row.astype(">u2").tobytes() for row in pixels)
+    return (b"\x89PNG\r\n\x1a\n" + png_chunk(b"IHDR", header)
+            + png_chunk(b"IDAT", zlib.compress(rows)) + png_chunk(b"IEND", b""))
+
+
+class Demo(ScratchTest):
+    def demo(self, name, status=0):
+        return self.run_program(PROGRAMS["demo"], name, "out", status=status)
+
+    def decode(self, name, video_format):
+        self.launch(f"uridecodebin uri={(self.folder / name).as_uri()} ! videoconvert "
+                    f"! video/x-raw,format={video_format} ! filesink location=decoded")
+        return np.fromfile(self.folder / "decoded", np.uint8)
+
+    def test_own_clip(self):
+        self.assertRegex(self.demo((DATA / "coffee.webm").as_uri()),
+                         r"(?s)Device: +\w.*120 frames, [\d.]+ frames a second")
+        last = self.read_frames("out/coffee-keypoints.jsonl")[-1]
+        self.assertEqual(max(point["age"] for point in last["keypoints"]), 119)
+        self.assertEqual(self.decode("out/coffee-annotated.webm", "GRAY8").size, 120 * 480 * 320)
+
+    def test_videos(self):
+        for stem, pipeline in {
+            "it's a \"clip\" ! 100% #1": BARS.format(160, 120, "I420")
+            + f" ! x264enc ! mux. {SOUND} ! mux. qtmux name=mux",
+            "deep": BARS.format(160, 120, "I420_10LE") + " ! x264enc ! qtmux",
+            "odd": BARS.format(161, 121, "Y444") + " ! x264enc ! qtmux",
+            "prores": BARS.format(160, 120, "I422_10LE") + " ! avenc_prores ! qtmux",
+        }.items():
+            with self.subTest(stem):
+                self.launch(pipeline + " ! filesink location=made")
+                (self.folder / "made").rename(self.folder / f"{stem}.mov")
+                self.demo(f"{stem}.mov")
+                frames = self.read_frames(f"out/{stem}-keypoints.jsonl")
+                self.assertEqual([bool(frame["keypoints"]) for frame in frames], [True] * 3)
+
+    def test_deep_photo(self):
+        pixels = np.zeros((41, 61, 3), np.uint16)
+        pixels[10:30, 20:40] = np.array([200, 100, 50]) * 257
+        (self.folder / "deep.png").write_bytes(deep_png(pixels))
+        self.demo("deep.png")
+
+        [frame] = self.read_frames("out/deep-keypoints.jsonl")
+        self.assertEqual({(point["x"], point["y"]) for point in frame["keypoints"]},
+                         {(20, 10), (39, 10), (20, 29), (39, 29)})
+        drawn = self.decode("out/deep-annotated.png", "RGBA").reshape(41, 61, 4)
+        self.assertEqual(drawn[20, 30].tolist(), [200, 100, 50, 255])
+        self.assertEqual(drawn[10, 17].tolist(), [0, 255, 0, 255])
+
+    def test_unfit_files(self):
+        (self.folder / "empty.mp4").touch()
+        (self.folder / "junk.mp4").write_bytes(bytes(range(7, 250)) * 20)
+        self.launch(SOUND + " ! qtmux ! filesink location=sound.mov")
+        for name, reason in {"missing.mp4": "No such file", "empty.mp4": "is empty", ".": "folder",
+                             "junk.mp4": "cannot be read", "sound.mov": "has no video"}.items():
+            self.assertIn(reason, self.demo(name, status=1))
+        self.assertFalse((self.folder / "out").exists())
+
+
+main()

@@ -1,0 +1,16 @@
+python = import('python').find_installation()
+example_deps = [gstcl_dep, dependency('gstreamer-app-1.0', version: gst_version)]
+
+docs_tests = {
+  'demo': [demo],
+  'examples': [
+    executable('keypoints', '../../docs/examples/keypoints.c', dependencies: example_deps),
+    executable('own_kernel', '../../docs/examples/own_kernel.c', dependencies: example_deps),
+  ],
+  'manual': [],
+}
+
+foreach name, programs : docs_tests
+  test(name, python, args: ['-B', files(name + '.py'), programs], suite: 'docs', env: plugin_env,
+    depends: gstcl_plugin, timeout: test_timeout)
+endforeach
