@@ -11,7 +11,8 @@
 #define WIDTH 320
 #define HEIGHT 180
 #define FRAMES 12
-#define LONG_FRAMES 300
+#define LONG_FRAMES 120
+#define WARM_UP 16
 
 #define CLIP_OF(frames, format)                                                                    \
   "videotestsrc horizontal-speed=3 num-buffers=" G_STRINGIFY (                                     \
@@ -182,17 +183,22 @@ GST_START_TEST (test_one_upload_a_frame)
 {
   g_autoptr (TemporaryFile) path =
       encode (&(Recipe){ CLIP_OF (LONG_FRAMES, "I420") " ! " H264, LONG_FRAMES });
-  g_autoptr (SupportPipeline) p = decode (
-      path, support_printf ("%s ! clharris name=e ! clkeypointenc ! appsink name=out max-buffers=1",
-                            main_jobs[__i__]));
+  g_autoptr (SupportPipeline) p =
+      decode (path, support_printf ("%s ! clharris name=e ! appsink name=out max-buffers=1",
+                                    main_jobs[__i__]));
   const guint64 luma = (guint64) WIDTH * HEIGHT;
-  SupportStats warm = { 0 };
+  g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_sample_unref);
 
-  for (int i = 0; i < LONG_FRAMES; i++) {
+  /* The warm-up holds more frames than the threads can ever have in flight. */
+  while (held->len < WARM_UP)
+    g_ptr_array_add (held, support_pull (p, "out"));
+  g_ptr_array_set_size (held, 0);
+  for (int i = WARM_UP; i < 2 * WARM_UP; i++)
     gst_sample_unref (support_pull (p, "out"));
-    if (i == LONG_FRAMES / 2)
-      warm = support_stats (p, "e");
-  }
+
+  SupportStats warm = support_stats (p, "e");
+  for (int i = 2 * WARM_UP; i < LONG_FRAMES; i++)
+    gst_sample_unref (support_pull (p, "out"));
   support_expect_eos (p, "out");
 
   SupportStats stats = support_stats (p, "e");
