@@ -338,16 +338,10 @@ limit_frame_rate (GstCaps *caps, const GstCaps *peer_caps)
 }
 
 static GstCaps *
-get_sink_caps (GstClSplitter *self)
+get_suited_inputs (GstClSplitter *self, GPtrArray *pads, GPtrArray *peer_caps)
 {
-  g_autoptr (GPtrArray) pads = gst_cl_ref_pads (self, GST_PAD_SRC);
-  g_autoptr (GPtrArray) peer_caps =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
   g_autoptr (GstCaps) all = gst_cl_pad_get_plain_template (self->sinkpad);
   g_autoptr (GstCaps) suited = gst_caps_new_empty ();
-
-  for (guint i = 0; i < pads->len; i++)
-    g_ptr_array_add (peer_caps, gst_pad_peer_query_caps (pads->pdata[i], NULL));
 
   for (guint i = 0; i < gst_caps_get_size (all); i++) {
     const GstStructure *family = gst_caps_get_structure (all, i);
@@ -375,6 +369,25 @@ get_sink_caps (GstClSplitter *self)
     return g_steal_pointer (&suited);
   g_autoptr (GstCaps) passable = gst_cl_caps_from_plain (suited, peer_caps->pdata[onward], FALSE);
   return gst_cl_caps_to_plain (passable);
+}
+
+/* Inputs that give each request pad's peer its first choice come first. */
+static GstCaps *
+get_sink_caps (GstClSplitter *self)
+{
+  g_autoptr (GPtrArray) pads = gst_cl_ref_pads (self, GST_PAD_SRC);
+  g_autoptr (GPtrArray) preferred =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
+  g_autoptr (GPtrArray) allowed = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
+
+  for (guint i = 0; i < pads->len; i++) {
+    GstCaps *caps = gst_pad_peer_query_caps (pads->pdata[i], NULL);
+    gboolean has_choices = pads->pdata[i] != self->onward && gst_caps_get_size (caps) > 1;
+    g_ptr_array_add (preferred, has_choices ? gst_caps_copy_nth (caps, 0) : gst_caps_ref (caps));
+    g_ptr_array_add (allowed, caps);
+  }
+  return gst_caps_merge (get_suited_inputs (self, pads, preferred),
+                         get_suited_inputs (self, pads, allowed));
 }
 
 static gboolean

@@ -149,7 +149,8 @@ read_side (Latest *latest, const char *name, const GstClFrame *in, gboolean same
                     *frame = gst_cl_frame_info_describe (in->info);
     g_set_error (
         error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-        "The %s (%s) does not fit the frame on sink (%s). Give it the same size%s, with clconvert.",
+        "The %s (%s) does not fit the frame on sink (%s). Give it the same size%s, with clconvert "
+        "and a caps filter.",
         name, side, frame, same_format ? " and format" : "");
     return FALSE;
   }

@@ -208,6 +208,9 @@ GST_START_TEST (test_an_open_source_hears_what_downstream_wants)
   check_source ("clpyramid ! clharris ! " FRAME ("GRAY8"), FRAME ("GRAY8"));
   check_source ("clconvert ! " TENSOR ("framerate=5/1,dimensions=3:8:6"), VIDEO ("framerate=5/1"));
   check_source ("clsplit ! " VIDEO ("format=GRAY16_LE,framerate=5/1"), VIDEO ("framerate=5/1"));
+  check_source ("clsplit name=s s.src_0 ! m.sink_2 s.src_1 ! m.sink_1 s.src_2 ! m.sink_0 "
+                "clmerge name=m ! " VIDEO ("format=RGB,framerate=5/1"),
+                VIDEO ("framerate=5/1"));
   check_source ("m.sink_1 videotestsrc ! m.sink_0 videotestsrc ! m.sink_2 clmerge name=m ! " VIDEO (
                     "format=I420,width=64,height=48,framerate=5/1"),
                 VIDEO ("format=GRAY8,width=32,height=24,framerate=5/1"));
