@@ -12,9 +12,6 @@ foreach name : ['chains', 'faults', 'lifecycle', 'malformed', 'small-gpu', 'soak
   }
 endforeach
 
-# Where the host's paths differ for a discrete GPU, but the kernels need not.
-staging_env = {'GST_CL_DEBUG': 'staging'}
-
 robustness_tests = [
   ['chains', 'chains', {}, []],
   ['chains-staging', 'chains', staging_env, []],
