@@ -21,7 +21,7 @@ element_tests = {
   'transfer': with_staging,
 }
 if gst_dep.version().version_compare('>= 1.28')
-  element_tests += {'keypoint-geometry': false}
+  element_tests += {'keypoint-geometry': {}}
 endif
 
 foreach name, variants : element_tests
