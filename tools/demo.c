@@ -275,9 +275,8 @@ main (int argc, char **argv)
 
   setlocale (LC_ALL, "");
   gst_init (NULL, NULL);
-  if (!annotate (argv[1], argv[2], &error)) {
+  annotate (argv[1], argv[2], &error);
+  if (error)
     g_printerr ("%s: %s\n", argv[1], error->message);
-    return 1;
-  }
-  return 0;
+  return error ? 1 : 0;
 }

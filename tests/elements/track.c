@@ -12,8 +12,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstHarness, gst_harness_teardown)
 #define HALF_WINDOW 11
 
 #define FOR_POINTS(point, points)                                                                  \
-  for (const GstClKeypoint *point = (GstClKeypoint *) (points)->data;                              \
-       point < (GstClKeypoint *) (points)->data + (points)->len; point++)
+  for (const GstClKeypoint *(point) = (GstClKeypoint *) (points)->data;                            \
+       (point) < (GstClKeypoint *) (points)->data + (points)->len; (point)++)
 
 /* The top-left 512x400 of a photo in tests/data. */
 static RefImage *

@@ -26,8 +26,8 @@ class Install(unittest.TestCase):
 
         # A repository of its own, so that what is not committed yet is tested too.
         self.origin = self.work / "origin"
-        shutil.copytree(ROOT, self.origin,
-                        ignore=shutil.ignore_patterns(".git", ".mypy_cache", "build*", "demo-output"))
+        generated = shutil.ignore_patterns(".git", ".mypy_cache", "build*", "demo-output")
+        shutil.copytree(ROOT, self.origin, ignore=generated)
         for step in ("init",), ("add", "."), ("commit", "--no-gpg-sign", "-m", "All"):
             self.call("git", "-C", self.origin, "-c", "user.name=Test", "-c", "user.email=", *step)
 

@@ -85,7 +85,7 @@ GST_START_TEST (test_starts_tracks_clear_of_each_other)
       float x = corners[i].x, y = corners[i].y;
       gboolean starts = x >= 0 && x <= 119 && y >= 0 && y <= 69;
       for (guint t = 0; t < kept; t++)
-        starts &= hypot (tracks[t].x - x, tracks[t].y - y) >= MAX (distances[d], 1);
+        starts &= hypotf (tracks[t].x - x, tracks[t].y - y) >= MAX (distances[d], 1);
       if (starts) {
         fail_unless (kept < tracker.tracks->len && tracks[kept].x == x && tracks[kept].y == y,
                      "At distance %g, (%g, %g) starts no track", distances[d], x, y);
