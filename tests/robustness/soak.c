@@ -145,9 +145,8 @@ main (int argc, char **argv)
 
   gst_check_init (&argc, &argv);
   Suite *suite = suite_create ("soak");
-  TCase *tcase = tcase_create ("soak");
+  TCase *tcase = support_add_tcase (suite, "soak");
   tcase_set_timeout (tcase, 0);
   tcase_add_test (tcase, nothing_grows);
-  suite_add_tcase (suite, tcase);
   return gst_check_run_suite (suite, "soak", __FILE__);
 }

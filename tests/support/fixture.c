@@ -6,15 +6,28 @@ static guint32 seed;
 static GRand *generator;
 static OclQueue *queue;
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* GLib and GStreamer leak a little as they start, and no stack tells that from a leak of ours: all
+ * end at g_malloc(). So leaks count from the first test case on. */
+__attribute__ ((used, section (".preinit_array"))) static void (*const ignore_leaks) (void) =
+    __lsan_disable;
+#define count_leaks() __lsan_enable ()
+#else
+#define count_leaks() ((void) 0)
+#endif
+
 static void
-choose_seed (void)
+start_once (void)
 {
-  static gboolean chosen;
+  static gboolean has_started;
   const char *given = g_getenv ("GST_CL_TEST_SEED");
 
-  if (chosen)
+  if (has_started)
     return;
-  chosen = TRUE;
+  has_started = TRUE;
+  count_leaks ();
   seed = given ? g_ascii_strtoull (given, NULL, 10) : g_random_int ();
   g_print ("GST_CL_TEST_SEED=%u\n", seed);
 }
@@ -54,7 +67,7 @@ support_add_tcase (Suite *suite, const char *name)
 {
   TCase *tcase = tcase_create (name);
 
-  choose_seed ();
+  start_once ();
   tcase_add_checked_fixture (tcase, set_up, tear_down);
   tcase_set_timeout (tcase, TIMEOUT_SECONDS);
   suite_add_tcase (suite, tcase);
