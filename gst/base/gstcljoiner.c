@@ -2,6 +2,8 @@
 
 #include "gst/base/gstclpads.h"
 
+#include <stdatomic.h>
+
 G_DEFINE_TYPE (GstClJoinerPad, gst_cl_joiner_pad, GST_TYPE_AGGREGATOR_PAD)
 G_DEFINE_ABSTRACT_TYPE (GstClJoiner, gst_cl_joiner, GST_TYPE_AGGREGATOR)
 
@@ -208,6 +210,12 @@ gst_cl_joiner_src_event (GstAggregator *aggregator, GstEvent *event)
 
   g_autoptr (GPtrArray) pads = gst_cl_ref_pads (aggregator, GST_PAD_SINK);
   guint32 seqnum = gst_event_get_seqnum (event);
+  /* After a tee, each sink sends the same seek. GstAggregator 1.22 leaks those that it drops. */
+  if (atomic_exchange (&GST_CL_JOINER (aggregator)->seek_seqnum, seqnum) == seqnum) {
+    gst_event_unref (event);
+    return TRUE;
+  }
+
   GstFormat format;
 
   gst_event_parse_seek (event, NULL, &format, NULL, NULL, NULL, NULL, NULL);
@@ -281,6 +289,7 @@ gst_cl_joiner_flush (GstAggregator *aggregator)
 static gboolean
 gst_cl_joiner_start (GstAggregator *aggregator)
 {
+  GST_CL_JOINER (aggregator)->seek_seqnum = GST_SEQNUM_INVALID;
   return gst_cl_joiner_flush (aggregator) == GST_FLOW_OK;
 }
 

@@ -33,6 +33,7 @@ typedef struct {
   gint needs_caps;
   gboolean has_segment;
   GstSegment segment;
+  _Atomic guint32 seek_seqnum;
 } GstClJoiner;
 
 typedef struct {
