@@ -6,28 +6,15 @@ static guint32 seed;
 static GRand *generator;
 static OclQueue *queue;
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-
-/* GLib and GStreamer leak a little as they start, and no stack tells that from a leak of ours: all
- * end at g_malloc(). So leaks count from the first test case on. */
-__attribute__ ((used, section (".preinit_array"))) static void (*const ignore_leaks) (void) =
-    __lsan_disable;
-#define count_leaks() __lsan_enable ()
-#else
-#define count_leaks() ((void) 0)
-#endif
-
 static void
-start_once (void)
+choose_seed (void)
 {
-  static gboolean has_started;
+  static gboolean chosen;
   const char *given = g_getenv ("GST_CL_TEST_SEED");
 
-  if (has_started)
+  if (chosen)
     return;
-  has_started = TRUE;
-  count_leaks ();
+  chosen = TRUE;
   seed = given ? g_ascii_strtoull (given, NULL, 10) : g_random_int ();
   g_print ("GST_CL_TEST_SEED=%u\n", seed);
 }
@@ -67,7 +54,7 @@ support_add_tcase (Suite *suite, const char *name)
 {
   TCase *tcase = tcase_create (name);
 
-  start_once ();
+  choose_seed ();
   tcase_add_checked_fixture (tcase, set_up, tear_down);
   tcase_set_timeout (tcase, TIMEOUT_SECONDS);
   suite_add_tcase (suite, tcase);
