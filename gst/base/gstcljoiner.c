@@ -210,18 +210,18 @@ gst_cl_joiner_src_event (GstAggregator *aggregator, GstEvent *event)
 
   g_autoptr (GPtrArray) pads = gst_cl_ref_pads (aggregator, GST_PAD_SINK);
   guint32 seqnum = gst_event_get_seqnum (event);
-  /* After a tee, each sink sends the same seek. GstAggregator 1.22 leaks those that it drops. */
-  if (atomic_exchange (&GST_CL_JOINER (aggregator)->seek_seqnum, seqnum) == seqnum) {
-    gst_event_unref (event);
-    return TRUE;
-  }
-
   GstFormat format;
 
   gst_event_parse_seek (event, NULL, &format, NULL, NULL, NULL, NULL, NULL);
   if (pads->len == 0 || !may_seek (aggregator, format)) {
     gst_event_unref (event);
     return FALSE;
+  }
+
+  /* After a tee, each sink sends the same seek. GstAggregator 1.22 leaks those that it drops. */
+  if (atomic_exchange (&GST_CL_JOINER (aggregator)->seek_seqnum, seqnum) == seqnum) {
+    gst_event_unref (event);
+    return TRUE;
   }
 
   gboolean result = PARENT_CLASS->src_event (aggregator, event);
