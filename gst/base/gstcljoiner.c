@@ -16,10 +16,18 @@ gst_cl_joiner_pad_finalize (GObject *object)
   G_OBJECT_CLASS (gst_cl_joiner_pad_parent_class)->finalize (object);
 }
 
+static GstFlowReturn
+gst_cl_joiner_pad_flush (GstAggregatorPad *pad, GstAggregator *aggregator)
+{
+  g_atomic_int_set (&GST_CL_JOINER_PAD (pad)->is_cut_off, FALSE);
+  return GST_FLOW_OK;
+}
+
 static void
 gst_cl_joiner_pad_class_init (GstClJoinerPadClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = gst_cl_joiner_pad_finalize;
+  GST_AGGREGATOR_PAD_CLASS (klass)->flush = gst_cl_joiner_pad_flush;
 }
 
 static void
@@ -138,15 +146,17 @@ take_caps (GstClJoiner *self, GstClJoinerPad *pad, GstEvent *event)
 }
 
 /* GstAggregator would wait for a frame on each of the others before it let the element end. */
-static gboolean
-end_all_inputs (GstAggregator *aggregator, GstEvent *eos)
+static void
+cut_off_inputs (GstAggregator *aggregator)
 {
   g_autoptr (GPtrArray) pads = gst_cl_ref_pads (aggregator, GST_PAD_SINK);
 
-  for (guint i = 0; i < pads->len; i++)
-    PARENT_CLASS->sink_event (aggregator, pads->pdata[i], gst_event_ref (eos));
-  gst_event_unref (eos);
-  return TRUE;
+  for (guint i = 0; i < pads->len; i++) {
+    if (gst_aggregator_pad_is_eos (pads->pdata[i]))
+      continue;
+    g_atomic_int_set (&GST_CL_JOINER_PAD (pads->pdata[i])->is_cut_off, TRUE);
+    PARENT_CLASS->sink_event (aggregator, pads->pdata[i], gst_event_new_eos ());
+  }
 }
 
 static gboolean
@@ -154,14 +164,21 @@ gst_cl_joiner_sink_event (GstAggregator *aggregator, GstAggregatorPad *aggregato
                           GstEvent *event)
 {
   GstClJoinerPad *pad = GST_CL_JOINER_PAD (aggregator_pad);
+  GstEventType type = GST_EVENT_TYPE (event);
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
+  if (type == GST_EVENT_CAPS)
     return take_caps (GST_CL_JOINER (aggregator), pad, event);
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && !pad->is_side_input)
-    return end_all_inputs (aggregator, event);
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
+  if (type == GST_EVENT_FLUSH_STOP)
     g_atomic_int_set (&pad->flush_seqnum, (gint) gst_event_get_seqnum (event));
-  return PARENT_CLASS->sink_event (aggregator, aggregator_pad, event);
+  if (type == GST_EVENT_EOS)
+    g_atomic_int_set (&pad->is_cut_off, FALSE);
+
+  gboolean result = PARENT_CLASS->sink_event (aggregator, aggregator_pad, event);
+  /* A stream that starts late takes its pad's end back. */
+  if ((type == GST_EVENT_EOS && !pad->is_side_input) ||
+      (type == GST_EVENT_STREAM_START && g_atomic_int_get (&pad->is_cut_off)))
+    cut_off_inputs (aggregator);
+  return result;
 }
 
 static gboolean

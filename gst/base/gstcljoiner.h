@@ -23,6 +23,7 @@ struct _GstClJoinerPad {
 
   gboolean is_side_input; /* The output goes on when it ends. */
   gint flush_seqnum;      /* Of the last flush; atomic. */
+  gint is_cut_off;        /* It counts as ended because another input has; atomic. */
 };
 
 typedef struct {

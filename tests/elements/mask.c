@@ -138,10 +138,12 @@ GST_END_TEST
 
 GST_START_TEST (test_ends_with_sink_while_the_mask_is_silent)
 {
-  g_autoptr (SupportPipeline) p = support_launch (TWO_INPUTS);
-
-  support_push_eos (p, "in");
-  support_expect_eos (p, "out");
+  /* The mask's stream starts before the end in some rounds, and after it in others. */
+  for (int round = 0; round < 100; round++) {
+    g_autoptr (SupportPipeline) p = support_launch (TWO_INPUTS);
+    support_push_eos (p, "in");
+    support_expect_eos (p, "out");
+  }
 }
 GST_END_TEST
 
