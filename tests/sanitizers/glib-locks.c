@@ -58,6 +58,10 @@ PASSES_THROUGH (gboolean, g_atomic_ref_count_dec, count, (gatomicrefcount * coun
 PASSES_THROUGH (gpointer, g_once_impl, &once->status,
                 (GOnce * once, GThreadFunc function, gpointer data), once, function, data);
 PASSES_THROUGH (gpointer, gst_atomic_queue_pop, queue, (GstAtomicQueue * queue), queue);
+PASSES_THROUGH (gpointer, g_async_queue_pop, queue, (GAsyncQueue * queue), queue);
+PASSES_THROUGH (gpointer, g_async_queue_timeout_pop, queue, (GAsyncQueue * queue, guint64 wait),
+                queue, wait);
+RELEASES (g_async_queue_push, queue, (GAsyncQueue * queue, gpointer data), queue, data);
 RELEASES (gst_atomic_queue_push, queue, (GstAtomicQueue * queue, gpointer data), queue, data);
 
 UNREFS (g_atomic_rc_box_release_full, box, (gpointer box, GDestroyNotify clear), box, clear);
