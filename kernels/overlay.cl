@@ -71,7 +71,8 @@ divide_rounded (int number, int divisor)
 INLINE void
 draw_tail (const Canvas *canvas, Mark mark)
 {
-  int length = max (abs (mark.tail_x), abs (mark.tail_y));
+  /* If the list's upload failed, the marks are noise, and must not keep the device for minutes. */
+  int length = min (max (abs (mark.tail_x), abs (mark.tail_y)), (uint) MAX_MOTION);
 
   for (int i = get_local_id (0); length > 0 && i <= length; i += get_local_size (0))
     set_pixel (canvas, mark.x + divide_rounded (mark.tail_x * i, length),

@@ -78,6 +78,7 @@ ocl_overlay_draw (OclQueue *queue, const OclImage *image, const OclKeypoint *poi
 
   Ink ink = make_ink (&image->format, color);
   OclKernel kernel = { .source = ocl_source_overlay, .name = "overlay" };
+  ocl_kernel_define (&kernel, "MAX_MOTION", MAX_MOTION);
   OclGrid grid = { { (int) n_marks, 1 }, { (int) MIN (queue->device->group_size, MAX_ITEMS), 1 } };
   OclArg args[] = { OCL_PLANE (&list, OCL_READ), OCL_IMAGE (image, OCL_READ_WRITE), OCL_VALUE (ink),
                     OCL_VALUE (radius) };
