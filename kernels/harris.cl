@@ -4,6 +4,8 @@
 
 #include "common.h"
 
+#include "candidates.h"
+
 #if CPU_SHAPES
 #define RUN 16
 #define BANDS 1
@@ -73,24 +75,6 @@ typedef struct {
   float sensitivity, normalization, threshold, quality;
   int turn;
 } Search;
-
-/* A launch counts in the tally of its turn and clears the other, which saves a command a frame. */
-typedef struct {
-  uint count, best_key;
-} Tally;
-
-/* As ocl_score_to_key() and ocl_score_from_key(). */
-INLINE uint
-to_key (float score)
-{
-  return as_uint (score) ^ (as_uint (as_int (score) >> 31) | 0x80000000u);
-}
-
-INLINE float
-from_key (uint key)
-{
-  return as_float (key ^ (as_uint (as_int (~key) >> 31) | 0x80000000u));
-}
 
 INLINE bool
 any_lane (Ints flags)
@@ -311,7 +295,7 @@ find_maxima (local const float *scores, int first, int columns, int rows, float 
 }
 
 kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
-harris (PLANE_ARGS (picture), Search search, global Tally *tallies)
+harris (PLANE_ARGS (picture), Search search, global Tally *tallies, global Slice *slices)
 {
   local Gradient gx[TILE_SIZE (TILE_HEIGHT)], gy[TILE_SIZE (TILE_HEIGHT)];
   local float scores[TILE_SIZE (SCORES_HIGH)];
@@ -367,9 +351,7 @@ harris (PLANE_ARGS (picture), Search search, global Tally *tallies)
   if (leads && tile_key > known_key)
     known_key = max (tile_key, atomic_max (&tally->best_key, tile_key));
   barrier (CLK_LOCAL_MEM_FENCE);
-  const float cut = search.quality > 0
-                        ? fmax (search.threshold, search.quality * from_key (known_key))
-                        : search.threshold;
+  const float cut = get_cut (search.threshold, search.quality, known_key);
 
   FOR_STRIPS (column, band) {
     const int row = band * BAND_ROWS (FOUND_HIGH);
@@ -380,14 +362,14 @@ harris (PLANE_ARGS (picture), Search search, global Tally *tallies)
   }
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  if (leads && count > 0)
-    first_slot = atomic_add (&tally->count, count);
+  if (leads) {
+    first_slot = count > 0 ? atomic_add (&tally->count, count) : 0;
+    slices[get_group_id (1) * get_num_groups (0) + get_group_id (0)] = (Slice){ first_slot, count };
+  }
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  /* The list follows the two tallies. */
-  global ulong *candidates = (global ulong *) (tallies + 2);
   for (uint i = get_local_id (0); i < count; i += GROUP_SIZE) {
     const uint x = corner.x - 1 + found[i] % TILE_WIDTH, y = corner.y - 1 + found[i] / TILE_WIDTH;
-    candidates[first_slot + i] = (ulong) to_key (scores[found[i]]) << 32 | y << 16 | x;
+    CANDIDATES (tallies)[first_slot + i] = (ulong) to_key (scores[found[i]]) << 32 | y << 16 | x;
   }
 }

@@ -10,11 +10,13 @@ kernel_files = files(
   'pyramid_rows.cl',
   'pyramid_tiles.cl',
   'subpixel.cl',
+  'thinning.cl',
   'track.cl',
 )
 
 kernel_headers = files(
   'blocks.h',
+  'candidates.h',
   'common.h',
   'image.h',
   'pixels.h',

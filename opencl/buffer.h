@@ -47,13 +47,14 @@ gboolean ocl_buffer_has_failed (OclBuffer *buffer);
 gpointer ocl_buffer_map (OclBuffer *buffer, OclAccess access, gsize size, GError **error);
 void ocl_buffer_unmap (OclBuffer *buffer);
 
-/* These only enqueue. */
+/* These only enqueue. A @size counts from the first byte. */
 gboolean ocl_buffer_start_upload (OclBuffer *buffer, OclQueue *queue, GError **error);
-gboolean ocl_buffer_start_download (OclBuffer *buffer, GError **error);
+gboolean ocl_buffer_start_download (OclBuffer *buffer, gsize size, GError **error);
 gboolean ocl_buffer_zero (OclBuffer *buffer, gsize size, GError **error);
 
 /* Enqueues what a command on @queue needs before it can use @size bytes at @offset. Until
- * ocl_buffer_set_last_use() names that command, all of @queue's work counts as using the buffer. */
+ * ocl_buffer_set_last_use() names that command's event, all of @queue's work counts as using the
+ * buffer. */
 cl_mem ocl_buffer_acquire (OclBuffer *buffer, OclQueue *queue, OclAccess access, gsize offset,
                            gsize size, GError **error);
 void ocl_buffer_set_last_use (OclBuffer *buffer, OclQueue *queue, cl_event event);

@@ -83,6 +83,7 @@ device_free (OclDevice *device)
   }
   g_clear_pointer (&device->context, clReleaseContext);
   g_mutex_clear (&device->build_lock);
+  g_mutex_clear (&device->turnstile);
   g_free (device->name);
   g_free (device);
 }
@@ -112,6 +113,7 @@ ocl_device_open (cl_device_id id, cl_context context, GError **error)
     device->id = id;
     device->programs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, release_program);
     g_mutex_init (&device->build_lock);
+    g_mutex_init (&device->turnstile);
     if (!read_limits (device, error) || !connect_to_driver (device, context, error)) {
       device_free (device);
       return NULL;

@@ -23,6 +23,9 @@ typedef struct {
 
   /* Maps and unmaps go here, so that they never stand behind a pipeline's kernels. */
   cl_command_queue map_queue;
+  /* Held around a burst of commands that waits for nothing. Many pipelines that take turns get on
+   * faster than ones that contend inside the driver for each call. */
+  GMutex turnstile;
 
   /*< private >*/
   guint users;

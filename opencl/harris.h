@@ -37,6 +37,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclHarris, ocl_harris_free)
 gboolean ocl_harris_find (OclHarris *harris, const OclImage *gray, const OclHarrisParams *params,
                           GArray *keypoints, GError **error);
 
-/* The device's share of ocl_harris_find(), scoring and suppression, with no wait. */
+/* The device's share of ocl_harris_find(), scoring and suppression, with no flush and no wait. */
 gboolean ocl_harris_enqueue (OclHarris *harris, const OclImage *gray, const OclHarrisParams *params,
                              GError **error);

@@ -133,7 +133,7 @@ add_planes (Parameters *parameters, OclQueue *queue, const OclImage *image, OclA
       if (!mem)
         return FALSE;
     }
-    parameter->mem = mem;
+    parameter->mem = p < image->format.n_planes ? mem : NULL;
   }
   return TRUE;
 }
@@ -185,13 +185,13 @@ add_argument (Parameters *parameters, OclQueue *queue, const OclArg *arg, GError
   }
 }
 
-static cl_event
+/* *@event may stay NULL. */
+static gboolean
 enqueue (OclQueue *queue, const OclKernel *kernel, OclGrid grid, const Parameters *parameters,
-         GError **error)
+         cl_event *event, GError **error)
 {
   size_t local[] = { grid.items[0], grid.items[1] };
   size_t global[] = { local[0] * grid.groups[0], local[1] * grid.groups[1] };
-  cl_event event = NULL;
 
   ocl_queue_lock (queue);
   cl_kernel handle = get_kernel_locked (queue, kernel, error);
@@ -201,12 +201,17 @@ enqueue (OclQueue *queue, const OclKernel *kernel, OclGrid grid, const Parameter
                       parameters->items[i].data);
   if (!bound) {
     ocl_queue_unlock (queue);
-    return NULL;
+    return FALSE;
   }
 
-  cl_int status =
-      clEnqueueNDRangeKernel (queue->handle, handle, 2, NULL, global, local, 0, NULL, &event);
-  return ocl_queue_submit (queue, status, "clEnqueueNDRangeKernel", event, error);
+  gboolean watched = ocl_queue_watches_launch (queue);
+  cl_int status = clEnqueueNDRangeKernel (queue->handle, handle, 2, NULL, global, local, 0, NULL,
+                                          watched ? event : NULL);
+  if (!watched)
+    return ocl_queue_submit_unwatched (queue, status, "clEnqueueNDRangeKernel",
+                                       !kernel->is_followed, error);
+  *event = ocl_queue_submit (queue, status, "clEnqueueNDRangeKernel", *event, error);
+  return *event != NULL;
 }
 
 gboolean
@@ -221,15 +226,15 @@ ocl_kernel_launch (OclQueue *queue, const OclKernel *kernel, OclGrid grid, const
       return FALSE;
   }
 
-  cl_event event = enqueue (queue, kernel, grid, &parameters, error);
-  if (!event)
+  cl_event event = NULL;
+  if (!enqueue (queue, kernel, grid, &parameters, &event, error))
     return FALSE;
 
   for (guint i = 0; i < parameters.count; i++) {
     if (parameters.items[i].buffer)
       ocl_buffer_set_last_use (parameters.items[i].buffer, queue, event);
   }
-  clReleaseEvent (event);
+  g_clear_pointer (&event, clReleaseEvent);
   ocl_queue_count (queue, OCL_LAUNCHES, 1);
   return TRUE;
 }

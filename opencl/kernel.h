@@ -4,12 +4,14 @@
 
 #include "opencl/image.h"
 
-#define OCL_MAX_OPTIONS 32
+#define OCL_MAX_OPTIONS 40
 
 /* One specialisation of a kernel. The strings are static. */
 typedef struct {
   const char *source; /* An ocl_source_ of kernels/sources.h */
   const char *name;
+  /* Another command comes at once, whose flush may serve for both. */
+  gboolean is_followed;
   int n_options;
   const char *option_names[OCL_MAX_OPTIONS];
   int option_values[OCL_MAX_OPTIONS];

@@ -4,7 +4,8 @@
 
 /* A producer that never reads a result back would otherwise fill the host's memory with commands.
  */
-#define MAX_PENDING 512
+#define MAX_BACKLOG 512
+#define MAX_UNWATCHED 32
 
 /* Stands for the call behind an event of another queue. */
 #define SHARED_WORK "Work on a shared frame"
@@ -12,6 +13,7 @@
 typedef struct {
   cl_event event;
   const char *call;
+  guint weight; /* Itself and the unwatched launches before it. */
 } Command;
 
 static void
@@ -160,7 +162,9 @@ check_locked (OclQueue *queue, GError **error)
 static void
 watch_locked (OclQueue *queue, cl_event event, const char *call)
 {
-  Command command = { event, call };
+  Command command = { event, call, queue->unwatched + 1 };
+  queue->backlog += command.weight;
+  queue->unwatched = 0;
   clRetainEvent (event);
   g_queue_push_tail (&queue->pending, g_memdup2 (&command, sizeof command));
 }
@@ -179,8 +183,36 @@ retire_locked (OclQueue *queue)
       fail_locked (queue, command->call, state);
     else if (state > CL_COMPLETE)
       break;
+    queue->backlog -= command->weight;
     command_free (g_queue_pop_head (&queue->pending));
   }
+}
+
+static void
+flush_locked (OclQueue *queue)
+{
+  cl_int status = clFlush (queue->handle);
+  if (status != CL_SUCCESS)
+    fail_locked (queue, "clFlush", status);
+}
+
+gboolean
+ocl_queue_watches_launch (OclQueue *queue)
+{
+  return queue->device->shares_host_memory || queue->device->cpu_shapes ||
+         queue->unwatched >= MAX_UNWATCHED;
+}
+
+gboolean
+ocl_queue_submit_unwatched (OclQueue *queue, cl_int status, const char *call, gboolean flush,
+                            GError **error)
+{
+  queue->unwatched++;
+  if (flush)
+    flush_locked (queue);
+  gboolean ok = ocl_check (status, call, error) && check_locked (queue, error);
+  ocl_queue_unlock (queue);
+  return ok;
 }
 
 cl_event
@@ -192,13 +224,11 @@ ocl_queue_submit (OclQueue *queue, cl_int status, const char *call, cl_event eve
   }
 
   watch_locked (queue, event, call);
-  status = clFlush (queue->handle);
-  if (status != CL_SUCCESS)
-    fail_locked (queue, "clFlush", status);
+  flush_locked (queue);
 
   cl_event backlog = NULL;
-  if (queue->pending.length >= MAX_PENDING) {
-    backlog = ((Command *) g_queue_peek_nth (&queue->pending, MAX_PENDING / 2))->event;
+  if (queue->backlog >= MAX_BACKLOG) {
+    backlog = ((Command *) g_queue_peek_nth (&queue->pending, queue->pending.length / 2))->event;
     clRetainEvent (backlog);
   }
   gboolean ok = check_locked (queue, error);

@@ -24,6 +24,8 @@ typedef struct {
   /*< private >*/
   GMutex submit_lock;
   GQueue pending;
+  guint backlog;
+  guint unwatched; /* Launches since the last command that has an event. */
   GError *failure;
   _Atomic guint64 counters[OCL_N_COUNTERS];
 } OclQueue;
@@ -48,6 +50,13 @@ void ocl_queue_lock (OclQueue *queue);
 void ocl_queue_unlock (OclQueue *queue);
 cl_event ocl_queue_submit (OclQueue *queue, cl_int status, const char *call, cl_event event,
                            GError **error);
+
+/* Whether the next kernel, with the lock held, should ask for an event. On a discrete GPU one costs
+ * half as much again as the launch, and there a kernel's failure fails all that follows, so only
+ * some do. The others end with ocl_queue_submit_unwatched(). */
+gboolean ocl_queue_watches_launch (OclQueue *queue);
+gboolean ocl_queue_submit_unwatched (OclQueue *queue, cl_int status, const char *call,
+                                     gboolean flush, GError **error);
 
 /* Makes later commands wait for @event, which is another queue's. Does not block. */
 gboolean ocl_queue_follow (OclQueue *queue, cl_event event, GError **error);

@@ -10,9 +10,21 @@ typedef struct {
   int grid_columns, grid_rows, cell_corners;
 } OclSelectionParams;
 
+/* No two candidates touch, so up to this distance there is nothing to thin. */
+#define OCL_NATURAL_DISTANCE 2
+
+static inline gboolean
+ocl_selection_has_grid (const OclSelectionParams *params)
+{
+  return params->grid_columns > 0 && params->grid_rows > 0 && params->cell_corners > 0;
+}
+
 /* The score's key in the high half, then y and x in 16 bits each: the greater comes first.
  * kernels/harris.cl makes these. */
 typedef guint64 OclCandidate;
+
+/* Set above x where no stronger corner is too near. */
+#define OCL_CANDIDATE_CLEAR 0x8000U
 
 /* Keys compare as unsigned integers the way their scores compare as floats. */
 guint32 ocl_score_to_key (float score);

@@ -222,6 +222,42 @@ GST_START_TEST (test_inner_tiles)
 GST_END_TEST
 
 /* Around a white dot A = B = 12 * 255^2 and C = 0, and N is 12 * 255. */
+/* Each dot is too near the next, stronger one, so every second one stays, counted from the far end.
+ * No tile can know that by itself. */
+GST_START_TEST (test_distance_along_a_chain)
+{
+  const int dots = 24, spacing = 8;
+  g_autoptr (OclHarris) finder = new_finder ();
+  g_autoptr (RefImage) picture = ref_image_new_gray (spacing * (dots + 1), 16);
+  OclHarrisParams params = defaults;
+
+  for (int i = 1; i <= dots; i++)
+    ref_image_set (picture, 0, spacing * i, 8, 100 + 5 * i);
+  params.selection.min_distance = spacing + 1;
+  fail_unless_equals_int (count_corners (finder, picture, &params), dots / 2);
+}
+GST_END_TEST
+
+/* From a few candidates a tile to more than a group can settle, and more than its list holds. */
+GST_START_TEST (test_distance_at_any_density)
+{
+  static const float qualities[] = { 0.3f, 0.1f, 0 };
+  g_autoptr (OclHarris) finder = new_finder ();
+  g_autoptr (RefImage) picture = support_random_image (
+      &support_gray8, support_is_quick () ? 100 : 400, support_is_quick () ? 70 : 240);
+  OclHarrisParams params = defaults;
+
+  for (int half_flat = 0; half_flat < 2; half_flat++) {
+    for (gsize i = 0; i < G_N_ELEMENTS (qualities); i++) {
+      params.quality = qualities[i];
+      params.selection.min_distance = support_random_double (8, 18);
+      fail_unless (count_corners (finder, picture, &params) > 0);
+    }
+    draw (picture, (OclRect){ 0, 0, picture->width * 2 / 3, picture->height }, 0);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (test_score_of_a_dot)
 {
   const double scores[] = { [OCL_SCORE_HARRIS] = (12 * 12 - 0.04 * 24 * 24) / (12 * 12 * 12 * 12),
@@ -387,6 +423,8 @@ harris_suite (void)
   tcase_add_test (tcase, test_min_eigen_equals_reference);
   tcase_add_test (tcase, test_selection_equals_reference);
   tcase_add_test (tcase, test_inner_tiles);
+  tcase_add_test (tcase, test_distance_along_a_chain);
+  tcase_add_test (tcase, test_distance_at_any_density);
   tcase_add_test (tcase, test_score_of_a_dot);
   tcase_add_test (tcase, test_plateau_gives_its_last_pixel);
   tcase_add_test (tcase, test_selection_among_equals);
