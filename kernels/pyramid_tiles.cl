@@ -1,20 +1,22 @@
 /* Makes LEVELS levels of uint8 in one launch on a GPU, where a launch costs more than a small
- * level. A group owns a square of each level, TILE wide on the first. It also computes the halo
- * that the later levels need, and hands each level to the next in local memory. */
+ * level. A group owns a square of each level, TILE wide on the first new one. It keeps the square,
+ * with the halo that the later levels need, in local memory. Level 0 is the parent of them all.
+ * Every row starts on a word and takes up whole words. */
 
 #include "common.h"
 
-#define HALO(level) ((2 << (LEVELS - 1 - (level))) - 2)
-/* The halo, rounded up to whole runs of 4. */
-#define MARGIN(level) ((HALO (level) + 3) & ~3)
-#define OWNED(level) (TILE >> (level))
-#define RUNS(level) ((OWNED (level) + 2 * MARGIN (level)) / 4)
-#define ROWS(level) (OWNED (level) + 2 * HALO (level))
-/* Eight spare bytes on each side, for the runs in the margin to read. */
-#define PITCH(level) (4 * RUNS (level) + 16)
-#define CELL(level, x, y) (((y) + HALO (level)) * PITCH (level) + (x) + MARGIN (level) + 8)
-#define BANDS(level) (256 / RUNS (level))
-#define BAND_ROWS(level) ((ROWS (level) + BANDS (level) - 1) / BANDS (level))
+#define OWNED(n) (2 * TILE >> (n))
+#define HALO(n) ((2 << (LEVELS - (n))) - 2)
+#define ROWS(n) (OWNED (n) + 2 * HALO (n))
+/* Across, the work goes by runs of 4 samples. */
+#define MARGIN(n) ((HALO (n) + 3) & ~3)
+#define RUNS(n) ((OWNED (n) + 2 * MARGIN (n)) / 4)
+/* Room for the runs in the margin to read, which also puts every read on a uint2. */
+#define SIDE(n) (((MARGIN (n) + 15) & ~7) + 4)
+#define PITCH(n) (OWNED (n) + 2 * SIDE (n))
+#define CELL(n, x, y) (((y) + HALO (n)) * PITCH (n) + (x) + SIDE (n))
+#define BANDS(n) (256 / RUNS (n))
+#define BAND_ROWS(n) ((ROWS (n) + BANDS (n) - 1) / BANDS (n))
 
 typedef struct {
   int odd_centres, rounding, border, border_value;
@@ -31,112 +33,31 @@ typedef struct {
     name##_bytes + name.offset, name.stride, (int2) (name.width, name.height)                      \
   }
 
-/* Two 16-bit sums in each word: of outputs 0 and 2, and of 1 and 3. */
-INLINE uint2
-weigh (uint2 a, uint2 b, uint2 c, uint2 d, uint2 e)
+INLINE int2
+get_origin (int n)
 {
-  return a + e + 4 * (b + d) + 6 * c;
+  return (int2) (get_group_id (0), get_group_id (1)) * OWNED (n);
 }
 
-/* @words are 16 samples of a parent's row, from 4 before the first output's centre less @shift. */
-INLINE uint2
-sum_across (uint4 words, int shift)
-{
-  if (shift)
-    words = words >> 8 | (uint4) (words.yzw, 0) << 24;
-
-  /* Lane i pairs samples i and i + 4 of those that start at the first output's first tap. */
-  const uint4 early = (words.xyzz & 0xffff) | words.yzww << 16;
-  const uint4 late = words.xyzz >> 16 | (words.yzww & 0xffff0000);
-  const uint2 first = (uint2) (late.x, early.y), middle = (uint2) (early.y, late.y),
-              last = (uint2) (late.y, early.z);
-  const uint low = 0x00ff00ff;
-  return weigh (first & low, first >> 8 & low, middle & low, middle >> 8 & low, last & low);
-}
-
-INLINE uint4
-load_bordered (const Level *parent, const Rules *rules, const int columns[16], int y)
-{
-  const int row = find_sample (y, parent->size.y, rules->border);
-  global const uchar *line = parent->bytes + (long) max (row, 0) * parent->stride;
-  uint words[4] = { 0 };
-
-  UNROLL
-  for (int i = 2; i < 14; i++)
-    words[i / 4] |=
-        (uint) ((row | columns[i]) < 0 ? rules->border_value : line[max (columns[i], 0)])
-        << i % 4 * 8;
-  return (uint4) (words[0], words[1], words[2], words[3]);
-}
-
+/* All loads are under way before the first is needed. Outside the picture, any word will do. */
 INLINE void
-store_run (const Level *level, int2 at, uint run)
+load_tile (const Level *level, local uchar *tile)
 {
-  global uchar *to = level->bytes + (long) at.y * level->stride + at.x;
+  const int bands = max (GROUP_SIZE / RUNS (0), 1);
 
-  if (at.y >= level->size.y)
-    return;
-  if (at.x + 4 <= level->size.x && (size_t) to % 4 == 0) {
-    *(global uint *) to = run;
-    return;
-  }
-  UNROLL
-  for (int i = 0; i < 4; i++) {
-    if (at.x + i < level->size.x)
-      to[i] = run >> 8 * i;
-  }
-}
+  for (int strip = get_local_id (0); strip < RUNS (0) * bands; strip += GROUP_SIZE) {
+    const int2 cell = (int2) (strip % RUNS (0) * 4 - MARGIN (0), strip / RUNS (0) - HALO (0)),
+               at = get_origin (0) + cell;
+    global const uchar *column = level->bytes + clamp (at.x, 0, (level->size.x - 1) & ~3);
 
-enum { FROM_WORDS, FROM_BYTES, FROM_TILE };
-
-/* Walks down a band of a run of 4 columns. @cell is its start, from the corner of the owned square.
- */
-INLINE void
-make_strip (const Level levels[], int n, const Rules *rules, int2 cell, int source,
-            local const uchar *above, local uchar *tile)
-{
-  const Level *parent = &levels[n], *level = &levels[n + 1];
-  const int2 at = (int2) (get_group_id (0), get_group_id (1)) * OWNED (n) + cell;
-  const int2 shift = rules->odd_centres & ~parent->size;
-  uint2 window[5] = { 0 };
-  int columns[16];
-
-  UNROLL
-  for (int i = 2; i < 14; i++)
-    columns[i] =
-        source == FROM_BYTES ? find_sample (2 * at.x - 4 + i, parent->size.x, rules->border) : 0;
-
-  UNROLL
-  for (int i = 0; i < 2 * BAND_ROWS (n) + 3; i++) {
-    const int row = max (i - 3, 0) / 2, y = 2 * at.y + shift.y + i - 2;
-    uint4 words;
-
-    if (source == FROM_TILE) {
-      const int above_row = min (2 * cell.y + shift.y + i - 2, OWNED (n - 1) + HALO (n - 1) - 1);
-      local const uint *line =
-          (local const uint *) (above + CELL (n - 1, 2 * cell.x - 4, above_row));
-      words = (uint4) (line[0], line[1], line[2], line[3]);
-    } else if (source == FROM_WORDS) {
-      global const uint *line =
-          (global const uint *) (parent->bytes + (long) y * parent->stride + 2 * at.x - 4);
-      words = (uint4) (line[0], line[1], line[2], line[3]);
-    } else {
-      words = load_bordered (parent, rules, columns, y);
+    _Pragma ("unroll 32") for (int row = 0; row < ROWS (0); row += bands)
+    {
+      const uint word =
+          *(global const uint *) (column +
+                                  (long) clamp (at.y + row, 0, level->size.y - 1) * level->stride);
+      if (cell.y + row < OWNED (0) + HALO (0))
+        *(local uint *) (tile + CELL (0, cell.x, cell.y + row)) = word;
     }
-    UNROLL
-    for (int j = 0; j < 4; j++)
-      window[j] = window[j + 1];
-    window[4] = sum_across (words, shift.x);
-    if (i < 4 || i % 2 != 0 || cell.y + row >= OWNED (n) + HALO (n))
-      continue;
-
-    const uint2 sums =
-        weigh (window[0], window[1], window[2], window[3], window[4]) + rules->rounding * 0x10001;
-    const uint run = (sums.x >> 8 & 0x00ff00ff) | (sums.y & 0xff00ff00);
-    if (n + 1 < LEVELS)
-      *(local uint *) (tile + CELL (n, cell.x, cell.y + row)) = run;
-    if ((uint) cell.x < OWNED (n) && (uint) (cell.y + row) < OWNED (n))
-      store_run (level, at + (int2) (0, row), run);
   }
 }
 
@@ -144,13 +65,11 @@ make_strip (const Level levels[], int n, const Rules *rules, int2 cell, int sour
 INLINE void
 border_tile (const Level *level, int n, const Rules *rules, local uchar *tile)
 {
-  const int2 origin = (int2) (get_group_id (0), get_group_id (1)) * OWNED (n), size = level->size;
+  const int2 origin = get_origin (n), size = level->size;
   const int low = -HALO (n), high = OWNED (n) + HALO (n);
+  const bool at_edge = any (origin + low < 0) || any (origin + high > size);
 
-  if (all (origin + low >= 0) && all (origin + high <= size))
-    return;
-
-  for (int i = get_local_id (0); i < 8 * ROWS (n); i += GROUP_SIZE) {
+  for (int i = get_local_id (0); at_edge && i < 8 * ROWS (n); i += GROUP_SIZE) {
     const int ring = i % 4, along = low + i / 8;
     const bool is_row = i & 4;
     const int2 outside = ring < 2 ? (int2) (-1 - ring) : size + ring - 2;
@@ -170,32 +89,77 @@ border_tile (const Level *level, int n, const Rules *rules, local uchar *tile)
   }
 }
 
-INLINE void
-make_level (const Level levels[], int n, const Rules *rules, local const uchar *above,
-            local uchar *tile)
+/* Two 16-bit sums in each word: of outputs 0 and 2, and of 1 and 3. */
+INLINE uint2
+weigh (uint2 a, uint2 b, uint2 c, uint2 d, uint2 e)
 {
+  return a + e + 4 * (b + d) + 6 * c;
+}
+
+/* @samples are 16 of a parent's row, from 4 before the first output's centre less @shift. */
+INLINE uint2
+sum_across (local const uchar *samples, int shift)
+{
+  uint4 words = (uint4) (((local const uint2 *) samples)[0], ((local const uint2 *) samples)[1]);
+
+  if (shift)
+    words = words >> 8 | (uint4) (words.yzw, 0) << 24;
+
+  /* Each half of a word pairs two neighbouring samples with those 4 further on. */
+  const uint4 early = (words.xyzz & 0xffff) | words.yzww << 16;
+  const uint4 late = words.xyzz >> 16 | (words.yzww & 0xffff0000);
+  const uint2 first = (uint2) (late.x, early.y), middle = (uint2) (early.y, late.y),
+              last = (uint2) (late.y, early.z);
+  const uint low = 0x00ff00ff;
+  return weigh (first & low, first >> 8 & low, middle & low, middle >> 8 & low, last & low);
+}
+
+/* Walks down a band of one run of level @n. @cell is its start, from the owned square's corner. */
+INLINE void
+make_strip (const Level *level, int n, const Rules *rules, int2 cell, int2 shift,
+            local const uchar *above, local uchar *tile)
+{
+  const int2 at = get_origin (n) + cell;
+  const int rows = min (BAND_ROWS (n), min (OWNED (n) + HALO (n) - cell.y, level->size.y - at.y));
+  local const uchar *samples = above + CELL (n - 1, 2 * cell.x - 4, 2 * cell.y + shift.y - 2);
+  uint2 window[5];
+
+  UNROLL
+  for (int i = 0; i < 3; i++)
+    window[i + 2] = sum_across (samples + i * PITCH (n - 1), shift.x);
+
+  for (int row = 0; row < rows; row++) {
+    window[0] = window[2], window[1] = window[3], window[2] = window[4];
+    window[3] = sum_across (samples + (2 * row + 3) * PITCH (n - 1), shift.x);
+    window[4] = sum_across (samples + (2 * row + 4) * PITCH (n - 1), shift.x);
+
+    const uint2 sums =
+        weigh (window[0], window[1], window[2], window[3], window[4]) + rules->rounding * 0x10001;
+    const uint run = (sums.x >> 8 & 0x00ff00ff) | (sums.y & 0xff00ff00);
+    if (n < LEVELS)
+      *(local uint *) (tile + CELL (n, cell.x, cell.y + row)) = run;
+    /* A row's padding stays 0. */
+    if ((uint) cell.x < OWNED (n) && (uint) (cell.y + row) < OWNED (n))
+      *(global uint *) (level->bytes + (long) (at.y + row) * level->stride + at.x) =
+          run & ~0u >> 8 * max (at.x + 4 - level->size.x, 0);
+  }
+}
+
+INLINE void
+make_level (const Level levels[], int n, const Rules *rules, local uchar *above, local uchar *tile)
+{
+  barrier (CLK_LOCAL_MEM_FENCE);
+  border_tile (&levels[n - 1], n - 1, rules, above);
+  barrier (CLK_LOCAL_MEM_FENCE);
+
   for (int strip = get_local_id (0); strip < RUNS (n) * BANDS (n); strip += GROUP_SIZE) {
     const int2 cell =
         (int2) (strip % RUNS (n) * 4 - MARGIN (n), strip / RUNS (n) * BAND_ROWS (n) - HALO (n));
-    const int2 at = (int2) (get_group_id (0), get_group_id (1)) * OWNED (n) + cell;
-    const Level *parent = &levels[n];
+    const int2 at = get_origin (n) + cell;
 
-    if (cell.y >= OWNED (n) + HALO (n) || at.x < 0 || at.y + BAND_ROWS (n) <= 0 ||
-        any (at >= levels[n + 1].size))
-      continue;
-    if (n > 0)
-      make_strip (levels, n, rules, cell, FROM_TILE, above, tile);
-    else if (((size_t) parent->bytes | parent->stride) % 4 == 0 && all (at > 0) &&
-             all (2 * at + (int2) (12, 2 * BAND_ROWS (n) + 2) <= parent->size))
-      make_strip (levels, n, rules, cell, FROM_WORDS, above, tile);
-    else
-      make_strip (levels, n, rules, cell, FROM_BYTES, above, tile);
-  }
-
-  if (n + 1 < LEVELS) {
-    barrier (CLK_LOCAL_MEM_FENCE);
-    border_tile (&levels[n + 1], n, rules, tile);
-    barrier (CLK_LOCAL_MEM_FENCE);
+    if (cell.y < OWNED (n) + HALO (n) && at.x >= 0 && all (at < levels[n].size))
+      make_strip (&levels[n], n, rules, cell, rules->odd_centres & ~levels[n - 1].size, above,
+                  tile);
   }
 }
 
@@ -203,12 +167,13 @@ kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
 pyramid_tiles (PLANE_ARGS (base), PLANE_ARGS (first), PLANE_ARGS (second), PLANE_ARGS (third),
                PLANE_ARGS (fourth), Rules rules)
 {
-  local uint words[2][ROWS (0) * PITCH (0) / 4];
-  local uchar *tiles[2] = { (local uchar *) words[0], (local uchar *) words[1] };
+  local uint2 even[ROWS (0) * PITCH (0) / 8], odd[LEVELS > 1 ? ROWS (1) * PITCH (1) / 8 : 1];
+  local uchar *tiles[2] = { (local uchar *) even, (local uchar *) odd };
   const Level levels[] = { LEVEL (base), LEVEL (first), LEVEL (second), LEVEL (third),
                            LEVEL (fourth) };
 
+  load_tile (&levels[0], tiles[0]);
   UNROLL
-  for (int n = 0; n < LEVELS; n++)
-    make_level (levels, n, &rules, tiles[(n + 1) % 2], tiles[n % 2]);
+  for (int n = 1; n <= LEVELS; n++)
+    make_level (levels, n, &rules, tiles[(n - 1) % 2], tiles[n % 2]);
 }

@@ -5,9 +5,10 @@
 
 #include <math.h>
 
-/* kernels/pyramid_tiles.cl makes so many levels at once, from squares of this side. */
+/* kernels/pyramid_tiles.cl makes up to so many levels at once. */
 #define FUSED_LEVELS 4
-#define TILE 64
+/* On a larger level, the halos that fusing computes twice cost more than a launch. */
+#define MAX_FUSED_PIXELS (1 << 20)
 
 typedef struct {
   cl_int odd_centres, rounding, border, border_value;
@@ -81,18 +82,41 @@ is_plain_bytes (const OclImage *plane)
 }
 
 static gboolean
+has_whole_words (const OclImage *plane)
+{
+  const OclPlane *bytes = plane->planes;
+  return (bytes->offset | bytes->stride) % 4 == 0 &&
+         (gsize) (bytes->offset + bytes->stride * plane->height) <=
+             ocl_buffer_get_size (bytes->buffer);
+}
+
+/* How many of the @count planes after @planes[0] kernels/pyramid_tiles.cl can make at once. */
+static int
+count_fusable (const OclDevice *device, const OclImage *planes, int count)
+{
+  int fusable = 0;
+
+  if (device->cpu_shapes || !is_plain_bytes (planes) || !has_whole_words (planes))
+    return 0;
+  count = planes[1].width * planes[1].height > MAX_FUSED_PIXELS ? 1 : MIN (count, FUSED_LEVELS);
+  while (fusable < count && has_whole_words (&planes[fusable + 1]))
+    fusable++;
+  return fusable;
+}
+
+static gboolean
 halve (OclQueue *queue, const OclImage *parent, const OclImage *child,
        const OclPyramidParams *params, GError **error)
 {
   const OclDevice *device = queue->device;
-  int rows = device->cpu_shapes ? 16 : 4;
+  int rows = device->cpu_shapes && is_plain_bytes (parent) ? 16 : 4;
   OclKernel kernel = { .source = ocl_source_pyramid_rows, .name = "pyramid_rows" };
   OclGrid grid = { { device->cpu_shapes ? 1
                                         : ocl_divide_up (child->width, (int) device->group_size),
                      ocl_divide_up (child->height, rows) },
                    { (int) device->group_size, 1 } };
 
-  if (!is_plain_bytes (parent)) {
+  if (!device->cpu_shapes || !is_plain_bytes (parent)) {
     kernel = (OclKernel){ .source = ocl_source_pyramid, .name = "pyramid" };
     ocl_kernel_define (&kernel, "DEPTH", parent->format.depth);
     ocl_kernel_define (&kernel, "SWAP", parent->format.big_endian);
@@ -113,12 +137,16 @@ halve (OclQueue *queue, const OclImage *parent, const OclImage *child,
 
 /* Makes the @count planes that follow @planes[0]. */
 static gboolean
-halve_repeatedly (OclQueue *queue, const OclImage *planes, int count,
+halve_repeatedly (OclQueue *queue, const OclImage *planes, int count, gboolean is_followed,
                   const OclPyramidParams *params, GError **error)
 {
-  OclKernel kernel = { .source = ocl_source_pyramid_tiles, .name = "pyramid_tiles" };
+  OclKernel kernel = { .source = ocl_source_pyramid_tiles,
+                       .name = "pyramid_tiles",
+                       .is_followed = is_followed };
+  /* The squares and their halos must fit 32 KiB of local memory. */
+  int tile = count <= 2 ? 64 : 32;
   ocl_kernel_define (&kernel, "LEVELS", count);
-  ocl_kernel_define (&kernel, "TILE", TILE);
+  ocl_kernel_define (&kernel, "TILE", tile);
 
   Rules rules = get_rules (&planes->format, params);
   OclArg args[FUSED_LEVELS + 2] = { OCL_PLANE (planes, OCL_READ),
@@ -126,8 +154,8 @@ halve_repeatedly (OclQueue *queue, const OclImage *planes, int count,
   for (int n = 1; n <= FUSED_LEVELS; n++)
     args[n] = (OclArg) OCL_PLANE (n <= count ? &planes[n] : NULL, OCL_WRITE);
 
-  OclGrid grid = { { ocl_divide_up (planes[1].width, TILE),
-                     ocl_divide_up (planes[1].height, TILE) },
+  OclGrid grid = { { ocl_divide_up (planes[1].width, tile),
+                     ocl_divide_up (planes[1].height, tile) },
                    { (int) queue->device->group_size, 1 } };
   return ocl_kernel_launch (queue, &kernel, grid, args, G_N_ELEMENTS (args), error);
 }
@@ -145,15 +173,13 @@ fill_plane (OclQueue *queue, const OclPyramid *pyramid, int plane, const OclPyra
   for (int n = 0; n < pyramid->n_levels; n++)
     planes[n] = ocl_image_select (&pyramid->levels[n].image, channels);
 
-  for (int done = 0, count; done + 1 < pyramid->n_levels; done += count) {
-    gboolean fuses = !queue->device->cpu_shapes && is_plain_bytes (planes);
-    count = fuses
-                ? MIN (g_getenv ("T_FUSE") && done == 0 ? atoi (g_getenv ("T_FUSE")) : FUSED_LEVELS,
-                       pyramid->n_levels - 1 - done)
-                : 1;
-    if (fuses ? !halve_repeatedly (queue, &planes[done], count, params, error)
+  for (int done = 0; done + 1 < pyramid->n_levels;) {
+    int fused = count_fusable (queue->device, &planes[done], pyramid->n_levels - 1 - done);
+    if (fused ? !halve_repeatedly (queue, &planes[done], fused,
+                                   done + fused + 1 < pyramid->n_levels, params, error)
               : !halve (queue, &planes[done], &planes[done + 1], params, error))
       return FALSE;
+    done += MAX (fused, 1);
   }
   return TRUE;
 }
