@@ -110,7 +110,8 @@ store_block (const OutBlock *block, global OutSample *to, int count, int room)
 
 #else
 
-/* Aligned 32-bit words, taken apart with shifts. */
+/* Aligned 32-bit words, taken apart with shifts. ALIGNED says that every block that starts at a
+ * multiple of RUN is aligned for the widest piece that divides it. */
 typedef struct {
   uint words[RUN * IN_SIZE];
 } InBlock;
@@ -122,13 +123,13 @@ typedef struct {
 INLINE bool
 is_aligned (global const void *address, int bytes, int unit)
 {
-  return bytes % unit == 0 && (size_t) address % unit == 0;
+  return bytes % unit == 0 && (ALIGNED || (size_t) address % unit == 0);
 }
 
 INLINE bool
 can_move_block (global const uchar *address, int bytes)
 {
-  return (size_t) address % min (bytes, 4) == 0;
+  return ALIGNED || (size_t) address % min (bytes, 4) == 0;
 }
 
 INLINE void

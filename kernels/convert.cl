@@ -82,9 +82,15 @@ finish_row (const Image *out, int x, int y, const ValueRun values[4], const Cons
 
 #if RESIZE >= 0
 
+/* The runs whose columns are worked out together. A CPU then walks along rows, as its caches like.
+ */
+#define CHUNK (CPU_SHAPES ? 24 : 1)
+#define GRIDS (OUT_SUB_X ? 2 : 1)
+#define SOURCES (SUB_X (IN_1) ? 2 : 1)
+
 /* Converts the run at @x and @y of one grid of the output: 0 for luma, 1 for subsampled chroma. */
 INLINE void
-resize_row (const Image *in, const Columns columns[2], const Axis axes[2][2], int grid, int y,
+resize_row (const Image *in, const Columns *columns, const Axis axes[2][2], int grid, int y,
             const Constants *k, ValueRun values[4])
 {
   ValueRun sampled[4];
@@ -107,45 +113,58 @@ convert (IMAGE_ARGS (in), IMAGE_ARGS (out), Constants constants, Positions posit
          ulong opaque)
 {
   const Image in = IMAGE (in), out = IMAGE (out);
+  Axis axes[2][2][2];
+  Columns columns[CHUNK][GRIDS][SOURCES];
 
-  FOR_RUNS (x, out) {
-    Axis axes[2][2][2];
-    Columns columns[2][2];
+  UNROLL
+  for (int i = 0; i < 8; i++) {
+    const long2 axis = positions.axes[i / 4][i / 2 % 2][i % 2];
+    axes[i / 4][i / 2 % 2][i % 2] = (Axis){ axis.x, axis.y };
+  }
 
-    UNROLL
-    for (int i = 0; i < 4; i++) {
-      const int grid = i / 2, chroma = i % 2;
+  for (int left = get_global_id (0) * RUN; left < out.width;
+       left += CPU_SHAPES ? CHUNK * RUN : out.width) {
+    const int runs = CPU_SHAPES ? min (CHUNK, (out.width - left + RUN - 1) / RUN) : 1;
+
+    for (int run = 0; run < runs; run++) {
       UNROLL
-      for (int down = 0; down < 2; down++)
-        axes[grid][chroma][down] =
-            (Axis){ positions.axes[grid][chroma][down].x, positions.axes[grid][chroma][down].y };
-      if ((!grid || OUT_SUB_X) && (!chroma || SUB_X (IN_1)))
-        find_columns (&columns[grid][chroma], &in, IN_CHANNEL (chroma), axes[grid][chroma][0],
-                      x - content.x, grid ? OUT_SUB_X : 0);
+      for (int i = 0; i < GRIDS * SOURCES; i++) {
+        const int grid = i / SOURCES, chroma = i % SOURCES;
+        find_columns (&columns[run][grid][chroma], &in, IN_CHANNEL (chroma), axes[grid][chroma][0],
+                      left + run * RUN - content.x, grid ? OUT_SUB_X : 0);
+      }
     }
 
     FOR_ROWS (y, out, 1) {
-      ValueRun values[4] = { 0 };
-      if (y >= content.y && y < content.w) {
-        resize_row (&in, columns[0], axes[0], 0, y - content.y, &constants, values);
-        if (OUT_SUB_X && y % (1 << OUT_SUB_Y) == 0)
-          resize_row (&in, columns[1], axes[1], 1, (y - content.y) >> OUT_SUB_Y, &constants,
-                      values);
+      for (int run = 0; run < runs; run++) {
+        ValueRun values[4] = { 0 };
+        if (y >= content.y && y < content.w) {
+          resize_row (&in, columns[run][0], axes[0], 0, y - content.y, &constants, values);
+          if (OUT_SUB_X && y % (1 << OUT_SUB_Y) == 0)
+            resize_row (&in, columns[run][GRIDS - 1], axes[1], 1, (y - content.y) >> OUT_SUB_Y,
+                        &constants, values);
+        }
+        finish_row (&out, left + run * RUN, y, values, &constants, content, opaque);
       }
-      finish_row (&out, x, y, values, &constants, content, opaque);
     }
   }
 }
 
 #else
 
+/* @samples hold the row above. With @same_chroma, this row has its chroma and all that was worked
+ * out from that. */
 INLINE void
-convert_row (const Image *in, int x, int y, const Constants *k, ValueRun values[4])
+convert_row (const Image *in, int x, int y, bool same_chroma, InRun samples[4], const Constants *k,
+             ValueRun values[4])
 {
-  InRun samples[4];
+  InRun loaded[4];
   ValueRun decoded[4];
 
-  load_pixels (in, x, BORDERS ? clamp (y, 0, in->height - 1) : y, samples);
+  load_pixels (in, x, BORDERS ? clamp (y, 0, in->height - 1) : y, loaded);
+  FOR_CHANNELS (c) {
+    samples[c] = same_chroma && IS_CHROMA (c) ? samples[c] : loaded[c];
+  }
   FOR_CHANNELS (c) {
     decoded[c] = decode (samples[c]);
   }
@@ -186,22 +205,29 @@ convert (IMAGE_ARGS (in), IMAGE_ARGS (out), Constants constants, Positions posit
   const Image in = IMAGE (in), out = IMAGE (out);
   const int2 origin = BORDERS ? content.xy : 0;
 
-  FOR_ROWS (y, out, AVERAGES ? 1 << OUT_SUB_Y : 1) {
+  FOR_ROWS (y, out, AVERAGES ? 1 << OUT_SUB_Y : 1 + PAIRS) {
     FOR_RUNS (x, out) {
+      InRun samples[4];
       ValueRun values[4];
 
-      convert_row (&in, x - origin.x, y - origin.y, &constants, values);
+      convert_row (&in, x - origin.x, y - origin.y, false, samples, &constants, values);
 #if AVERAGES
       const int rows = OUT_SUB_Y && y + 1 < content.w ? 2 : 1;
       if (OUT_SUB_Y && y + 1 < out.height) {
         ValueRun below[4];
-        convert_row (&in, x - origin.x, y + 1 - origin.y, &constants, below);
+        convert_row (&in, x - origin.x, y + 1 - origin.y, false, samples, &constants, below);
         finish_row (&out, x, y | 1, below, &constants, content, opaque);
         if (rows == 2)
           values[1] += below[1], values[2] += below[2];
       }
       values[1] = average (values[1], rows, content.z - x);
       values[2] = average (values[2], rows, content.z - x);
+#endif
+#if PAIRS
+      ValueRun below[4];
+      convert_row (&in, x, min (y + 1, out.height - 1), true, samples, &constants, below);
+      if (y + 1 < out.height)
+        finish_row (&out, x, y | 1, below, &constants, content, opaque);
 #endif
       finish_row (&out, x, y, values, &constants, content, opaque);
     }

@@ -1,6 +1,9 @@
 /* Loads and stores runs of pixels in any format. opencl/pixels.c gives the formats as options:
  * IN_SIZE is the bytes of a sample and IN_0 to IN_3 are the channels, and likewise for OUT. In a
- * run, a subsampled channel has a lane for each pixel: loads repeat, stores take the first. */
+ * run, a subsampled channel has a lane for each pixel: loads repeat, stores take the first.
+ *
+ * WHOLE_RUNS says that every run is ALIGNED and inside the images. That leaves no branch between
+ * an item's loads, so a GPU has them all under way at once. */
 
 #include "common.h"
 #include "image.h"
@@ -68,8 +71,9 @@ gather_channel (global const InSample *row, int channel, int x, const Image *ima
 INLINE void
 load_pixels (const Image *image, int x, int y, InRun pixels[4])
 {
-  int start = x + image->phase_x;
-  bool whole = x >= 0 && x + RUN <= image->width && start % (1 << SUB_X (IN_0 | IN_1)) == 0;
+  const uint start = x + (ALIGNED ? 0 : image->phase_x);
+  bool whole =
+      x >= 0 && x + RUN <= image->width && start % (ALIGNED ? RUN : 1 << SUB_X (IN_0 | IN_1)) == 0;
   global const InSample *rows[4];
 
   FOR_CHANNELS (c) {
@@ -83,7 +87,7 @@ load_pixels (const Image *image, int x, int y, InRun pixels[4])
                               RUN_SAMPLES (IN_CHANNEL (c)) * IN_SIZE);
   }
 
-  if (!whole) {
+  if (!WHOLE_RUNS && !whole) {
     FOR_CHANNELS (c) {
       if (IN_CHANNEL (c))
         pixels[c] = gather_channel (rows[c], IN_CHANNEL (c), x, image);
@@ -115,6 +119,41 @@ load_pixels (const Image *image, int x, int y, InRun pixels[4])
   }
 }
 
+#define OUT_IS_PACKED_BYTES (OUT_SIZE == 1 && STEP (OUT_0) >= 3)
+
+#if CPU_SHAPES && OUT_IS_PACKED_BYTES
+/* A word a pixel, made by shifts, takes a CPU half the instructions that shuffling bytes does. */
+INLINE void
+pack_pixels (OutBlock *block, const OutRun pixels[4])
+{
+  uint16 words = 0;
+  uint padding = ~0u;
+
+  FOR_CHANNELS (c) {
+    if (OUT_CHANNEL (c)) {
+      words |= CONVERT (uint, pixels[c]) << 8 * OFFSET (OUT_CHANNEL (c));
+      padding &= ~(0xffu << 8 * OFFSET (OUT_CHANNEL (c)));
+    }
+  }
+
+  if (STEP (OUT_0) == 4) {
+    words |= padding;
+    UNROLL
+    for (int i = 0; i < 4; i++)
+      block->whole[i].run = as_uchar16 (i == 0   ? words.lo.lo
+                                        : i == 1 ? words.lo.hi
+                                        : i == 2 ? words.hi.lo
+                                                 : words.hi.hi);
+  } else {
+    const uchar16 a = as_uchar16 (words.lo.lo), b = as_uchar16 (words.lo.hi),
+                  c = as_uchar16 (words.hi.lo), d = as_uchar16 (words.hi.hi);
+    block->whole[0].run = (uchar16) (a.s01245689, a.sacde, b.s0124);
+    block->whole[1].run = (uchar16) (b.s5689acde, c.s01245689);
+    block->whole[2].run = (uchar16) (c.sacde, d.s0124, d.s5689acde);
+  }
+}
+#endif
+
 /* @x is a multiple of RUN. Rows that a subsampled plane does not have are left out. */
 INLINE void
 store_pixels (const Image *image, int x, int y, const OutRun pixels[4])
@@ -138,11 +177,15 @@ store_pixels (const Image *image, int x, int y, const OutRun pixels[4])
                       RUN_SAMPLES (channel), lanes.lane[i]);
       }
     }
+#if CPU_SHAPES && OUT_IS_PACKED_BYTES
+    pack_pixels (&block, pixels);
+#endif
 
     if (coarsest && y % (1 << SUB_Y (coarsest)) == 0) {
       global OutSample *row =
           (global OutSample *) plane_row (image, coarsest, y >> SUB_Y (coarsest));
-      int room = (((image->width - 1 - x) >> SUB_X (coarsest)) + 1) * STEP (coarsest);
+      int room = WHOLE_RUNS ? 4 * RUN
+                            : (((image->width - 1 - x) >> SUB_X (coarsest)) + 1) * STEP (coarsest);
       store_block (&block, row + (x >> SUB_X (coarsest)) * STEP (coarsest), RUN_SAMPLES (coarsest),
                    room);
     }

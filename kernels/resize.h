@@ -13,10 +13,15 @@ typedef struct {
 
 /* What a run's samples have in common from row to row. */
 typedef struct {
+#if RESIZE == AREA
   long position[RUN];
-  int left[RUN], right[RUN];
-  ValueRun fraction;
   int first, last;
+#else
+  /* The taps' samples; or with WORD_TAPS the words that hold them, and the bit where they start. */
+  int left[RUN], right[RUN];
+  LANES (uint) left_bit, right_bit;
+  LANES (Real) fraction;
+#endif
 } Columns;
 
 INLINE Real
@@ -42,18 +47,32 @@ last_index (int size, int phase, int subsampling)
 INLINE void
 find_columns (Columns *columns, const Image *image, int channel, Axis axis, int x, int out_sub_x)
 {
-  LANES (Value) fractions;
+  const int first = first_index (image->phase_x, SUB_X (channel)),
+            last = last_index (image->width, image->phase_x, SUB_X (channel));
 
-  columns->first = first_index (image->phase_x, SUB_X (channel));
-  columns->last = last_index (image->width, image->phase_x, SUB_X (channel));
   for (int i = 0; i < RUN; i++) {
-    long position = axis.start + ((x + i) >> out_sub_x) * axis.step;
+    const long position = axis.start + ((x + i) >> out_sub_x) * axis.step;
+#if RESIZE == AREA
     columns->position[i] = position;
-    columns->left[i] = clamp ((int) (position >> 32), columns->first, columns->last);
-    columns->right[i] = clamp ((int) (position >> 32) + 1, columns->first, columns->last);
-    fractions.lane[i] = weight (position & (ONE - 1));
+    columns->first = first;
+    columns->last = last;
+#else
+    int left = clamp ((int) (position >> 32), first, last),
+        right = clamp ((int) (position >> 32) + 1, first, last);
+    if (WORD_TAPS) {
+      const int last_word = (last + 1) * STEP (channel) - 4,
+                left_word = min (left * STEP (channel), last_word);
+      const int right_word =
+          STEP (channel) <= 2 ? left_word : min (right * STEP (channel), last_word);
+      columns->left_bit.lane[i] = 8 * (left * STEP (channel) - left_word);
+      columns->right_bit.lane[i] = 8 * (right * STEP (channel) - right_word);
+      left = left_word, right = right_word;
+    }
+    columns->left[i] = left;
+    columns->right[i] = right;
+    columns->fraction.lane[i] = weight (position & (ONE - 1));
+#endif
   }
-  columns->fraction = fractions.run;
 }
 
 INLINE ValueRun
@@ -69,56 +88,42 @@ gather (global const uchar *row, int channel, const int indexes[RUN])
 
 #if RESIZE == BILINEAR && WORD_TAPS
 DEFINE_UNALIGNED (uint);
+typedef RUN_OF (uint) Words;
 
-INLINE
-RUN_OF (int) as_run (const int numbers[RUN])
+INLINE Words
+gather_words (global const uchar *row, const int offsets[RUN])
 {
-  LANES (int) lanes;
-
-  FOR_LANES (i) {
-    lanes.lane[i] = numbers[i];
-  }
-  return lanes.run;
-}
-
-INLINE
-RUN_OF (uint) gather_words (global const uchar *row, RUN_OF (int) offsets)
-{
-  LANES (int) at = { offsets };
   LANES (uint) words;
 
   FOR_LANES (i) {
-    words.lane[i] = UNALIGNED (global, uint, row + (uint) at.lane[i]);
+    words.lane[i] = UNALIGNED (global, uint, row + (uint) offsets[i]);
   }
   return words.run;
 }
 
 INLINE ValueRun
-byte_of (RUN_OF (uint) words, RUN_OF (int) index)
+take_sample (Words words, int channel)
 {
-  return CONVERT (Real, REINTERPRET (int, words >> REINTERPRET (uint, 8 * index) & 255));
+  return CONVERT (Real, REINTERPRET (int, words >> 8 * OFFSET (channel) & 255));
 }
 
 /* A CPU pays for each load of a gather. One word holds both taps, or all of a pixel's channels. */
 INLINE ValueRun
 interpolate_row (global const uchar *row, int channel, const Columns *columns)
 {
-  const int last_word = (columns->last + 1) * STEP (channel) - 4;
-  RUN_OF (int)
-  left = as_run (columns->left) * STEP (channel), right = as_run (columns->right) * STEP (channel);
-  RUN_OF (int) left_word = left < last_word ? left : last_word;
-  RUN_OF (int) right_word = STEP (channel) <= 2 ? left_word : right < last_word ? right : last_word;
+  const Words left = gather_words (row, columns->left);
+  const Words right = STEP (channel) <= 2 ? left : gather_words (row, columns->right);
+  const ValueRun l = take_sample (left >> columns->left_bit.run, channel),
+                 r = take_sample (right >> columns->right_bit.run, channel);
 
-  ValueRun l = byte_of (gather_words (row, left_word), left - left_word + OFFSET (channel));
-  ValueRun r = byte_of (gather_words (row, right_word), right - right_word + OFFSET (channel));
-  return l + (r - l) * columns->fraction;
+  return l + (r - l) * columns->fraction.run;
 }
 #elif RESIZE == BILINEAR
 INLINE ValueRun
 interpolate_row (global const uchar *row, int channel, const Columns *columns)
 {
   ValueRun l = gather (row, channel, columns->left), r = gather (row, channel, columns->right);
-  return l + (r - l) * columns->fraction;
+  return l + (r - l) * columns->fraction.run;
 }
 #elif RESIZE == AREA
 /* How much of input sample @index lies in [@position, @position + @step). */

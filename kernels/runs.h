@@ -15,7 +15,12 @@
 #endif
 #endif
 
+#if CPU_SHAPES && RUN > 1 && defined(__clang__)
+/* PoCL's own conversions go by halves, which hides from the optimiser that two of them cancel. */
+#define CONVERT(type, run) __builtin_convertvector(run, RUN_OF (type))
+#else
 #define CONVERT(type, run) PASTE (convert_, RUN_OF (type)) (run)
+#endif
 #define REINTERPRET(type, run) PASTE (as_, RUN_OF (type)) (run)
 
 /* With constant indexes, compilers turn moves between lanes into shuffles. */

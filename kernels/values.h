@@ -55,8 +55,13 @@ decode (InRun samples)
 INLINE ValueRun
 limit (ValueRun values, Real low, Real high)
 {
+#if CPU_SHAPES
+  /* Each of these is one instruction on the device that gets it. */
   values = values > low ? values : low;
   return values < high ? values : high;
+#else
+  return fmin (fmax (values, low), high);
+#endif
 }
 
 INLINE OutRun

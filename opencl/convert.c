@@ -30,6 +30,7 @@ typedef struct {
   int resize;        /* An OclResize, or -1. */
   gboolean borders;  /* The content does not fill the output. */
   gboolean averages; /* Chroma is averaged on its way down. */
+  gboolean pairs;    /* Two rows at a time share their chroma. */
   int normalized;    /* Bit c: scale and offset apply to output c. */
   gboolean standardizes; /* So do mean and std. */
 } Steps;
@@ -177,6 +178,8 @@ plan_sampling (const OclImage *in, const OclImage *out, const OclConvertParams *
   steps->resize = same_size ? -1 : (int) params->method;
   steps->borders = params->content.width != out->width || params->content.height != out->height;
   steps->averages = same_size && to.sub_x > 0 && !same_chroma;
+  steps->pairs =
+      same_size && from.sub_y > 0 && in->phase_y == 0 && !steps->borders && !steps->averages;
 }
 
 /* The bytes of the working type, or 0 where samples need only be moved. */
@@ -241,6 +244,7 @@ define_steps (OclKernel *kernel, const OclFormat *in, const OclFormat *out, cons
   ocl_kernel_define (kernel, "RESIZE", steps->resize);
   ocl_kernel_define (kernel, "BORDERS", steps->borders);
   ocl_kernel_define (kernel, "AVERAGES", steps->averages);
+  ocl_kernel_define (kernel, "PAIRS", steps->pairs);
   ocl_kernel_define (kernel, "NORMALIZED", steps->normalized);
   ocl_kernel_define (kernel, "STANDARDIZES", steps->standardizes);
 }
@@ -271,7 +275,10 @@ ocl_convert (OclQueue *queue, const OclImage *in, const OclImage *out,
   }
 
   OclKernel kernel = { .source = ocl_source_convert, .name = "convert" };
-  OclGrid grid = ocl_pixels_specialize (&kernel, queue->device, &used, out);
+  OclGrid grid = ocl_pixels_specialize (
+      &kernel, queue->device,
+      &(OclPixelWork){
+          .in = &used, .out = out, .shifts = steps.borders, .gathers = steps.resize >= 0 });
   define_steps (&kernel, &used.format, &out->format, &steps);
   ocl_kernel_define (&kernel, "WORK_SIZE", work_size);
   ocl_kernel_define (&kernel, "WORD_TAPS", has_word_taps (queue->device, &used, &steps));

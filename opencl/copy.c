@@ -8,7 +8,8 @@ launch_copy (OclQueue *queue, const OclImage *in, const OclImage *out, int drop_
              GError **error)
 {
   OclKernel kernel = { .source = ocl_source_copy, .name = "copy" };
-  OclGrid grid = ocl_pixels_specialize (&kernel, queue->device, in, out);
+  OclGrid grid =
+      ocl_pixels_specialize (&kernel, queue->device, &(OclPixelWork){ .in = in, .out = out });
   OclArg args[] = { OCL_IMAGE (in, OCL_READ), OCL_IMAGE (out, OCL_WRITE) };
 
   ocl_kernel_define (&kernel, "DROP_BITS", drop_bits);

@@ -14,7 +14,8 @@ ocl_invert (OclQueue *queue, const OclImage *in, const OclImage *out, guint chan
   }
 
   OclKernel kernel = { .source = ocl_source_invert, .name = "invert" };
-  OclGrid grid = ocl_pixels_specialize (&kernel, queue->device, in, out);
+  OclGrid grid =
+      ocl_pixels_specialize (&kernel, queue->device, &(OclPixelWork){ .in = in, .out = out });
   OclArg args[] = { OCL_IMAGE (in, OCL_READ), OCL_IMAGE (out, OCL_WRITE), OCL_VALUE (flips) };
   return ocl_kernel_launch (queue, &kernel, grid, args, G_N_ELEMENTS (args), error);
 }

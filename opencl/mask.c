@@ -12,7 +12,9 @@ ocl_mask (OclQueue *queue, const OclImage *in, const OclImage *out, const OclMas
   cl_ulong4 values = ocl_pixels_encode (&out->format, params->value);
 
   OclKernel kernel = { .source = ocl_source_mask, .name = "mask" };
-  OclGrid grid = ocl_pixels_specialize (&kernel, queue->device, in, out);
+  OclGrid grid = ocl_pixels_specialize (
+      &kernel, queue->device,
+      &(OclPixelWork){ .in = in, .second_in = params->background, .out = out });
   OclArg args[] = { OCL_IMAGE (in, OCL_READ),
                     OCL_IMAGE (params->background, OCL_READ),
                     OCL_PLANE (params->mask, OCL_READ),

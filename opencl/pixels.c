@@ -7,16 +7,24 @@ pack_channel (OclChannel channel)
          channel.sub_y << 10;
 }
 
-static int
-tune (const char *name, int value)
+static gboolean
+is_aligned (const OclImage *image, int run)
 {
-  return g_getenv (name) ? atoi (g_getenv (name)) : value;
+  gboolean aligned = !image || image->phase_x == 0;
+
+  for (int c = 0; image && c < image->format.n_channels; c++) {
+    OclChannel channel = image->format.channels[c];
+    const OclPlane *plane = &image->planes[channel.plane];
+    int block = (run >> channel.sub_x) * channel.step * ocl_depth_size (image->format.depth);
+    aligned &= (plane->offset | plane->stride) % MIN (block & -block, (int) sizeof (cl_uint4)) == 0;
+  }
+  return aligned;
 }
 
 OclGrid
-ocl_pixels_specialize (OclKernel *kernel, const OclDevice *device, const OclImage *in,
-                       const OclImage *out)
+ocl_pixels_specialize (OclKernel *kernel, const OclDevice *device, const OclPixelWork *work)
 {
+  const OclImage *in = work->in ? work->in : work->out, *out = work->out;
   static const char *const in_names[] = { "IN_0", "IN_1", "IN_2", "IN_3" };
   static const char *const out_names[] = { "OUT_0", "OUT_1", "OUT_2", "OUT_3" };
 
@@ -27,16 +35,19 @@ ocl_pixels_specialize (OclKernel *kernel, const OclDevice *device, const OclImag
   ocl_kernel_define (kernel, "IN_SIZE", ocl_depth_size (in->format.depth));
   ocl_kernel_define (kernel, "OUT_SIZE", ocl_depth_size (out->format.depth));
 
-  /* Rows come in pairs, for the sake of subsampled chroma. */
-  int run = device->cpu_shapes ? 16 : tune ("T_RUN", 4),
-      rows = device->cpu_shapes ? 16 : tune ("T_ROWS", 2);
+  /* A GPU's item stores about 16 bytes of a row. Rows come in pairs, for subsampled chroma. */
+  int gpu_run = work->gathers || ocl_depth_size (out->format.depth) > 1 ? 4 : 8;
+  int run = device->cpu_shapes ? 16 : gpu_run, rows = device->cpu_shapes ? 16 : 2;
+  gboolean aligned = !device->cpu_shapes && (work->gathers || is_aligned (work->in, run)) &&
+                     is_aligned (work->second_in, run) && is_aligned (out, run);
+  ocl_kernel_define (kernel, "ALIGNED", aligned);
+  ocl_kernel_define (kernel, "WHOLE_RUNS", aligned && !work->shifts && out->width % run == 0);
   ocl_kernel_define (kernel, "RUN", run);
   ocl_kernel_define (kernel, "ROWS", rows);
   if (device->cpu_shapes)
     return (OclGrid){ { 1, ocl_divide_up (out->height, rows) }, { 1, 1 } };
 
-  int across = MIN ((int) device->group_size, tune ("T_ACROSS", 64)),
-      down = (int) device->group_size / across;
+  int across = MIN ((int) device->group_size, 32), down = (int) device->group_size / across;
   return (OclGrid){ { ocl_divide_up (out->width, run * across),
                       ocl_divide_up (out->height, rows * down) },
                     { across, down } };
