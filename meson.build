@@ -23,7 +23,7 @@ root_inc = include_directories('.')
 subdir('kernels')
 subdir('opencl')
 subdir('gst')
-subdir('tools')
+subdir('scripts')
 
 gst_check_dep = dependency('gstreamer-check-1.0', version: gst_version,
   required: get_option('tests'))
