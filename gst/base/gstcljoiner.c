@@ -30,9 +30,34 @@ gst_cl_joiner_pad_class_init (GstClJoinerPadClass *klass)
   GST_AGGREGATOR_PAD_CLASS (klass)->flush = gst_cl_joiner_pad_flush;
 }
 
+/* A probe, because GstAggregator calls nothing while an input has no data. Only a warning, because
+ * the application may yet link the pad, as it does for decodebin. */
+static GstPadProbeReturn
+warn_of_unlinked_inputs (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  g_autoptr (GstClJoiner) self = (GstClJoiner *) gst_pad_get_parent (pad);
+
+  if (!self || GST_CL_JOINER_PAD (pad)->is_side_input ||
+      !g_atomic_int_compare_and_exchange (&self->has_checked_links, FALSE, TRUE))
+    return GST_PAD_PROBE_OK;
+
+  g_autoptr (GPtrArray) pads = gst_cl_ref_pads (self, GST_PAD_SINK);
+  for (guint i = 0; i < pads->len; i++) {
+    GstPad *other = pads->pdata[i];
+    if (other != pad && !gst_pad_is_linked (other))
+      GST_ELEMENT_WARNING (self, CORE, PAD,
+                           ("The pad %s is not linked, and the first frame on %s needs it. Link it "
+                            "to a source.",
+                            GST_PAD_NAME (other), GST_PAD_NAME (pad)),
+                           (NULL));
+  }
+  return GST_PAD_PROBE_OK;
+}
+
 static void
 gst_cl_joiner_pad_init (GstClJoinerPad *pad)
 {
+  gst_pad_add_probe (GST_PAD (pad), GST_PAD_PROBE_TYPE_BUFFER, warn_of_unlinked_inputs, NULL, NULL);
 }
 
 gboolean
@@ -307,7 +332,8 @@ static gboolean
 gst_cl_joiner_start (GstAggregator *aggregator)
 {
   GST_CL_JOINER (aggregator)->seek_seqnum = GST_SEQNUM_INVALID;
-  return gst_cl_joiner_flush (aggregator) == GST_FLOW_OK;
+  g_atomic_int_set (&GST_CL_JOINER (aggregator)->has_checked_links, FALSE);
+  return GST_AGGREGATOR_GET_CLASS (aggregator)->flush (aggregator) == GST_FLOW_OK;
 }
 
 static void

@@ -32,6 +32,7 @@ typedef struct {
   GstClFrameInfo out_info;
   /* Set when an input's caps, the set of inputs or downstream has changed. */
   gint needs_caps;
+  gint has_checked_links; /* Atomic. */
   gboolean has_segment;
   GstSegment segment;
   _Atomic guint32 seek_seqnum;

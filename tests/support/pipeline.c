@@ -321,6 +321,17 @@ support_expect_error (SupportPipeline *self, const char *text, ...)
 }
 
 void
+support_expect_warning (SupportPipeline *self, const char *text)
+{
+  g_autoptr (GstMessage) message = support_wait_for (self, GST_MESSAGE_WARNING);
+  g_autoptr (GError) error = NULL;
+
+  gst_message_parse_warning (message, &error, NULL);
+  fail_unless (strstr (error->message, text) != NULL, "%s: no \"%s\" in the warning: %.1000s",
+               self->description, text, error->message);
+}
+
+void
 support_expect_not_negotiated (SupportPipeline *self)
 {
   g_autoptr (GstMessage) message = support_wait_for (self, GST_MESSAGE_ERROR);

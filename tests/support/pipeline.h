@@ -57,6 +57,8 @@ guint support_count_messages (SupportPipeline *pipeline, GstMessageType type);
 /* Waits for an error and stops the pipeline. Our elements must have posted exactly one, whose
  * message (not its debug text) has all the given texts. */
 void support_expect_error (SupportPipeline *pipeline, const char *text, ...) G_GNUC_NULL_TERMINATED;
+/* Waits for a warning whose message has @text. */
+void support_expect_warning (SupportPipeline *pipeline, const char *text);
 /* Waits for an error, which must be that caps could not be agreed on. */
 void support_expect_not_negotiated (SupportPipeline *pipeline);
 
