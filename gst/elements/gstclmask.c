@@ -15,6 +15,7 @@ typedef struct {
   GstBuffer *buffer;
   GstClFrameInfo info;
   GstClFrame frame;
+  gint flush_seqnum; /* The pad's, when the frame came. */
 } Latest;
 
 G_DECLARE_FINAL_TYPE (GstClMask, gst_cl_mask, GST, CL_MASK, GstClJoiner)
@@ -64,11 +65,23 @@ latest_set (GstClMask *self, Latest *latest, GstClJoinerPad *pad, GstBuffer *buf
                           error))
     return FALSE;
   latest->buffer = gst_buffer_ref (buffer);
+  latest->flush_seqnum = g_atomic_int_get (&pad->flush_seqnum);
   return TRUE;
 }
 
+/* A frame from before a flush may lie in the future, so it goes once its stream resumes with @next.
+ * A still picture that refused the seek sends nothing more, and stays. */
+static void
+latest_expire (Latest *latest, GstClJoinerPad *pad, GstBuffer *next)
+{
+  if (latest->buffer && latest->flush_seqnum != g_atomic_int_get (&pad->flush_seqnum) &&
+      (!gst_cl_buffer_is_gap (next) || GST_BUFFER_PTS (next) < GST_BUFFER_PTS (latest->buffer)))
+    latest_clear (latest);
+}
+
 /* Takes one step towards @pad's latest frame at or before @time, and tells whether it is there. A
- * frame that lasts beyond @time stays in line, so that the next is not waited for too early. */
+ * frame that lasts beyond @time stays in line, even if a newer one is behind it: GstAggregator
+ * shows only the first in line, and would wait for a successor that may never come. */
 static gboolean
 catch_up (GstClMask *self, GstClJoinerPad *pad, Latest *latest, GstClockTimeDiff time,
           gboolean *is_current, GError **error)
@@ -79,6 +92,7 @@ catch_up (GstClMask *self, GstClJoinerPad *pad, Latest *latest, GstClockTimeDiff
   *is_current = next || gst_aggregator_pad_is_eos (line);
   if (!next)
     return TRUE;
+  latest_expire (latest, pad, next);
 
   /* With no time to go by, frames pair up in order. */
   GstClockTimeDiff start = gst_cl_joiner_pad_get_start (pad, next),
@@ -115,7 +129,7 @@ is_loading (GstClJoinerPad *pad, const Latest *latest)
   g_autoptr (GstQuery) query = gst_query_new_latency ();
   gboolean is_live = FALSE;
 
-  if (latest->buffer)
+  if (latest->buffer || !gst_pad_is_linked (GST_PAD (pad)))
     return FALSE;
   if (gst_pad_peer_query (GST_PAD (pad), query))
     gst_query_parse_latency (query, &is_live, NULL, NULL);
@@ -258,18 +272,45 @@ gst_cl_mask_get_next_time (GstAggregator *aggregator)
   return MAX (gst_cl_joiner_pad_get_start (pad, buffer), 0);
 }
 
+/* The part of the plain @allowed that fits the frames on sink, as the mask or the background. */
+static GstCaps *
+get_fitting_caps (GstClMask *self, GstCaps *allowed, gboolean is_mask)
+{
+  static const char *const format_fields[] = { "format", "types", "channels", "layout" };
+  g_autoptr (GstCaps) current = gst_pad_get_current_caps (GST_PAD (self->sinkpad));
+  g_autoptr (GstCaps) plain = current ? gst_cl_caps_to_plain (current) : NULL;
+
+  if (!plain || gst_caps_is_empty (plain))
+    return gst_caps_new_empty ();
+
+  const GstStructure *frame = gst_caps_get_structure (plain, 0);
+  GstStructure *side =
+      gst_structure_new_empty (is_mask ? "video/x-raw" : gst_structure_get_name (frame));
+  gst_cl_structure_copy_field (side, "width", frame, "width");
+  gst_cl_structure_copy_field (side, "height", frame, "height");
+  for (gsize i = 0; !is_mask && i < G_N_ELEMENTS (format_fields); i++)
+    gst_cl_structure_copy_field (side, format_fields[i], frame, format_fields[i]);
+
+  g_autoptr (GstCaps) fitting = gst_caps_new_full (side, NULL);
+  return gst_caps_intersect (fitting, allowed);
+}
+
 /* The frames go out in the format that they came in, so upstream must know what downstream takes.
- */
+ * What fits sink comes first on the other pads, for an open source to pick. */
 static gboolean
 gst_cl_mask_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
 {
-  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS ||
-      pad == GST_AGGREGATOR_PAD (GST_CL_MASK (aggregator)->maskpad))
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
     return GST_AGGREGATOR_CLASS (gst_cl_mask_parent_class)->sink_query (aggregator, pad, query);
 
+  GstClMask *self = GST_CL_MASK (aggregator);
+  gboolean is_mask = pad == GST_AGGREGATOR_PAD (self->maskpad);
   g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (GST_PAD (pad));
-  g_autoptr (GstCaps) wanted = gst_pad_peer_query_caps (aggregator->srcpad, all);
+  g_autoptr (GstCaps) wanted =
+      is_mask ? gst_caps_ref (all) : gst_pad_peer_query_caps (aggregator->srcpad, all);
   g_autoptr (GstCaps) plain = gst_cl_caps_to_plain (wanted);
+  if (GST_CL_JOINER_PAD (pad)->is_side_input)
+    plain = gst_caps_merge (get_fitting_caps (self, plain, is_mask), plain);
   return gst_cl_caps_answer (query, plain);
 }
 

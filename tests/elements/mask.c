@@ -309,6 +309,88 @@ GST_START_TEST (test_a_refused_seek_stops_nothing)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_seek_back_forgets_a_later_mask)
+{
+  g_autoptr (SupportPipeline) p =
+      support_launch ("videotestsrc ! %s ! clfill value=<100> ! m.sink videotestsrc pattern=white "
+                      "timestamp-offset=%" G_GUINT64_FORMAT " ! %s ! m.mask "
+                      "clmask name=m value=<7> ! appsink name=out max-buffers=1",
+                      PIXEL, support_frame_time (3), PIXEL);
+
+  for (int round = 0; round < 2; round++) {
+    for (int i = 0; i < 5; i++)
+      expect_pixel (p, i < 3 ? 7 : 100);
+    support_seek (p, 0);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_mask_serves_for_its_duration_with_no_successor)
+{
+  g_autoptr (SupportPipeline) p = support_launch (TWO_INPUTS);
+  GstBuffer *mask = support_stamp (new_pixel (1), 0);
+
+  GST_BUFFER_DURATION (mask) = support_frame_time (10);
+  support_push (p, "mask", PIXEL, mask);
+  for (int i = 0; i < 3; i++) {
+    push_pixel (p, "in", 100 + i, i);
+    expect_pixel (p, 100 + i);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_an_unlinked_mask_is_named_and_may_come_late)
+{
+  g_autoptr (SupportPipeline) p =
+      support_launch ("appsrc name=in ! m.sink clmask name=m ! appsink name=out appsrc name=mask");
+  GstElement *source = support_element (p, "mask");
+
+  push_pixel (p, "in", 100, 0);
+  support_expect_warning (p, "mask is not linked");
+  fail_unless (gst_element_link_pads (source, "src", support_element (p, "m"), "mask"));
+  push_pixel (p, "mask", 1, 0);
+  expect_pixel (p, 100);
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_live_stream_does_not_wait_for_an_unlinked_mask)
+{
+  g_autoptr (SupportPipeline) p = support_launch (
+      "videotestsrc is-live=true num-buffers=3 ! %s ! m.sink clmask name=m value=<7> ! "
+      "appsink name=out",
+      PIXEL);
+
+  for (int i = 0; i < 3; i++)
+    expect_pixel (p, 7);
+  support_expect_eos (p, "out");
+  fail_unless_equals_int (support_count_messages (p, GST_MESSAGE_WARNING), 1);
+}
+GST_END_TEST
+
+GST_START_TEST (test_open_sources_take_the_size_and_format_of_sink)
+{
+  g_autoptr (SupportPipeline) p = support_pipeline_new (
+      "appsrc name=in ! m.sink videotestsrc name=mask pattern=white ! m.mask "
+      "videotestsrc name=background ! m.background clmask name=m ! appsink name=out");
+  GstElement *sides[] = { support_element (p, "mask"), support_element (p, "background") };
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (support_element (p, "m"), "sink");
+  const char *caps = support_video_caps ("NV12", 37, 21);
+  g_autoptr (RefImage) in = support_random_frame (caps);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (sides); i++)
+    gst_element_set_locked_state (sides[i], TRUE);
+  support_set_state (p, GST_STATE_PLAYING);
+  support_push_frame (p, "in", caps, in, 0);
+  while (!gst_pad_has_current_caps (pad))
+    g_thread_yield ();
+  for (gsize i = 0; i < G_N_ELEMENTS (sides); i++) {
+    gst_element_set_locked_state (sides[i], FALSE);
+    fail_unless (gst_element_sync_state_with_parent (sides[i]));
+  }
+  support_expect_frame (p, "out", in, caps);
+}
+GST_END_TEST
+
 static Suite *
 mask_suite (void)
 {
@@ -330,6 +412,11 @@ mask_suite (void)
   tcase_add_test (tcase, test_a_mask_that_ends_empty_is_an_error);
   tcase_add_test (tcase, test_one_thread_may_feed_both_pads);
   tcase_add_test (tcase, test_a_refused_seek_stops_nothing);
+  tcase_add_test (tcase, test_a_seek_back_forgets_a_later_mask);
+  tcase_add_test (tcase, test_a_mask_serves_for_its_duration_with_no_successor);
+  tcase_add_test (tcase, test_an_unlinked_mask_is_named_and_may_come_late);
+  tcase_add_test (tcase, test_a_live_stream_does_not_wait_for_an_unlinked_mask);
+  tcase_add_test (tcase, test_open_sources_take_the_size_and_format_of_sink);
   return suite;
 }
 
