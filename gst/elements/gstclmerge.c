@@ -8,7 +8,8 @@ G_DECLARE_FINAL_TYPE (GstClMerge, gst_cl_merge, GST, CL_MERGE, GstClJoiner)
 
 struct _GstClMerge {
   GstClJoiner parent;
-  gboolean is_dropping;
+  /* Since the last flush or start. */
+  gboolean has_warned_of_drop, has_warned_of_colour;
 };
 
 G_DEFINE_TYPE (GstClMerge, gst_cl_merge, GST_TYPE_CL_JOINER)
@@ -86,16 +87,38 @@ drop_unpaired (GstClMerge *self, const Inputs *inputs)
     if (!GST_CLOCK_STIME_IS_VALID (starts[c]) || starts[c] == latest)
       continue;
     gst_aggregator_pad_drop_buffer (GST_AGGREGATOR_PAD (inputs->pads[c]));
-    if (!self->is_dropping && !gst_cl_buffer_is_gap (inputs->buffers[c])) {
+    if (!self->has_warned_of_drop && !gst_cl_buffer_is_gap (inputs->buffers[c])) {
       GST_ELEMENT_WARNING (self, STREAM, FAILED,
                            ("Dropping frames of %s from running time %" GST_STIME_FORMAT
                             ": another input has none for that time.",
                             GST_PAD_NAME (inputs->pads[c]), GST_STIME_ARGS (starts[c])),
                            (NULL));
-      self->is_dropping = TRUE;
+      self->has_warned_of_drop = TRUE;
     }
   }
   return FALSE;
+}
+
+/* Downstream may pick any format that fits, but an encoder that picks YUV for RGB is rarely meant.
+ */
+static void
+warn_of_new_colour_model (GstClMerge *self, const Inputs *inputs)
+{
+  const GstClFrameInfo *info = &self->parent.out_info;
+  const GstVideoFormatInfo *from = gst_cl_merge_get_source_format (inputs->pads, inputs->count),
+                           *to = info->video.finfo;
+
+  if (self->has_warned_of_colour || info->is_tensor)
+    return;
+  if ((GST_VIDEO_FORMAT_INFO_IS_RGB (from) && GST_VIDEO_FORMAT_INFO_IS_YUV (to)) ||
+      (GST_VIDEO_FORMAT_INFO_IS_YUV (from) && GST_VIDEO_FORMAT_INFO_IS_RGB (to))) {
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+                         ("The colour model changed: planes of %s go out as %s, unconverted. To "
+                          "keep the colours, put clconvert after clmerge.",
+                          from->name, to->name),
+                         (NULL));
+    self->has_warned_of_colour = TRUE;
+  }
 }
 
 static gboolean
@@ -104,8 +127,10 @@ negotiate (GstClMerge *self, const Inputs *inputs, GError **error)
   g_autoptr (GstCaps) candidates = gst_cl_merge_get_caps (inputs->pads, inputs->count, error);
   if (!candidates)
     return FALSE;
-  if (gst_cl_joiner_negotiate (&self->parent, candidates))
+  if (gst_cl_joiner_negotiate (&self->parent, candidates)) {
+    warn_of_new_colour_model (self, inputs);
     return TRUE;
+  }
 
   g_autofree char *names = gst_cl_merge_describe (inputs->pads, inputs->count);
   g_autoptr (GstCaps) wanted = gst_pad_peer_query_caps (GST_AGGREGATOR_SRC_PAD (self), NULL);
@@ -171,7 +196,6 @@ gst_cl_merge_aggregate (GstAggregator *aggregator, gboolean timeout)
     return gst_cl_joiner_push (&self->parent, inputs.pads[gap],
                                gst_buffer_ref (inputs.buffers[gap]));
 
-  self->is_dropping = FALSE;
   GstBuffer *out = merge (self, &inputs, &error);
   return out ? gst_cl_joiner_push (&self->parent, inputs.pads[0], out)
              : gst_cl_joiner_fail (&self->parent, error);
@@ -207,6 +231,14 @@ gst_cl_merge_create_new_pad (GstAggregator *aggregator, GstPadTemplate *templ, c
              : NULL;
 }
 
+static GstFlowReturn
+gst_cl_merge_flush (GstAggregator *aggregator)
+{
+  GST_CL_MERGE (aggregator)->has_warned_of_drop = FALSE;
+  GST_CL_MERGE (aggregator)->has_warned_of_colour = FALSE;
+  return GST_AGGREGATOR_CLASS (gst_cl_merge_parent_class)->flush (aggregator);
+}
+
 static void
 gst_cl_merge_class_init (GstClMergeClass *klass)
 {
@@ -220,6 +252,7 @@ gst_cl_merge_class_init (GstClMergeClass *klass)
   GST_AGGREGATOR_CLASS (klass)->create_new_pad = gst_cl_merge_create_new_pad;
   GST_AGGREGATOR_CLASS (klass)->sink_query = gst_cl_merge_sink_query;
   GST_AGGREGATOR_CLASS (klass)->aggregate = gst_cl_merge_aggregate;
+  GST_AGGREGATOR_CLASS (klass)->flush = gst_cl_merge_flush;
 }
 
 static void

@@ -54,13 +54,26 @@ get_format_info (const char *name)
                                          : GST_VIDEO_FORMAT_UNKNOWN);
 }
 
+const GstVideoFormatInfo *
+gst_cl_merge_get_source_format (GstClJoinerPad *const *planes, int count)
+{
+  return get_format_info (get_agreed (planes, count, "source-format"));
+}
+
+static gboolean
+has_ten_bits (const GstVideoFormatInfo *video)
+{
+  return video->depth[0] == 10;
+}
+
 static void
-add_video (GstCaps *caps, GstClJoinerPad *const *planes, int count, const char *name)
+add_video (GstCaps *caps, GstClJoinerPad *const *planes, int count, const char *name,
+           gboolean allow_ten_bits)
 {
   const GstVideoFormatInfo *video = get_format_info (name),
-                           *source = get_format_info (get_agreed (planes, count, "source-format"));
+                           *source = gst_cl_merge_get_source_format (planes, count);
   OclFormat format = gst_cl_format_from_video (video);
-  if (!planes_fit (planes, count, &format))
+  if (!planes_fit (planes, count, &format) || (has_ten_bits (video) && !allow_ten_bits))
     return;
 
   GstStructure *open = gst_structure_copy (gst_caps_get_structure (planes[0]->caps, 0));
@@ -85,7 +98,7 @@ add_video (GstCaps *caps, GstClJoinerPad *const *planes, int count, const char *
 }
 
 static void
-add_videos (GstCaps *caps, GstClJoinerPad *const *planes, int count)
+add_videos (GstCaps *caps, GstClJoinerPad *const *planes, int count, gboolean allow_ten_bits)
 {
   static GstStaticCaps video_caps = GST_STATIC_CAPS (GST_CL_VIDEO_CAPS);
   g_autoptr (GstCaps) all = gst_static_caps_get (&video_caps);
@@ -94,11 +107,11 @@ add_videos (GstCaps *caps, GstClJoinerPad *const *planes, int count)
   const char *source = get_agreed (planes, count, "source-format");
 
   if (source && g_ptr_array_find_with_equal_func (names, source, g_str_equal, NULL))
-    add_video (caps, planes, count, source);
+    add_video (caps, planes, count, source, allow_ten_bits);
   for (gsize i = 0; i < G_N_ELEMENTS (usual_formats); i++)
-    add_video (caps, planes, count, usual_formats[i]);
+    add_video (caps, planes, count, usual_formats[i], allow_ten_bits);
   for (guint i = 0; i < names->len; i++)
-    add_video (caps, planes, count, names->pdata[i]);
+    add_video (caps, planes, count, names->pdata[i], allow_ten_bits);
 }
 
 static void
@@ -123,18 +136,24 @@ GstCaps *
 gst_cl_merge_get_caps (GstClJoinerPad *const *planes, int count, GError **error)
 {
   g_autoptr (GstCaps) caps = gst_caps_new_empty ();
+  gboolean is_video = !planes[0]->info.is_tensor;
+  gboolean from_ten_bits = has_ten_bits (gst_cl_merge_get_source_format (planes, count));
 
-  if (!planes[0]->info.is_tensor)
-    add_videos (caps, planes, count);
+  if (is_video)
+    add_videos (caps, planes, count, from_ten_bits);
   add_tensors (caps, planes, count);
+  /* The last resort for other planes, whose values may need all 16 bits. */
+  if (is_video && !from_ten_bits)
+    add_videos (caps, planes, count, TRUE);
   if (!gst_caps_is_empty (caps))
     return g_steal_pointer (&caps);
 
   g_autofree char *names = gst_cl_merge_describe (planes, count);
   g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
                "These planes do not fit together: %s. Each must be one channel of the same type "
-               "and size; only the second and third of "
-               "three video planes may be smaller, as in I420, Y42B or Y41B.",
+               "and size; only the second and third of three video planes may be smaller, as in "
+               "I420, Y42B or Y41B. To swap the channels of subsampled video, put clconvert ! "
+               "video/x-raw,format=RGB before clsplit.",
                names);
   return NULL;
 }

@@ -7,6 +7,9 @@
  * them, where they do not fit together. */
 GstCaps *gst_cl_merge_get_caps (GstClJoinerPad *const *planes, int count, GError **error);
 
+/* The source-format that all @planes have, or the unknown format. */
+const GstVideoFormatInfo *gst_cl_merge_get_source_format (GstClJoinerPad *const *planes, int count);
+
 /* Such as "sink_0 (GRAY8 640x480), sink_1 (GRAY8 320x240)", for messages. */
 char *gst_cl_merge_describe (GstClJoinerPad *const *planes, int count);
 

@@ -130,6 +130,7 @@ GST_START_TEST (test_planes_that_do_not_fit_are_named)
   check_misfit (support_video_caps ("GRAY8", 15, 8), "identity", "sink_0 (GRAY8 16x8)",
                 "sink_2 (GRAY8 15x8)");
   check_misfit (support_video_caps ("GRAY16_LE", 16, 8), "identity", "GRAY8", "GRAY16_LE");
+  check_misfit (HALF, "identity", "sink_2 (GRAY8 8x4)", "format=RGB before clsplit");
   check_misfit (support_tensor_caps ("uint8", 1, "planar", 16, 8), "identity", "GRAY8", "uint8");
   check_misfit (GRAY, "video/x-raw,format=I420", "GRAY8 16x8", "I420");
 }
@@ -333,6 +334,74 @@ GST_START_TEST (test_a_live_source_loses_nothing)
 }
 GST_END_TEST
 
+GST_START_TEST (test_ten_bits_only_where_the_source_or_downstream_says_so)
+{
+  const char *deep = support_video_caps ("GRAY16_LE", 16, 8);
+  const char *ten = SOURCE (deep, "source-format=I422_10LE");
+
+  check_caps (3, deep, deep, "identity", "other/tensors,types=uint16,dimensions=3:16:8:1");
+  check_caps (3, deep, deep, "capsfilter caps=video/x-raw", "video/x-raw,format=Y444_10LE");
+  check_caps (3, ten, ten, "identity", "video/x-raw,format=Y444_10LE");
+}
+GST_END_TEST
+
+static void
+check_relabelling (const char *from, const char *to, gboolean warns)
+{
+  g_autoptr (SupportPipeline) p = start_merger (3, support_printf ("video/x-raw,format=%s", to));
+
+  for (int i = 0; i < 2; i++) {
+    for (int c = 0; c < 3; c++)
+      push (p, c, support_printf ("%s,source-format=%s", i ? HALF : GRAY, from), i);
+    expect (p, i);
+  }
+  if (warns)
+    support_expect_warning (p, "clconvert after clmerge");
+  fail_unless_equals_int (support_count_messages (p, GST_MESSAGE_WARNING), 0);
+}
+
+GST_START_TEST (test_another_colour_model_warns_once)
+{
+  check_relabelling ("RGB", "Y444", TRUE);
+  check_relabelling ("Y444", "RGB", TRUE);
+  check_relabelling ("GBR", "RGB", FALSE);
+  check_relabelling ("GRAY8", "RGB", FALSE);
+}
+GST_END_TEST
+
+GST_START_TEST (test_different_rates_warn_once_for_each_start)
+{
+  g_autoptr (SupportPipeline) p = new_merger (2, "identity");
+
+  for (int round = 1; round <= 2; round++) {
+    support_set_state (p, GST_STATE_PLAYING);
+    for (int i = 0; i < 7; i++) {
+      push (p, 0, GRAY, i);
+      if (i % 2 == 0) {
+        push (p, 1, GRAY, i);
+        expect (p, i);
+      }
+    }
+    fail_unless_equals_int (support_count_messages (p, GST_MESSAGE_WARNING), round);
+    support_set_state (p, GST_STATE_READY);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_an_unlinked_pad_is_named)
+{
+  g_autoptr (SupportPipeline) p = start_merger (2, "identity");
+  g_autoptr (GstPad) pad = gst_element_request_pad_simple (support_element (p, "m"), "sink_2");
+
+  push (p, 0, GRAY, 0);
+  push (p, 1, GRAY, 0);
+  support_expect_warning (p, "sink_2 is not linked");
+  gst_element_release_request_pad (support_element (p, "m"), pad);
+  expect (p, 0);
+  fail_unless_equals_int (support_count_messages (p, GST_MESSAGE_WARNING), 0);
+}
+GST_END_TEST
+
 static Suite *
 merge_suite (void)
 {
@@ -355,6 +424,10 @@ merge_suite (void)
   tcase_add_test (tcase, test_swaps_red_and_blue_with_no_queues);
   tcase_add_test (tcase, test_seeks);
   tcase_add_test (tcase, test_a_live_source_loses_nothing);
+  tcase_add_test (tcase, test_ten_bits_only_where_the_source_or_downstream_says_so);
+  tcase_add_test (tcase, test_another_colour_model_warns_once);
+  tcase_add_test (tcase, test_different_rates_warn_once_for_each_start);
+  tcase_add_test (tcase, test_an_unlinked_pad_is_named);
   return suite;
 }
 
