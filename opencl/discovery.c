@@ -51,8 +51,9 @@ add_platform (GArray *entries, cl_platform_id platform, GError **error)
   return TRUE;
 }
 
+/* One broken driver must not hide the devices of the others, so its error goes to @broken. */
 static GArray *
-find_devices_locked (GError **error)
+find_devices_locked (GError **broken, GError **error)
 {
   cl_platform_id platforms[MAX_PLATFORMS];
   cl_uint count = 0;
@@ -61,16 +62,14 @@ find_devices_locked (GError **error)
   if (status != CL_PLATFORM_NOT_FOUND_KHR && !ocl_check (status, "clGetPlatformIDs", error))
     return NULL;
 
-  /* One broken driver must not hide the devices of the others. */
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (Entry));
-  g_autoptr (GError) broken = NULL;
   for (guint i = 0; i < MIN (count, MAX_PLATFORMS); i++)
-    add_platform (entries, platforms[i], broken ? NULL : &broken);
+    add_platform (entries, platforms[i], *broken ? NULL : broken);
 
   if (entries->len > 0)
     return g_steal_pointer (&entries);
-  if (broken)
-    g_propagate_error (error, g_steal_pointer (&broken));
+  if (*broken)
+    g_propagate_error (error, g_steal_pointer (broken));
   else
     g_set_error (
         error, OCL_ERROR, OCL_ERROR_NO_DEVICE,
@@ -80,12 +79,12 @@ find_devices_locked (GError **error)
 }
 
 static GArray *
-find_devices (GError **error)
+find_devices (GError **broken, GError **error)
 {
   /* Drivers start up in their first calls, and not all of them survive two threads doing so. */
   static GMutex lock;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
-  return find_devices_locked (error);
+  return find_devices_locked (broken, error);
 }
 
 static gboolean
@@ -116,7 +115,8 @@ entry_matches (GArray *entries, guint index, const char *choice)
 GStrv
 ocl_discovery_list (GError **error)
 {
-  g_autoptr (GArray) entries = find_devices (error);
+  g_autoptr (GError) broken = NULL;
+  g_autoptr (GArray) entries = find_devices (&broken, error);
   if (!entries)
     return NULL;
 
@@ -129,7 +129,8 @@ ocl_discovery_list (GError **error)
 cl_device_id
 ocl_discovery_choose (const char *choice, GError **error)
 {
-  g_autoptr (GArray) entries = find_devices (error);
+  g_autoptr (GError) broken = NULL;
+  g_autoptr (GArray) entries = find_devices (&broken, error);
   if (!entries)
     return NULL;
 
@@ -150,21 +151,27 @@ ocl_discovery_choose (const char *choice, GError **error)
     g_set_error (
         error, OCL_ERROR, OCL_ERROR_NO_DEVICE,
         "No OpenCL device matches \"%s\". Set the device property or GST_CL_DEVICE to auto, or to "
-        "the index or part of the name of one of these: %s",
-        choice, listing->str);
+        "the index or part of the name of one of these: %s%s%s",
+        choice, listing->str, broken ? ". A driver could not list its devices: " : "",
+        broken ? broken->message : "");
   return first;
 }
 
 gboolean
 ocl_discovery_matches (const char *choice, cl_device_id id, gboolean *matches, GError **error)
 {
-  g_autoptr (GArray) entries = find_devices (error);
+  g_autoptr (GError) broken = NULL;
+  g_autoptr (GArray) entries = find_devices (&broken, error);
   if (!entries)
     return FALSE;
 
   *matches = FALSE;
   for (guint i = 0; i < entries->len; i++)
     *matches |= g_array_index (entries, Entry, i).id == id && entry_matches (entries, i, choice);
+  if (!*matches && broken) {
+    g_propagate_error (error, g_steal_pointer (&broken));
+    return FALSE;
+  }
   return TRUE;
 }
 

@@ -140,7 +140,7 @@ GST_START_TEST (late_allocation_failure_says_so)
 {
   g_autoptr (Rig) rig = rig_new (scenario_find ("clinvert"), RIG_OUR_POOL);
 
-  shim_plan_fault (__i__, "clEnqueueNDRangeKernel", 0, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  shim_plan_fault (__i__, "clEnqueueFillBuffer", 0, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   rig_run (rig, 1);
   fail_unless (shim_end_fault ());
   watch_assert_one_error (rig_get_watch (rig), "out of memory", "a late allocation");
