@@ -3,6 +3,8 @@
 
 #if CPU_SHAPES
 
+#define BLOCKS_AHEAD 32
+
 /* Whole, half or quarter vectors, at any address. */
 #define BLOCK_OF(type)                                                                             \
   struct {                                                                                         \
@@ -48,6 +50,7 @@ can_move_block (global const uchar *address, int bytes)
 INLINE void
 load_block (InBlock *block, global const InSample *from, int count)
 {
+  PREFETCH (from, BLOCKS_AHEAD * count * IN_SIZE);
   if (count == 4)
     block->quartered.run = UNALIGNED (global, In4, from);
   if (count == 8)
@@ -97,6 +100,7 @@ store_block (const OutBlock *block, global OutSample *to, int count, int room)
     return;
   }
 
+  PREFETCH (to, BLOCKS_AHEAD * count * OUT_SIZE);
   if (count == 4)
     UNALIGNED (global, Out4, to) = block->quartered.run;
   if (count == 8)

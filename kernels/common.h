@@ -52,6 +52,15 @@ find_sample (int i, int size, int border)
   return i >= 0 && i < size ? i : border == CONSTANT ? -1 : border_index (i, size, border);
 }
 
+/* Asks a CPU for a cache line that is about to be needed; any address will do. Its own prefetcher
+ * stops at each page, and PoCL's prefetch() does nothing. */
+#if CPU_SHAPES && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define PREFETCH(pointer, bytes_ahead)                                                             \
+  __builtin_prefetch ((const void *) ((size_t) (pointer) + (bytes_ahead)))
+#else
+#define PREFETCH(pointer, bytes_ahead)
+#endif
+
 /* A vector at any address. An unaligned vector pointer crashes PoCL, and its vloadN is slow. */
 #define DEFINE_UNALIGNED(type)                                                                     \
   typedef struct __attribute__ ((packed)) {                                                        \

@@ -39,9 +39,9 @@ convert_channel (const ValueRun in[4], int c, const Constants *k)
   for (int i = 0; i < 3; i++) {
     if (!HAS_BIT (terms, i))
       continue;
-    ValueRun term = HAS_BIT (KEPT, c)
-                        ? in[i]
-                        : k->matrix[c][i] * (HAS_BIT (ZEROS, i) ? in[i] - k->zero_in[i] : in[i]);
+    ValueRun term = HAS_BIT (KEPT, c) ? in[i]
+                                      : k->matrix[SAME_LUMA && i == 0 ? 0 : c][i] *
+                                            (HAS_BIT (ZEROS, i) ? in[i] - k->zero_in[i] : in[i]);
     sum = terms & ((1 << i) - 1) ? sum + term : term;
   }
   if (HAS_BIT (ZEROS, 3 + c) && !HAS_BIT (KEPT, c))

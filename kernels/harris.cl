@@ -141,6 +141,7 @@ make_gradients (PLANE_ARGS (picture), const Search *search, int x, int y, bool a
       for (int i = 0; i < GRADIENT; i++)
         pixels[i] = CONVERT (int, AT (private, Pixels, bordered + i));
     } else {
+      PREFETCH (PLANE_ROW (picture, y + row) + x, 2 * TILE_WIDTH);
       UNROLL
       for (int i = 0; i < GRADIENT; i++)
         pixels[i] = CONVERT (int, AT (global, Pixels, PLANE_ROW (picture, y + row) + x + i));

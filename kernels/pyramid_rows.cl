@@ -35,6 +35,9 @@ sum_columns (const Window *window, int x, bool has_constant, ushort *even, ushor
 {
   ushort16 v[5];
 
+  /* The first three rows served the output above. */
+  PREFETCH (window->lines[3] + x, 1024);
+  PREFETCH (window->lines[4] + x, 1024);
   UNROLL
   for (int i = 0; i < 5; i++)
     v[i] = has_constant && window->is_constant[i]

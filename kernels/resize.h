@@ -95,6 +95,7 @@ gather_words (global const uchar *row, const int offsets[RUN])
 {
   LANES (uint) words;
 
+  PREFETCH (row + offsets[0], 256);
   FOR_LANES (i) {
     words.lane[i] = UNALIGNED (global, uint, row + (uint) offsets[i]);
   }

@@ -23,15 +23,16 @@ typedef struct {
 
 /* The steps that a conversion needs. Each is a build option, so that the others cost nothing. */
 typedef struct {
-  int terms;         /* Bit 3 * c + k: output c depends on input k. */
-  int kept;          /* Bit c: the colour step leaves output c as it is. */
-  int zeros;         /* Bit k: input k has a zero to take off; bit 3 + c: output c one to add. */
-  gboolean clamps;   /* To the range of gray or RGB. */
-  int resize;        /* An OclResize, or -1. */
-  gboolean borders;  /* The content does not fill the output. */
-  gboolean averages; /* Chroma is averaged on its way down. */
-  gboolean pairs;    /* Two rows at a time share their chroma. */
-  int normalized;    /* Bit c: scale and offset apply to output c. */
+  int terms;          /* Bit 3 * c + k: output c depends on input k. */
+  int kept;           /* Bit c: the colour step leaves output c as it is. */
+  int zeros;          /* Bit k: input k has a zero to take off; bit 3 + c: output c one to add. */
+  gboolean same_luma; /* All outputs weigh input 0 alike, so one product serves them. */
+  gboolean clamps;    /* To the range of gray or RGB. */
+  int resize;         /* An OclResize, or -1. */
+  gboolean borders;   /* The content does not fill the output. */
+  gboolean averages;  /* Chroma is averaged on its way down. */
+  gboolean pairs;     /* Two rows at a time share their chroma. */
+  int normalized;     /* Bit c: scale and offset apply to output c. */
   gboolean standardizes; /* So do mean and std. */
 } Steps;
 
@@ -75,6 +76,8 @@ plan_color (const OclFormat *in, const OclFormat *out, const OclConvertParams *p
         to->zero[c] +
         (to->model == OCL_MODEL_YUV && c > 0 ? 0 : to->span[c] * params->border_level / 255);
   }
+  steps->same_luma = constants->matrix[0][0] == constants->matrix[1][0] &&
+                     constants->matrix[0][0] == constants->matrix[2][0];
   for (int k = 0; k < ocl_color_count (from); k++) {
     steps->zeros |= (from->zero[k] != 0) << k;
     constants->zero_in[k] = from->zero[k];
@@ -240,6 +243,7 @@ define_steps (OclKernel *kernel, const OclFormat *in, const OclFormat *out, cons
   ocl_kernel_define (kernel, "TERMS", steps->terms);
   ocl_kernel_define (kernel, "KEPT", steps->kept);
   ocl_kernel_define (kernel, "ZEROS", steps->zeros);
+  ocl_kernel_define (kernel, "SAME_LUMA", steps->same_luma);
   ocl_kernel_define (kernel, "CLAMPS", steps->clamps);
   ocl_kernel_define (kernel, "RESIZE", steps->resize);
   ocl_kernel_define (kernel, "BORDERS", steps->borders);
