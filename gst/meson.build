@@ -8,6 +8,7 @@ gstcl_sources = files(
   'base/gstclsettings.c',
   'base/gstclsharing.c',
   'base/gstclsplitter.c',
+  'base/gstclsplittercaps.c',
   'cl/gstclbuffer.c',
   'cl/gstclbufferpool.c',
   'cl/gstclcontext.c',
