@@ -15,19 +15,57 @@ gst_cl_splitter_get_pad_caps (GstClSplitter *self, GstPad *pad, GstCaps *input, 
       input, &info, GST_CL_SPLITTER_PAD (pad)->index, error);
 }
 
-/* Whether the request pads' peers take what an input of this format or type gives, at some size. */
-static gboolean
-suits_peers (GstClSplitter *self, GPtrArray *pads, GPtrArray *peer_caps, const GstStructure *kind)
+/* A workable input has every pad's channel, and the size that is asked of src_0. A tolerated one
+ * may not, and is let in so that the error can name the pad. */
+typedef enum { INPUTS_WORKABLE, INPUTS_TOLERATED } Inputs;
+
+static GstCaps *
+make_example (const GstStructure *kind)
 {
-  g_autoptr (GstCaps) example =
-      gst_caps_fixate (gst_caps_new_full (gst_structure_copy (kind), NULL));
+  return gst_caps_fixate (gst_caps_new_full (gst_structure_copy (kind), NULL));
+}
+
+static gboolean
+feeds_all_pads (GstClSplitter *self, GPtrArray *pads, const GstStructure *kind)
+{
+  g_autoptr (GstCaps) example = make_example (kind);
 
   for (guint i = 0; i < pads->len; i++) {
-    /* A pad that the format lacks is left to give its own, clearer error. */
     g_autoptr (GstCaps) outputs =
-        pads->pdata[i] == self->onward
-            ? NULL
-            : gst_cl_splitter_get_pad_caps (self, pads->pdata[i], example, NULL);
+        gst_cl_splitter_get_pad_caps (self, pads->pdata[i], example, NULL);
+    if (!outputs)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Raises the least number of channels of the tensors @kind until it is enough, or the most. */
+static void
+require_channels (GstClSplitter *self, GPtrArray *pads, GstStructure *kind)
+{
+  for (int least = 2; least <= OCL_MAX_CHANNELS && !feeds_all_pads (self, pads, kind); least++) {
+    if (least < OCL_MAX_CHANNELS)
+      gst_structure_set (kind, "channels", GST_TYPE_INT_RANGE, least, OCL_MAX_CHANNELS, NULL);
+    else
+      gst_structure_set (kind, "channels", G_TYPE_INT, least, NULL);
+  }
+}
+
+/* Whether the request pads' peers take what an input of this format or type gives, at some size. */
+static gboolean
+suits_peers (GstClSplitter *self, GPtrArray *pads, GPtrArray *peer_caps, const GstStructure *kind,
+             Inputs inputs)
+{
+  g_autoptr (GstCaps) example = make_example (kind);
+
+  for (guint i = 0; i < pads->len; i++) {
+    if (pads->pdata[i] == self->onward)
+      continue;
+
+    g_autoptr (GstCaps) outputs =
+        gst_cl_splitter_get_pad_caps (self, pads->pdata[i], example, NULL);
+    if (!outputs && inputs == INPUTS_WORKABLE)
+      return FALSE;
     if (!outputs)
       continue;
 
@@ -42,25 +80,30 @@ suits_peers (GstClSplitter *self, GPtrArray *pads, GPtrArray *peer_caps, const G
   return TRUE;
 }
 
-/* Takes @caps. Every output has the input's frame rate. */
+/* Takes @caps, and limits them to the peer's frame rates and, with @same_size, its sizes. */
 static GstCaps *
-limit_frame_rate (GstCaps *caps, const GstCaps *peer_caps)
+limit_to_peer (GstCaps *caps, const GstCaps *peer_caps, gboolean same_size)
 {
   if (gst_caps_is_any (peer_caps))
     return caps;
 
-  g_autoptr (GstCaps) unlimited = caps, rates = gst_caps_new_empty ();
-  for (guint i = 0; i < gst_caps_get_size (peer_caps); i++) {
-    const GstStructure *wanted = gst_caps_get_structure (peer_caps, i);
-    GstStructure *rate = gst_structure_new_empty (gst_structure_get_name (wanted));
-    gst_cl_structure_copy_field (rate, "framerate", wanted, "framerate");
-    rates = gst_caps_merge_structure (rates, rate);
+  g_autoptr (GstCaps) unlimited = caps, limits = gst_caps_new_empty ();
+  g_autoptr (GstCaps) plain = gst_cl_caps_to_plain (peer_caps);
+  for (guint i = 0; i < gst_caps_get_size (plain); i++) {
+    const GstStructure *wanted = gst_caps_get_structure (plain, i);
+    GstStructure *limit = gst_structure_new_empty (gst_structure_get_name (wanted));
+    gst_cl_structure_copy_field (limit, "framerate", wanted, "framerate");
+    if (same_size) {
+      gst_cl_structure_copy_field (limit, "width", wanted, "width");
+      gst_cl_structure_copy_field (limit, "height", wanted, "height");
+    }
+    limits = gst_caps_merge_structure (limits, limit);
   }
-  return gst_caps_intersect_full (unlimited, rates, GST_CAPS_INTERSECT_FIRST);
+  return gst_caps_intersect_full (unlimited, limits, GST_CAPS_INTERSECT_FIRST);
 }
 
 static GstCaps *
-get_suited_inputs (GstClSplitter *self, GPtrArray *pads, GPtrArray *peer_caps)
+get_suited_inputs (GstClSplitter *self, GPtrArray *pads, GPtrArray *peer_caps, Inputs inputs)
 {
   g_autoptr (GstCaps) all = gst_cl_pad_get_plain_template (self->sinkpad);
   g_autoptr (GstCaps) suited = gst_caps_new_empty ();
@@ -72,10 +115,12 @@ get_suited_inputs (GstClSplitter *self, GPtrArray *pads, GPtrArray *peer_caps)
     g_autoptr (GstStructure) kind = gst_structure_copy (family);
     g_auto (GValue) kept = G_VALUE_INIT;
 
+    if (inputs == INPUTS_WORKABLE && gst_cl_is_tensor (kind))
+      require_channels (self, pads, kind);
     gst_value_list_init (&kept, names->len);
     for (guint j = 0; j < names->len; j++) {
       gst_structure_set (kind, field, G_TYPE_STRING, names->pdata[j], NULL);
-      if (suits_peers (self, pads, peer_caps, kind))
+      if (suits_peers (self, pads, peer_caps, kind, inputs))
         gst_value_list_append_value (&kept, gst_structure_get_value (kind, field));
     }
     gst_structure_set_value (kind, field, &kept);
@@ -83,8 +128,11 @@ get_suited_inputs (GstClSplitter *self, GPtrArray *pads, GPtrArray *peer_caps)
       gst_caps_append_structure (suited, g_steal_pointer (&kind));
   }
 
-  for (guint i = 0; i < peer_caps->len; i++)
-    suited = limit_frame_rate (suited, peer_caps->pdata[i]);
+  /* Every output has the input's frame rate, and the first has its size. */
+  for (guint i = 0; i < pads->len; i++) {
+    gboolean is_first = GST_CL_SPLITTER_PAD (pads->pdata[i])->index == 0;
+    suited = limit_to_peer (suited, peer_caps->pdata[i], is_first && inputs == INPUTS_WORKABLE);
+  }
 
   guint onward;
   if (!self->onward || !g_ptr_array_find (pads, self->onward, &onward))
@@ -95,7 +143,7 @@ get_suited_inputs (GstClSplitter *self, GPtrArray *pads, GPtrArray *peer_caps)
 
 /* Inputs that give each request pad's peer its first choice come first. */
 static GstCaps *
-get_sink_caps (GstClSplitter *self)
+get_sink_caps (GstClSplitter *self, GstCaps *filter)
 {
   g_autoptr (GPtrArray) pads = gst_cl_ref_pads (self, GST_PAD_SRC);
   g_autoptr (GPtrArray) preferred =
@@ -108,16 +156,31 @@ get_sink_caps (GstClSplitter *self)
     g_ptr_array_add (preferred, has_choices ? gst_caps_copy_nth (caps, 0) : gst_caps_ref (caps));
     g_ptr_array_add (allowed, caps);
   }
-  return gst_caps_merge (get_suited_inputs (self, pads, preferred),
-                         get_suited_inputs (self, pads, allowed));
+  GstCaps *workable = gst_caps_merge (get_suited_inputs (self, pads, preferred, INPUTS_WORKABLE),
+                                      get_suited_inputs (self, pads, allowed, INPUTS_WORKABLE));
+
+  /* A converter picks what is nearest to its input, whatever the order. So where the filter shows
+   * that upstream can give a workable input, it is offered no other. */
+  if (filter) {
+    g_autoptr (GstCaps) possible = gst_cl_caps_from_plain (workable, filter, FALSE);
+    if (!gst_caps_is_empty (possible))
+      return workable;
+  }
+  return gst_caps_merge (workable, get_suited_inputs (self, pads, allowed, INPUTS_TOLERATED));
 }
 
 gboolean
 gst_cl_splitter_answer_sink_caps (GstClSplitter *self, GstQuery *query)
 {
-  g_autoptr (GstCaps) caps = GST_QUERY_TYPE (query) == GST_QUERY_CAPS
-                                 ? get_sink_caps (self)
-                                 : gst_cl_pad_get_plain_template (self->sinkpad);
+  g_autoptr (GstCaps) caps = NULL;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS) {
+    GstCaps *filter;
+    gst_query_parse_caps (query, &filter);
+    caps = get_sink_caps (self, filter);
+  } else {
+    caps = gst_cl_pad_get_plain_template (self->sinkpad);
+  }
   return gst_cl_caps_answer (query, caps);
 }
 

@@ -237,6 +237,31 @@ GST_START_TEST (test_downstream_changes_in_mid_stream)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_splitter_asks_for_an_input_that_works)
+{
+  static const Row rows[] = {
+    { FRAME ("RGB"), "clconvert ! clsplit name=s s.src_1 ! " TENSOR ("types=float32"),
+      TENSOR ("types=float32,channels=1") },
+    { FRAME ("GRAY8"), "clconvert ! clsplit name=s s.src_3 ! other/tensors",
+      TENSOR ("channels=1") },
+    { FRAME ("GRAY8"), "clconvert ! queue ! clsplit name=s s.src_2", VIDEO ("format=GRAY8") },
+    { FRAME ("RGB"), "clconvert ! clsplit ! " TENSOR ("dimensions=1:8:6"),
+      TENSOR ("width=8,height=6") },
+  };
+  check_rows (rows, G_N_ELEMENTS (rows));
+  check_source ("clsplit name=s s.src_0 ! " FRAME ("GRAY8"), VIDEO ("width=64,height=48"));
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_fixed_source_hears_which_channel_it_lacks)
+{
+  g_autoptr (SupportPipeline) p =
+      support_launch ("clsplit name=s s.src_2 ! appsink videotestsrc ! " FRAME ("GRAY8") " ! s.");
+
+  support_expect_error (p, "src_2", "GRAY8", NULL);
+}
+GST_END_TEST
+
 static Suite *
 negotiation_suite (void)
 {
@@ -251,6 +276,8 @@ negotiation_suite (void)
   tcase_add_test (tcase, test_an_open_source_hears_what_downstream_wants);
   tcase_add_test (tcase, test_downstream_changes_in_mid_stream);
   tcase_add_test (tcase, test_a_tensor_with_no_shape_gets_one_error);
+  tcase_add_test (tcase, test_a_splitter_asks_for_an_input_that_works);
+  tcase_add_test (tcase, test_a_fixed_source_hears_which_channel_it_lacks);
   return suite;
 }
 
