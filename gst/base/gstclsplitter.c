@@ -46,6 +46,20 @@ repeat_sticky_event (GstPad *sinkpad, GstEvent **event, gpointer pad)
   return TRUE;
 }
 
+static void
+explain_refusal (GstPad *pad, const GstCaps *candidates, GError **error)
+{
+  if (!error)
+    return;
+
+  g_autoptr (GstCaps) wanted = gst_pad_peer_query_caps (pad, NULL);
+  g_autofree char *gives = gst_caps_to_string (candidates), *takes = gst_caps_to_string (wanted);
+  g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+               "The pad %s gives %s, but its peer takes %s. Change the caps after the pad, or put "
+               "clconvert there.",
+               GST_PAD_NAME (pad), gives, takes);
+}
+
 static GstFlowReturn
 negotiate_pad (GstClSplitter *self, GstPad *pad, GError **error)
 {
@@ -58,9 +72,12 @@ negotiate_pad (GstClSplitter *self, GstPad *pad, GError **error)
   g_autoptr (GstCaps) caps = gst_cl_caps_negotiate (pad, candidates);
   g_autoptr (GstCaps) current = gst_pad_get_current_caps (pad);
   if (!caps || !gst_cl_frame_info_from_caps (&state->info, caps, NULL)) {
-    /* A peer that is flushing, or a pad that is being released, has refused nothing. */
     gst_pad_mark_reconfigure (pad);
-    return GST_PAD_IS_FLUSHING (pad) ? GST_FLOW_OK : GST_FLOW_NOT_NEGOTIATED;
+    /* A peer that is flushing, or a pad that is being released, has refused nothing. */
+    if (GST_PAD_IS_FLUSHING (pad))
+      return GST_FLOW_OK;
+    explain_refusal (pad, candidates, error);
+    return GST_FLOW_NOT_NEGOTIATED;
   }
 
   state->on_device = gst_cl_caps_are_on_device (caps);
@@ -228,8 +245,12 @@ gst_cl_splitter_sink_event (GstPad *sinkpad, GstObject *parent, GstEvent *incomi
   if (type == GST_EVENT_CAPS) {
     for (guint i = 0; i < pads->len; i++)
       GST_CL_SPLITTER_PAD (pads->pdata[i])->negotiated = FALSE;
-    /* A pad that this input has nothing for is an error only when a frame comes. */
-    return take_caps (self, event) && prepare_pads (self, pads, NULL) != GST_FLOW_NOT_NEGOTIATED;
+    if (!take_caps (self, event))
+      return FALSE;
+    /* A pad that this input does not suit is an error only when a frame comes: a refused event
+     * would be sent again, and the error with it. */
+    prepare_pads (self, pads, NULL);
+    return TRUE;
   }
 
   gboolean is_in_stream = GST_EVENT_IS_SERIALIZED (event) && type != GST_EVENT_FLUSH_STOP;

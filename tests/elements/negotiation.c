@@ -262,6 +262,18 @@ GST_START_TEST (test_a_fixed_source_hears_which_channel_it_lacks)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_splitter_says_which_pad_was_refused)
+{
+  static const char *const chains[] = { "clpyramid name=e e.src_1", "clsplit name=e e.src_1" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (chains); i++) {
+    g_autoptr (SupportPipeline) p = support_launch (
+        "videotestsrc ! " FRAME ("I420") " ! %s ! " VIDEO ("width=33") " ! appsink", chains[i]);
+    support_expect_error (p, "src_1", "width=(int)32", "width=(int)33", NULL);
+  }
+}
+GST_END_TEST
+
 static Suite *
 negotiation_suite (void)
 {
@@ -278,6 +290,7 @@ negotiation_suite (void)
   tcase_add_test (tcase, test_a_tensor_with_no_shape_gets_one_error);
   tcase_add_test (tcase, test_a_splitter_asks_for_an_input_that_works);
   tcase_add_test (tcase, test_a_fixed_source_hears_which_channel_it_lacks);
+  tcase_add_test (tcase, test_a_splitter_says_which_pad_was_refused);
   return suite;
 }
 
