@@ -3,6 +3,7 @@
 #include "gst/base/gstclsharing.h"
 #include "gst/cl/gstclbufferpool-private.h"
 #include "gst/cl/gstclmemory-private.h"
+#include "gst/cl/gstcltensor-private.h"
 
 enum { PROP_DEVICE = 1, PROP_DEVICE_NAME, PROP_STATS };
 
@@ -96,10 +97,48 @@ gst_cl_element_class_init (gpointer base_class)
           GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 
+/* A pad drops caps that fail its accept-caps query before the element sees the event, and a query
+ * must post nothing. A probe comes earlier. */
+static GstPadProbeReturn
+explain_bad_tensor (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  GstEvent *event = gst_pad_probe_info_get_event (probe);
+  if (GST_EVENT_TYPE (event) != GST_EVENT_CAPS)
+    return GST_PAD_PROBE_OK;
+
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (pad);
+  GstClFrameInfo info;
+  GstCaps *caps;
+  gst_event_parse_caps (event, &caps);
+  if (!element || !gst_cl_is_tensor (gst_caps_get_structure (caps, 0)))
+    return GST_PAD_PROBE_OK;
+
+  g_autoptr (GstStructure) normal = gst_cl_tensor_normalize (gst_caps_get_structure (caps, 0));
+  if (!normal)
+    gst_cl_element_read_caps (element, &info, caps);
+  return GST_PAD_PROBE_OK;
+}
+
+static gboolean
+watch_caps (GstElement *element, GstPad *pad, gpointer unused)
+{
+  if (GST_PAD_IS_SINK (pad))
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, explain_bad_tensor, NULL, NULL);
+  return TRUE;
+}
+
+static void
+on_pad_added (GstElement *element, GstPad *pad, gpointer unused)
+{
+  watch_caps (element, pad, NULL);
+}
+
 void
 gst_cl_element_init (gpointer element)
 {
   g_object_set_qdata_full (element, state_quark (), g_new0 (State, 1), state_free);
+  gst_element_foreach_sink_pad (element, watch_caps, NULL);
+  g_signal_connect (element, "pad-added", G_CALLBACK (on_pad_added), NULL);
 }
 
 static void

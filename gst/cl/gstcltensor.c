@@ -31,8 +31,13 @@ gst_cl_tensor_type_from_name (const char *name, OclDepth *depth)
 
 /* Up to three numbers, and then only 1s. */
 static gboolean
-parse_dimensions (const char *text, int numbers[3])
+parse_dimensions (const GstStructure *structure, int numbers[3])
 {
+  /* In a caps string, a single number parses as an int. */
+  int single;
+  g_autofree char *text = gst_structure_get_int (structure, "dimensions", &single)
+                              ? g_strdup_printf ("%d", single)
+                              : g_strdup (gst_structure_get_string (structure, "dimensions"));
   g_auto (GStrv) parts = g_strsplit (text ? text : "", ":", -1);
 
   numbers[0] = numbers[1] = numbers[2] = 1;
@@ -75,7 +80,7 @@ gst_cl_tensor_normalize (const GstStructure *structure)
   }
 
   int numbers[3];
-  if (!parse_dimensions (gst_structure_get_string (structure, "dimensions"), numbers))
+  if (!parse_dimensions (structure, numbers))
     return NULL;
 
   GstStructure *normal = intersect_with_shape (structure, numbers, FALSE);

@@ -127,6 +127,8 @@ GST_START_TEST (test_tensors_in_both_spellings)
     { FRAME ("RGB"), "clconvert ! " TENSOR ("dimensions=4:4:3,layout=planar"),
       STATIC ("layout=planar,channels=3,width=4,height=4") },
     { FRAME ("RGB"), "clconvert ! " TENSOR ("dimensions={1:8:8,3:8:8}"), TENSOR ("channels=3") },
+    { STATIC ("types=int8,dimensions=4"), "clinvert", TENSOR ("channels=4,width=1,height=1") },
+    { FRAME ("RGB"), "clconvert ! " TENSOR ("dimensions=3"), TENSOR ("dimensions=3,width=1") },
     { STATIC ("types=int8,dimensions=2:8:6"), "clinvert",
       TENSOR ("channels=2,width=8,height=6,layout=interleaved") },
     { STATIC ("types=int8,dimensions=2:8:6"), "clinvert ! " TENSOR ("dimensions=2:8:6:1:1"),
@@ -274,6 +276,18 @@ GST_START_TEST (test_a_splitter_says_which_pad_was_refused)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_tensor_with_two_shapes_gets_one_error)
+{
+  static const char *const elements[] = { "clconvert", "clinvert", "clsplit", "clmerge" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (elements); i++) {
+    g_autoptr (SupportPipeline) p = support_launch ("appsrc name=in ! %s ! appsink", elements[i]);
+    support_push (p, "in", STATIC ("types=uint8,dimensions=1:4:1:1,width=5"), gst_buffer_new ());
+    support_expect_error (p, "1:4:1:1", "must agree", NULL);
+  }
+}
+GST_END_TEST
+
 static Suite *
 negotiation_suite (void)
 {
@@ -291,6 +305,7 @@ negotiation_suite (void)
   tcase_add_test (tcase, test_a_splitter_asks_for_an_input_that_works);
   tcase_add_test (tcase, test_a_fixed_source_hears_which_channel_it_lacks);
   tcase_add_test (tcase, test_a_splitter_says_which_pad_was_refused);
+  tcase_add_test (tcase, test_a_tensor_with_two_shapes_gets_one_error);
   return suite;
 }
 
