@@ -52,13 +52,18 @@ check_match (GstClContext *context, const char *device, GError **error)
 
   if (!matches && !ocl_discovery_matches (device, open->id, &matches, error))
     return FALSE;
-  if (!matches)
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
-                 "This element asks for the device \"%s\", but its pipeline uses \"%s\" (%s). A "
-                 "pipeline has one device: name it once, or use two pipelines.",
-                 device, context->choice ? context->choice : "the application's context",
-                 open->name);
-  return matches;
+  if (matches)
+    return TRUE;
+
+  /* A name that fits no device at all also gets the list of those there are. */
+  g_autoptr (GError) unknown = NULL;
+  ocl_discovery_choose (device, &unknown);
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+               "This element asks for the device \"%s\", but its pipeline uses \"%s\" (%s). A "
+               "pipeline has one device: name it once, or use two pipelines.%s%s",
+               device, context->choice ? context->choice : "the application's context", open->name,
+               unknown ? " " : "", unknown ? unknown->message : "");
+  return FALSE;
 }
 
 GstClContext *

@@ -170,6 +170,21 @@ GST_START_TEST (test_the_applications_context_is_used)
 }
 GST_END_TEST
 
+GST_START_TEST (test_an_unknown_second_device_lists_them_in_either_order)
+{
+  static const char *const devices[] = { "0", "elsewhere" };
+  g_auto (GStrv) names = gst_cl_list_devices (NULL);
+  g_autofree char *listed = g_strconcat ("0: ", names[0], NULL);
+
+  for (int i = 0; i < 2; i++) {
+    g_autoptr (SupportPipeline) p =
+        support_launch (SOURCE " ! clupload device=%s ! cldownload device=%s ! fakesink",
+                        devices[i], devices[1 - i]);
+    support_expect_error (p, "elsewhere", listed, NULL);
+  }
+}
+GST_END_TEST
+
 static Suite *
 context_suite (void)
 {
@@ -187,6 +202,7 @@ context_suite (void)
   tcase_add_test (tcase, test_the_environment_gives_the_default);
   tcase_add_test (tcase, test_no_driver);
   tcase_add_test (tcase, test_the_applications_context_is_used);
+  tcase_add_test (tcase, test_an_unknown_second_device_lists_them_in_either_order);
   return suite;
 }
 
