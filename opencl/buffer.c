@@ -444,10 +444,10 @@ ocl_buffer_start_upload (OclBuffer *buffer, OclQueue *queue, GError **error)
 }
 
 gboolean
-ocl_buffer_start_download (OclBuffer *buffer, gsize size, GError **error)
+ocl_buffer_start_download (OclBuffer *buffer, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
-  return bring_over (buffer, buffer->home, TRUE, (OclSpan){ 0, size }, error);
+  return bring_over (buffer, buffer->home, TRUE, (OclSpan){ 0, buffer->size }, error);
 }
 
 gboolean

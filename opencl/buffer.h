@@ -47,9 +47,9 @@ gboolean ocl_buffer_has_failed (OclBuffer *buffer);
 gpointer ocl_buffer_map (OclBuffer *buffer, OclAccess access, gsize size, GError **error);
 void ocl_buffer_unmap (OclBuffer *buffer);
 
-/* These only enqueue. A @size counts from the first byte. */
+/* These only enqueue. */
 gboolean ocl_buffer_start_upload (OclBuffer *buffer, OclQueue *queue, GError **error);
-gboolean ocl_buffer_start_download (OclBuffer *buffer, gsize size, GError **error);
+gboolean ocl_buffer_start_download (OclBuffer *buffer, GError **error);
 gboolean ocl_buffer_zero (OclBuffer *buffer, gsize size, GError **error);
 
 /* Enqueues what a command on @queue needs before it can use @size bytes at @offset. Until

@@ -3,6 +3,8 @@
 #include "opencl/discovery.h"
 
 #define MAX_GROUP_SIZE 256
+#define N_TICKETS 4
+#define TICKET_PATIENCE (10 * G_TIME_SPAN_MILLISECOND)
 
 enum { DEBUG_STAGING = 1 << 0, DEBUG_GPU_SHAPES = 1 << 1 };
 
@@ -83,7 +85,7 @@ device_free (OclDevice *device)
   }
   g_clear_pointer (&device->context, clReleaseContext);
   g_mutex_clear (&device->build_lock);
-  g_mutex_clear (&device->turnstile);
+  g_async_queue_unref (device->tickets);
   g_free (device->name);
   g_free (device);
 }
@@ -113,7 +115,9 @@ ocl_device_open (cl_device_id id, cl_context context, GError **error)
     device->id = id;
     device->programs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, release_program);
     g_mutex_init (&device->build_lock);
-    g_mutex_init (&device->turnstile);
+    device->tickets = g_async_queue_new ();
+    for (int i = 0; i < N_TICKETS; i++)
+      g_async_queue_push (device->tickets, device);
     if (!read_limits (device, error) || !connect_to_driver (device, context, error)) {
       device_free (device);
       return NULL;
@@ -136,6 +140,20 @@ ocl_device_close (OclDevice *device)
   own_devices = g_slist_remove (own_devices, device);
   wrapped_devices = g_slist_remove (wrapped_devices, device);
   device_free (device);
+}
+
+gboolean
+ocl_device_take_ticket (OclDevice *device)
+{
+  return !device->cpu_shapes &&
+         g_async_queue_timeout_pop (device->tickets, TICKET_PATIENCE) != NULL;
+}
+
+void
+ocl_device_return_ticket (OclDevice *device, gboolean has_ticket)
+{
+  if (has_ticket)
+    g_async_queue_push (device->tickets, device);
 }
 
 static void

@@ -23,12 +23,10 @@ typedef struct {
 
   /* Maps and unmaps go here, so that they never stand behind a pipeline's kernels. */
   cl_command_queue map_queue;
-  /* Held around a burst of commands that waits for nothing. Many pipelines that take turns get on
-   * faster than ones that contend inside the driver for each call. */
-  GMutex turnstile;
 
   /*< private >*/
   guint users;
+  GAsyncQueue *tickets;
   GMutex build_lock;
   GHashTable *programs;
 } OclDevice;
@@ -38,6 +36,12 @@ typedef struct {
  * GST_CL_DEBUG=staging,gpu-shapes makes a device take the paths of a discrete GPU. */
 OclDevice *ocl_device_open (cl_device_id id, cl_context context, GError **error);
 void ocl_device_close (OclDevice *device);
+
+/* Brackets work that a thread enqueues and then waits for. A GPU's driver spins while it waits, and
+ * many threads that do so slow each other's calls; a few keep the device just as busy. The rest
+ * sleep here, but only briefly, since those ahead may be waiting for the application. */
+gboolean ocl_device_take_ticket (OclDevice *device);
+void ocl_device_return_ticket (OclDevice *device, gboolean has_ticket);
 
 /* Blocks while it builds, the first time. The program belongs to @device. @source is static. */
 cl_program ocl_device_get_program (OclDevice *device, const char *source, const char *options,

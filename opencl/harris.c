@@ -226,31 +226,20 @@ launch_thinning (OclHarris *harris, const OclImage *gray, const OclHarrisParams 
                             args, G_N_ELEMENTS (args), error);
 }
 
-static gsize *
-get_last_count (List *list, const OclImage *gray)
-{
-  return &list->last_counts[g_bit_storage ((gulong) gray->width * gray->height)];
-}
-
-/* A frame has about as many candidates as the one before, so one transfer mostly gets them all. */
-static gsize
-guess_size (List *list, const OclImage *gray)
-{
-  gsize last_count = *get_last_count (list, gray);
-  return results_size (MIN (last_count + last_count / 2 + SPARE_CANDIDATES, list->capacity));
-}
-
-/* Of a list that overflowed, only the tallies are good. */
+/* A frame has about as many candidates as the one before, so one transfer mostly gets them all. Of
+ * a list that overflowed, only the tallies are good. */
 static const Results *
 map_list (List *list, const OclImage *gray, GError **error)
 {
-  gsize guess = guess_size (list, gray);
+  gsize *last_count = &list->last_counts[g_bit_storage ((gulong) gray->width * gray->height)];
+  gsize guess =
+      results_size (MIN (*last_count + *last_count / 2 + SPARE_CANDIDATES, list->capacity));
   const Results *results = ocl_buffer_map (list->buffer, OCL_READ, guess, error);
   if (!results)
     return NULL;
 
   gsize count = results->tallies[list->turn].count, usable = count <= list->capacity ? count : 0;
-  *get_last_count (list, gray) = usable;
+  *last_count = usable;
   if (results_size (usable) <= guess)
     return results;
   ocl_buffer_unmap (list->buffer);
@@ -269,17 +258,6 @@ ocl_harris_enqueue (OclHarris *harris, const OclImage *gray, const OclHarrisPara
   return FALSE;
 }
 
-static gboolean
-enqueue_all (OclHarris *harris, const OclImage *gray, const OclHarrisParams *params, List *list,
-             GError **error)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&harris->queue->device->turnstile);
-
-  return launch_search (harris, gray, params, error) &&
-         (list == &harris->found || launch_thinning (harris, gray, params, error)) &&
-         ocl_buffer_start_download (list->buffer, guess_size (list, gray), error);
-}
-
 /* Maps the shortest list that has all the corners, and says which that is. */
 static const Results *
 fetch_candidates (OclHarris *harris, const OclImage *gray, const OclHarrisParams *params,
@@ -291,7 +269,8 @@ fetch_candidates (OclHarris *harris, const OclImage *gray, const OclHarrisParams
   *list = thins ? &harris->survivors : &harris->found;
   if (!ensure_buffers (harris, gray, params, error) ||
       (thins && !take_turn (*list, harris->queue, most_survivors, error)) ||
-      !enqueue_all (harris, gray, params, *list, error))
+      !launch_search (harris, gray, params, error) ||
+      (thins && !launch_thinning (harris, gray, params, error)))
     return NULL;
 
   const Results *results = map_list (*list, gray, error);
@@ -311,7 +290,9 @@ ocl_harris_find (OclHarris *harris, const OclImage *gray, const OclHarrisParams 
     return TRUE;
 
   List *list;
+  gboolean has_ticket = ocl_device_take_ticket (harris->queue->device);
   const Results *results = fetch_candidates (harris, gray, params, &list, error);
+  ocl_device_return_ticket (harris->queue->device, has_ticket);
   if (!results) {
     drop_buffers (harris);
     return FALSE;

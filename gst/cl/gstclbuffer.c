@@ -89,7 +89,7 @@ gst_cl_buffer_start_download (GstBuffer *buffer, GError **error)
 {
   for (guint i = 0; i < gst_buffer_n_memory (buffer); i++) {
     OclBuffer *bytes = gst_cl_memory_peek (gst_buffer_peek_memory (buffer, i));
-    if (bytes && !ocl_buffer_start_download (bytes, ocl_buffer_get_size (bytes), error))
+    if (bytes && !ocl_buffer_start_download (bytes, error))
       return FALSE;
   }
   return TRUE;

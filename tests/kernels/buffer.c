@@ -113,7 +113,7 @@ GST_START_TEST (test_early_download_is_the_only_one)
   g_autoptr (OclBuffer) out = new_buffer (queue, OCL_BUFFER_DEVICE, SIZE);
 
   invert (queue, zeros, 0, out);
-  assert_ok (ocl_buffer_start_download (out, ocl_buffer_get_size (out), &error));
+  assert_ok (ocl_buffer_start_download (out, &error));
   assert_count (OCL_DOWNLOADED_BYTES, SIZE);
   assert_bytes (out, SIZE, 255);
   assert_count (OCL_DOWNLOADED_BYTES, SIZE);
