@@ -1,5 +1,4 @@
-/* The lists of corner candidates that harris.cl and thinning.cl make. opencl/harris.c reads them.
- */
+/* The lists of corner candidates that the kernels make and opencl/harris.c reads. */
 
 /* A list is two tallies and then the candidates. A launch counts in the tally of its turn and
  * clears the other, which saves a command a frame. */
