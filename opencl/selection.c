@@ -229,15 +229,21 @@ take_in_batches (Walk *walk, guint64 *ranks, guint64 *spare, gsize count)
   }
 }
 
-/* Lists the ranks of the candidates that the device left open, until there are more than a few. */
+/* Lists the ranks of the candidates that the device left open, the strongest first, until there are
+ * more than a few. */
 static gsize
 find_open (const OclCandidate *candidates, gsize count, Packing packing, guint64 open[FEW_OPEN + 1])
 {
   gsize n_open = 0;
 
   for (gsize i = 0; i < count && n_open <= FEW_OPEN; i++) {
-    if (!(candidates[i] & OCL_CANDIDATE_CLEAR) && candidates[i] >> 32 >= packing.least_key)
-      open[n_open++] = get_rank (candidates[i], packing);
+    if (candidates[i] & OCL_CANDIDATE_CLEAR || candidates[i] >> 32 < packing.least_key)
+      continue;
+    guint64 rank = get_rank (candidates[i], packing);
+    gsize place = n_open++;
+    for (; place > 0 && open[place - 1] < rank; place--)
+      open[place] = open[place - 1];
+    open[place] = rank;
   }
   return n_open;
 }
@@ -268,7 +274,7 @@ static gsize
 prepare_thinning (OclSelection *selection, Walk *walk, const OclCandidate *candidates, gsize count,
                   gsize n_ranks, const OclSelectionParams *params)
 {
-  guint64 open[FEW_OPEN + 1], spare[FEW_OPEN + 1];
+  guint64 open[FEW_OPEN + 1];
   gsize n_open = find_open (candidates, count, walk->packing, open);
 
   if (n_open > FEW_OPEN || ocl_selection_has_grid (params)) {
@@ -277,11 +283,9 @@ prepare_thinning (OclSelection *selection, Walk *walk, const OclCandidate *candi
     return n_ranks;
   }
 
-  /* The strongest first, so that all stronger ones that remain are corners. */
-  const guint64 *sorted = sort (open, spare, n_open, walk->packing.bits);
-  while (n_open-- > 0)
-    n_ranks =
-        settle (sorted[n_open], selection->ranks, n_ranks, walk->packing, params->min_distance);
+  /* In this order, all stronger ones that remain are corners. */
+  for (gsize i = 0; i < n_open; i++)
+    n_ranks = settle (open[i], selection->ranks, n_ranks, walk->packing, params->min_distance);
   return n_ranks;
 }
 
