@@ -5,6 +5,12 @@
 
 #define BLOCKS_AHEAD 32
 
+/* An x86 CPU can write past its caches, and then need not read each line first. Such stores are
+ * not ordered with others until a fence. */
+#if EXCEEDS_CACHE && defined(__clang__) && defined(__x86_64__)
+#define STREAMS 1
+#endif
+
 /* Whole, half or quarter vectors, at any address. */
 #define BLOCK_OF(type)                                                                             \
   struct {                                                                                         \
@@ -99,6 +105,17 @@ store_block (const OutBlock *block, global OutSample *to, int count, int room)
     _Pragma ("nounroll") for (int i = 0; i < room; i++) to[i] = SAMPLE_IN ((&copy), i, count);
     return;
   }
+
+#if STREAMS
+  if (count >= 16 && (size_t) to % sizeof (Out16) == 0) {
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+      if (i < count / 16)
+        __builtin_nontemporal_store (block->whole[i].run, (global Out16 *) to + i);
+    }
+    return;
+  }
+#endif
 
   PREFETCH (to, BLOCKS_AHEAD * count * OUT_SIZE);
   if (count == 4)

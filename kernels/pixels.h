@@ -190,6 +190,10 @@ store_pixels (const Image *image, int x, int y, const OutRun pixels[4])
                    room);
     }
   }
+#if STREAMS
+  if (x + RUN >= image->width)
+    __builtin_ia32_sfence ();
+#endif
 }
 
 /* Each lane from @chosen where @condition, an int run, is true, else from @other. */

@@ -1,5 +1,8 @@
 #include "opencl/pixels.h"
 
+/* A CPU's cache would not keep a larger output until its reader comes. */
+#define CACHED_BYTES (16 << 20)
+
 static int
 pack_channel (OclChannel channel)
 {
@@ -19,6 +22,13 @@ is_aligned (const OclImage *image, int run)
     aligned &= (plane->offset | plane->stride) % MIN (block & -block, (int) sizeof (cl_uint4)) == 0;
   }
   return aligned;
+}
+
+static gboolean
+exceeds_cache (const OclImage *image)
+{
+  OclImage packed = *image;
+  return ocl_image_pack (&packed, 1) > CACHED_BYTES;
 }
 
 OclGrid
@@ -42,6 +52,7 @@ ocl_pixels_specialize (OclKernel *kernel, const OclDevice *device, const OclPixe
                      is_aligned (work->second_in, run) && is_aligned (out, run);
   ocl_kernel_define (kernel, "ALIGNED", aligned);
   ocl_kernel_define (kernel, "WHOLE_RUNS", aligned && !work->shifts && out->width % run == 0);
+  ocl_kernel_define (kernel, "EXCEEDS_CACHE", device->cpu_shapes && exceeds_cache (out));
   ocl_kernel_define (kernel, "RUN", run);
   ocl_kernel_define (kernel, "ROWS", rows);
   if (device->cpu_shapes)

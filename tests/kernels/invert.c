@@ -41,6 +41,17 @@ GST_START_TEST (test_equals_reference)
 }
 GST_END_TEST
 
+/* A CPU stores these past its caches, in the rows that are aligned. */
+GST_START_TEST (test_frames_larger_than_a_cache)
+{
+  const OclFormat *formats[] = { &support_argb, &support_f64_x2 };
+  const int heights[] = { 2050, 513 };
+  g_autoptr (RefImage) picture = support_random_view (formats[__i__], 2051, heights[__i__]);
+
+  ref_image_free (invert (picture, formats[__i__], OCL_ALL_CHANNELS));
+}
+GST_END_TEST
+
 GST_START_TEST (test_known_values)
 {
   g_autoptr (RefImage) argb =
@@ -62,6 +73,7 @@ invert_suite (void)
   TCase *tcase = support_add_tcase (suite, "general");
 
   tcase_add_test (tcase, test_equals_reference);
+  tcase_add_loop_test (tcase, test_frames_larger_than_a_cache, 0, support_budget (0, 2, 2));
   tcase_add_test (tcase, test_known_values);
   return suite;
 }
