@@ -1,4 +1,5 @@
-/* The lists of corner candidates that the kernels make and opencl/harris.c reads. */
+/* The lists of corner candidates that harris.cl and thinning.cl make. opencl/harris.c reads them.
+ */
 
 /* A list is two tallies and then the candidates. A launch counts in the tally of its turn and
  * clears the other, which saves a command a frame. */

@@ -5,7 +5,6 @@ kernel_files = files(
   'harris.cl',
   'invert.cl',
   'mask.cl',
-  'ordering.cl',
   'overlay.cl',
   'pyramid.cl',
   'pyramid_rows.cl',

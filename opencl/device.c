@@ -30,7 +30,6 @@ read_limits (OclDevice *device, GError **error)
       !QUERY (CL_DEVICE_SINGLE_FP_CONFIG, singles) ||
       !QUERY (CL_DEVICE_DOUBLE_FP_CONFIG, doubles) ||
       !QUERY (CL_DEVICE_MAX_WORK_GROUP_SIZE, max_group) ||
-      !QUERY (CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units) ||
       !QUERY (CL_DEVICE_GLOBAL_MEM_SIZE, device->memory_size) ||
       !QUERY (CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->max_buffer_size))
     return FALSE;

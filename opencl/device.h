@@ -18,7 +18,6 @@ typedef struct {
   gboolean divides_exactly;
   /* Items a group: 1 with cpu_shapes, else a power of two up to 256. */
   guint group_size;
-  cl_uint compute_units;
   guint64 memory_size;
   guint64 max_buffer_size;
 

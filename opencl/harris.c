@@ -13,8 +13,6 @@
 
 /* The device thins to no more than one candidate in so many pixels, or leaves it to the host. */
 #define PIXELS_PER_SURVIVOR 32
-/* A compute unit makes so many comparisons in about the time that the host would take to sort. */
-#define COMPARISONS_PER_UNIT (1 << 20)
 
 /* These mirror kernels/harris.cl, thinning.cl and candidates.h. */
 typedef struct {
@@ -52,7 +50,7 @@ typedef struct {
 struct OclHarris {
   OclQueue *queue;
   OclSelection *selection;
-  List found, survivors, ordered;
+  List found, survivors;
   OclBuffer *slices;
 };
 
@@ -71,7 +69,6 @@ drop_buffers (OclHarris *harris)
 {
   g_clear_pointer (&harris->found.buffer, ocl_buffer_unref);
   g_clear_pointer (&harris->survivors.buffer, ocl_buffer_unref);
-  g_clear_pointer (&harris->ordered.buffer, ocl_buffer_unref);
   g_clear_pointer (&harris->slices, ocl_buffer_unref);
 }
 
@@ -229,50 +226,20 @@ launch_thinning (OclHarris *harris, const OclImage *gray, const OclHarrisParams 
                             args, G_N_ELEMENTS (args), error);
 }
 
-static gsize *
-get_last_count (List *list, const OclImage *gray)
-{
-  return &list->last_counts[g_bit_storage ((gulong) gray->width * gray->height)];
-}
-
-/* A frame has about as many candidates as the one before, so this mostly covers them all. */
-static gsize
-guess_count (List *list, const OclImage *gray)
-{
-  gsize last_count = *get_last_count (list, gray);
-  return MIN (last_count + last_count / 2 + SPARE_CANDIDATES, list->capacity);
-}
-
-static gboolean
-launch_ordering (OclHarris *harris, const OclImage *gray, GError **error)
-{
-  const OclDevice *device = harris->queue->device;
-  List *survivors = &harris->survivors, *ordered = &harris->ordered;
-  int team_size = (int) MIN (device->group_size, 16), teams = (int) device->group_size / team_size;
-  double worthwhile = sqrt ((double) COMPARISONS_PER_UNIT * device->compute_units);
-  int covered = (int) MIN ((double) guess_count (ordered, gray), worthwhile);
-  cl_uint capacity = survivors->capacity;
-
-  OclKernel kernel = { .source = ocl_source_ordering, .name = "order", .is_followed = TRUE };
-  ocl_kernel_define (&kernel, "TEAM_SIZE", team_size);
-  OclGrid grid = { { ocl_divide_up (covered, teams), 1 }, { (int) device->group_size, 1 } };
-  OclArg args[] = { OCL_BUFFER (survivors->buffer, OCL_READ), OCL_VALUE (survivors->turn),
-                    OCL_VALUE (capacity), OCL_BUFFER (ordered->buffer, OCL_WRITE),
-                    OCL_VALUE (ordered->turn) };
-  return ocl_kernel_launch (harris->queue, &kernel, grid, args, G_N_ELEMENTS (args), error);
-}
-
-/* Of a list that overflowed, only the tallies are good. */
+/* A frame has about as many candidates as the one before, so one transfer mostly gets them all. Of
+ * a list that overflowed, only the tallies are good. */
 static const Results *
 map_list (List *list, const OclImage *gray, GError **error)
 {
-  gsize guess = results_size (guess_count (list, gray));
+  gsize *last_count = &list->last_counts[g_bit_storage ((gulong) gray->width * gray->height)];
+  gsize guess =
+      results_size (MIN (*last_count + *last_count / 2 + SPARE_CANDIDATES, list->capacity));
   const Results *results = ocl_buffer_map (list->buffer, OCL_READ, guess, error);
   if (!results)
     return NULL;
 
   gsize count = results->tallies[list->turn].count, usable = count <= list->capacity ? count : 0;
-  *get_last_count (list, gray) = usable;
+  *last_count = usable;
   if (results_size (usable) <= guess)
     return results;
   ocl_buffer_unmap (list->buffer);
@@ -299,13 +266,11 @@ fetch_candidates (OclHarris *harris, const OclImage *gray, const OclHarrisParams
   gboolean thins = thins_on_device (harris->queue->device, params);
   gsize most_survivors = (gsize) gray->width * gray->height / PIXELS_PER_SURVIVOR + 1;
 
-  *list = thins ? &harris->ordered : &harris->found;
-  if (!ensure_buffers (harris, gray, params, error) || !launch_search (harris, gray, params, error))
-    return NULL;
-  if (thins &&
-      (!take_turn (&harris->survivors, harris->queue, most_survivors, error) ||
-       !take_turn (&harris->ordered, harris->queue, most_survivors, error) ||
-       !launch_thinning (harris, gray, params, error) || !launch_ordering (harris, gray, error)))
+  *list = thins ? &harris->survivors : &harris->found;
+  if (!ensure_buffers (harris, gray, params, error) ||
+      (thins && !take_turn (*list, harris->queue, most_survivors, error)) ||
+      !launch_search (harris, gray, params, error) ||
+      (thins && !launch_thinning (harris, gray, params, error)))
     return NULL;
 
   const Results *results = map_list (*list, gray, error);

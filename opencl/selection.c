@@ -3,12 +3,8 @@
 #include "opencl/keypoint.h"
 #include "opencl/spacing.h"
 
-#include <math.h>
-
 #define SIGN_BIT 0x80000000U
 #define MAX_DIGIT_BITS 11
-/* Up to so many open candidates are quicker to settle one by one than through the spacing. */
-#define FEW_OPEN 10
 #define BATCH_SIZE ((gsize) 1024)
 
 struct OclSelection {
@@ -102,14 +98,6 @@ sort (guint64 *ranks, guint64 *spare, gsize count, int bits)
   return ranks;
 }
 
-static inline guint64
-get_rank (OclCandidate candidate, Packing packing)
-{
-  guint32 key = candidate >> 32, y = candidate >> 16 & 0xffff,
-          x = candidate & (OCL_CANDIDATE_CLEAR - 1);
-  return ((guint64) (key - packing.least_key) << packing.y_bits | y) << packing.x_bits | x;
-}
-
 /* Fills the selection's ranks with the candidates that reach the least key. Returns their number.
  */
 static gsize
@@ -126,8 +114,10 @@ rank_candidates (OclSelection *selection, const OclCandidate *candidates, gsize 
   guint64 *ranks = selection->ranks, all_bits = 1;
   gsize kept = 0;
   for (gsize i = 0; i < count; i++) {
-    gboolean is_kept = candidates[i] >> 32 >= p.least_key;
-    ranks[kept] = get_rank (candidates[i], p);
+    guint32 key = candidates[i] >> 32, y = candidates[i] >> 16 & 0xffff,
+            x = candidates[i] & (OCL_CANDIDATE_CLEAR - 1);
+    gboolean is_kept = key >= p.least_key;
+    ranks[kept] = ((guint64) (key - p.least_key) << p.y_bits | y) << p.x_bits | x;
     all_bits |= is_kept ? ranks[kept] : 0;
     kept += is_kept;
   }
@@ -229,71 +219,11 @@ take_in_batches (Walk *walk, guint64 *ranks, guint64 *spare, gsize count)
   }
 }
 
-/* Lists the ranks of the candidates that the device left open, the strongest first, until there are
- * more than a few. */
-static gsize
-find_open (const OclCandidate *candidates, gsize count, Packing packing, guint64 open[FEW_OPEN + 1])
-{
-  gsize n_open = 0;
-
-  for (gsize i = 0; i < count && n_open <= FEW_OPEN; i++) {
-    if (candidates[i] & OCL_CANDIDATE_CLEAR || candidates[i] >> 32 < packing.least_key)
-      continue;
-    guint64 rank = get_rank (candidates[i], packing);
-    gsize place = n_open++;
-    for (; place > 0 && open[place - 1] < rank; place--)
-      open[place] = open[place - 1];
-    open[place] = rank;
-  }
-  return n_open;
-}
-
-/* Removes @rank if a stronger one is too near. Returns the new count. */
-static gsize
-settle (guint64 rank, guint64 *ranks, gsize count, Packing packing, double distance)
-{
-  gint64 x = get_x (rank, packing), y = get_y (rank, packing);
-  gint64 limit = (gint64) ceil (MIN (distance * distance, G_MAXINT));
-  gboolean is_blocked = FALSE;
-  gsize place = 0;
-
-  for (gsize i = 0; i < count; i++) {
-    gint64 dx = get_x (ranks[i], packing) - x, dy = get_y (ranks[i], packing) - y;
-    if (dx * dx + dy * dy < limit) {
-      is_blocked |= ranks[i] > rank;
-      place = ranks[i] == rank ? i : place;
-    }
-  }
-  if (is_blocked)
-    memmove (ranks + place, ranks + place + 1, (count - place - 1) * sizeof *ranks);
-  return count - is_blocked;
-}
-
-/* Readies @walk to keep the distance, or keeps it right away. Returns the new count of ranks. */
-static gsize
-prepare_thinning (OclSelection *selection, Walk *walk, const OclCandidate *candidates, gsize count,
-                  gsize n_ranks, const OclSelectionParams *params)
-{
-  guint64 open[FEW_OPEN + 1];
-  gsize n_open = find_open (candidates, count, walk->packing, open);
-
-  if (n_open > FEW_OPEN || ocl_selection_has_grid (params)) {
-    walk->spacing = &selection->spacing;
-    ocl_spacing_reset (walk->spacing, walk->width, walk->height, params->min_distance);
-    return n_ranks;
-  }
-
-  /* In this order, all stronger ones that remain are corners. */
-  for (gsize i = 0; i < n_open; i++)
-    n_ranks = settle (open[i], selection->ranks, n_ranks, walk->packing, params->min_distance);
-  return n_ranks;
-}
-
 static gboolean
-is_sorted (const guint64 *ranks, gsize count)
+are_all_clear (const OclCandidate *candidates, gsize count)
 {
-  for (gsize i = 1; i < count; i++) {
-    if (ranks[i - 1] > ranks[i])
+  for (gsize i = 0; i < count; i++) {
+    if (!(candidates[i] & OCL_CANDIDATE_CLEAR))
       return FALSE;
   }
   return TRUE;
@@ -320,8 +250,10 @@ ocl_selection_run (OclSelection *selection, const OclCandidate *candidates, gsiz
   if (n_ranks == 0)
     return;
 
-  if (params->min_distance > OCL_NATURAL_DISTANCE)
-    n_ranks = prepare_thinning (selection, &walk, candidates, count, n_ranks, params);
+  if (params->min_distance > OCL_NATURAL_DISTANCE && !are_all_clear (candidates, count)) {
+    walk.spacing = &selection->spacing;
+    ocl_spacing_reset (walk.spacing, width, height, params->min_distance);
+  }
   if (ocl_selection_has_grid (params))
     walk.cell_counts = (int *) g_array_set_size (g_array_set_size (selection->cell_counts, 0),
                                                  walk.columns * walk.rows)
@@ -333,10 +265,7 @@ ocl_selection_run (OclSelection *selection, const OclCandidate *candidates, gsiz
   walk.end = walk.next + most;
 
   guint64 *ranks = selection->ranks, *spare = ranks + selection->capacity;
-  if (is_sorted (ranks, n_ranks))
-    take_corners (&walk, ranks, n_ranks);
-  else if (n_ranks > 2 * BATCH_SIZE &&
-           (walk.spacing || most < n_ranks || n_ranks > 16 * BATCH_SIZE))
+  if (n_ranks > 2 * BATCH_SIZE && (walk.spacing || most < n_ranks || n_ranks > 16 * BATCH_SIZE))
     take_in_batches (&walk, ranks, spare, n_ranks);
   else
     take_corners (&walk, sort (ranks, spare, n_ranks, walk.packing.bits), n_ranks);

@@ -226,18 +226,15 @@ GST_END_TEST
  * No tile can know that by itself. */
 GST_START_TEST (test_distance_along_a_chain)
 {
-  const int spacing = 8;
+  const int dots = 24, spacing = 8;
   g_autoptr (OclHarris) finder = new_finder ();
+  g_autoptr (RefImage) picture = ref_image_new_gray (spacing * (dots + 1), 16);
   OclHarrisParams params = defaults;
 
-  /* The host is left a few to settle, and then many. */
+  for (int i = 1; i <= dots; i++)
+    ref_image_set (picture, 0, spacing * i, 8, 100 + 5 * i);
   params.selection.min_distance = spacing + 1;
-  for (int dots = 12; dots <= 24; dots += 12) {
-    g_autoptr (RefImage) picture = ref_image_new_gray (spacing * (dots + 1), 16);
-    for (int i = 1; i <= dots; i++)
-      ref_image_set (picture, 0, spacing * i, 8, 100 + 5 * i);
-    fail_unless_equals_int (count_corners (finder, picture, &params), dots / 2);
-  }
+  fail_unless_equals_int (count_corners (finder, picture, &params), dots / 2);
 }
 GST_END_TEST
 
