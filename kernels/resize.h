@@ -90,6 +90,7 @@ gather (global const uchar *row, int channel, const int indexes[RUN])
 DEFINE_UNALIGNED (uint);
 typedef RUN_OF (uint) Words;
 
+/* Volatile keeps the loads apart. AVX-512's gather takes an AMD CPU far longer than they do. */
 INLINE Words
 gather_words (global const uchar *row, const int offsets[RUN])
 {
@@ -97,7 +98,7 @@ gather_words (global const uchar *row, const int offsets[RUN])
 
   PREFETCH (row + offsets[0], 256);
   FOR_LANES (i) {
-    words.lane[i] = UNALIGNED (global, uint, row + (uint) offsets[i]);
+    words.lane[i] = UNALIGNED (volatile global, uint, row + (uint) offsets[i]);
   }
   return words.run;
 }
