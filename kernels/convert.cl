@@ -94,13 +94,14 @@ resize_row (const Image *in, const Columns *columns, const Axis axes[2][2], int 
             const Constants *k, ValueRun values[4])
 {
   ValueRun sampled[4];
+  Taps taps[2] = { { 0 }, { 0 } };
 
   FOR_CHANNELS (c) {
     const int chroma = SUB_X (IN_CHANNEL (c)) > 0;
     sampled[c] = 0;
     if (IN_CHANNEL (c))
       sampled[c] = sample_channel (in, IN_CHANNEL (c), &columns[chroma], axes[chroma],
-                                   k->area_scales[grid][chroma], y);
+                                   k->area_scales[grid][chroma], y, taps);
   }
   FOR_CHANNELS (c) {
     if (!grid || IS_CHROMA (c))

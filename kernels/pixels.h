@@ -26,6 +26,7 @@
 /* An OclChannel, packed; 0 is none. */
 #define PLANE(channel) ((channel) &3)
 #define OFFSET(channel) ((channel) >> 2 & 7)
+#define WITHOUT_OFFSET(channel) ((channel) & ~(7 << 2))
 #define STEP(channel) ((channel) >> 5 & 7)
 #define SUB_X(channel) ((channel) >> 8 & 3)
 #define SUB_Y(channel) ((channel) >> 10 & 3)

@@ -86,9 +86,16 @@ gather (global const uchar *row, int channel, const int indexes[RUN])
   return decode (lanes.run);
 }
 
+typedef RUN_OF (uint) Words;
+
+/* With WORD_TAPS, the words last loaded from a row and the channel that they were loaded for. */
+typedef struct {
+  int channel;
+  Words left, right;
+} Taps;
+
 #if RESIZE == BILINEAR && WORD_TAPS
 DEFINE_UNALIGNED (uint);
-typedef RUN_OF (uint) Words;
 
 /* Volatile keeps the loads apart. AVX-512's gather takes an AMD CPU far longer than they do. */
 INLINE Words
@@ -111,18 +118,22 @@ take_sample (Words words, int channel)
 
 /* A CPU pays for each load of a gather. One word holds both taps, or all of a pixel's channels. */
 INLINE ValueRun
-interpolate_row (global const uchar *row, int channel, const Columns *columns)
+interpolate_row (global const uchar *row, int channel, const Columns *columns, Taps *taps)
 {
-  const Words left = gather_words (row, columns->left);
-  const Words right = STEP (channel) <= 2 ? left : gather_words (row, columns->right);
-  const ValueRun l = take_sample (left >> columns->left_bit.run, channel),
-                 r = take_sample (right >> columns->right_bit.run, channel);
+  if (WITHOUT_OFFSET (channel) != WITHOUT_OFFSET (taps->channel)) {
+    taps->channel = channel;
+    taps->left = gather_words (row, columns->left);
+    taps->right = STEP (channel) <= 2 ? taps->left : gather_words (row, columns->right);
+  }
+
+  const ValueRun l = take_sample (taps->left >> columns->left_bit.run, channel),
+                 r = take_sample (taps->right >> columns->right_bit.run, channel);
 
   return l + (r - l) * columns->fraction.run;
 }
 #elif RESIZE == BILINEAR
 INLINE ValueRun
-interpolate_row (global const uchar *row, int channel, const Columns *columns)
+interpolate_row (global const uchar *row, int channel, const Columns *columns, Taps *taps)
 {
   ValueRun l = gather (row, channel, columns->left), r = gather (row, channel, columns->right);
   return l + (r - l) * columns->fraction.run;
@@ -158,7 +169,7 @@ sum_row (global const uchar *row, int channel, const Columns *columns, long step
 /* @axes are across and down, and @y is the output's row of samples. */
 INLINE ValueRun
 sample_channel (const Image *image, int channel, const Columns *columns, const Axis axes[2],
-                Real area_scale, int y)
+                Real area_scale, int y, Taps taps[2])
 {
   const int first = first_index (image->phase_y, SUB_Y (channel));
   const int last = last_index (image->height, image->phase_y, SUB_Y (channel));
@@ -168,10 +179,10 @@ sample_channel (const Image *image, int channel, const Columns *columns, const A
 #if RESIZE == NEAREST
   return gather (plane_row (image, channel, clamp (top, first, last)), channel, columns->left);
 #elif RESIZE == BILINEAR
-  ValueRun above =
-      interpolate_row (plane_row (image, channel, clamp (top, first, last)), channel, columns);
-  ValueRun below =
-      interpolate_row (plane_row (image, channel, clamp (top + 1, first, last)), channel, columns);
+  ValueRun above = interpolate_row (plane_row (image, channel, clamp (top, first, last)), channel,
+                                    columns, &taps[0]);
+  ValueRun below = interpolate_row (plane_row (image, channel, clamp (top + 1, first, last)),
+                                    channel, columns, &taps[1]);
   return above + (below - above) * weight (position & (ONE - 1));
 #else
   ValueRun sum = 0;
