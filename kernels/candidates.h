@@ -1,4 +1,5 @@
-/* The lists of corner candidates that harris.cl and thinning.cl make. opencl/harris.c reads them.
+/* The lists of corner candidates that harris.cl and thinning.cl make. opencl/ops/harris.c reads
+ * them.
  */
 
 /* A list is two tallies and then the candidates. A launch counts in the tally of its turn and

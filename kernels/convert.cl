@@ -1,5 +1,5 @@
-/* Samples, converts colour, normalises and rounds, as docs/arithmetic.md defines. opencl/convert.c
- * explains the options. */
+/* Samples, converts colour, normalises and rounds, as docs/arithmetic.md defines.
+ * opencl/ops/convert.c explains the options. */
 
 #include "pixels.h"
 #include "values.h"

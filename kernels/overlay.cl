@@ -4,7 +4,7 @@
 #include "common.h"
 #include "image.h"
 
-/* opencl/overlay.c has the same two. */
+/* opencl/ops/overlay.c has the same two. */
 typedef struct {
   int x, y, tail_x, tail_y;
 } Mark;

@@ -1,4 +1,4 @@
-/* Loads and stores runs of pixels in any format. opencl/pixels.c gives the formats as options:
+/* Loads and stores runs of pixels in any format. opencl/ops/pixels.c gives the formats as options:
  * IN_SIZE is the bytes of a sample and IN_0 to IN_3 are the channels, and likewise for OUT. In a
  * run, a subsampled channel has a lane for each pixel: loads repeat, stores take the first.
  *

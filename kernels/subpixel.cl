@@ -8,7 +8,7 @@
 #define LAST_STEP 2
 #define MAX_MOVE (4 * PIXEL)
 
-/* A slope g at offset p from a corner is at right angles to p. So the step s to the corner makes
+/* A gradient g at offset p from a corner is at right angles to p. So the step s to the corner makes
  * the weighted sum of (g . (p - s))^2 least: sum (w g g') s = sum (w g g' p). */
 INLINE void
 add_window (long *sums, Gray gray, int2 centre, local Scratch *scratch)
@@ -24,7 +24,7 @@ add_window (long *sums, Gray gray, int2 centre, local Scratch *scratch)
     EACH_ROW
     for (int row = 0; row < TILE_ROWS; row++) {
       int py = tile.offset.y + row - RADIUS;
-      /* With 9 bits left, a slope times its weight fits a short. */
+      /* With 9 bits left, a gradient times its weight fits a short. */
       Samples gx = (patch.gx[row] + SPLAT (4)) >> 3, gy = (patch.gy[row] + SPLAT (4)) >> 3;
       Samples weight = tent * SPLAT (RADIUS + 1 - max (py, -py));
       Samples wx = weight * gx, wy = weight * gy, along = gx * px + gy * SPLAT (py);
@@ -56,9 +56,9 @@ subpixel (PLANE_ARGS (starts), global int2 *restrict ends, PLANE_ARGS (picture))
     add_window (sums, gray, centre, &scratch);
 
     /* Along a lone edge, any place is as good as another. */
-    Matrix slopes = to_matrix (sums);
-    bool is_corner = exceeds (slopes, (slopes.xx + slopes.yy) * (1.0f / 64));
-    int2 step = is_corner ? solve (slopes, sums + 3) : (int2) 0;
+    Matrix gradients = to_matrix (sums);
+    bool is_corner = exceeds (gradients, (gradients.xx + gradients.yy) * (1.0f / 64));
+    int2 step = is_corner ? solve (gradients, sums + 3) : (int2) 0;
 
     centre += step;
     sound = is_corner && is_within (centre - start, MAX_MOVE) && is_inside (gray, centre);

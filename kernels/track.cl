@@ -3,7 +3,7 @@
 #include "common.h"
 #include "window.h"
 
-/* opencl/track.c has the same two. */
+/* opencl/ops/track.c has the same two. */
 #define MAX_LEVELS 8
 #define LOST INT_MIN
 
@@ -11,7 +11,7 @@
 /* A step this short is a level's last. The upper levels only have to come close. */
 #define FINE_STEP 2
 #define COARSE_STEP 16
-/* A window is flat if its slopes in some direction average under 1/4 of a gray level a pixel. */
+/* A window is flat if its gradients in some direction average under 1/4 of a gray level a pixel. */
 #define FLAT (64.0f * WINDOW * WINDOW)
 
 typedef struct {
@@ -25,7 +25,7 @@ to_level (int2 position, local const Level *levels, int n)
   return (position - levels[n].origin * PIXEL) >> n;
 }
 
-/* Reads the window around @centre, and returns the sums of its slopes' products. */
+/* Reads the window around @centre, and returns the sums of its gradients' products. */
 INLINE Matrix
 read_window (Patch *patches, Gray gray, int2 centre, local Scratch *scratch)
 {
@@ -50,7 +50,7 @@ read_window (Patch *patches, Gray gray, int2 centre, local Scratch *scratch)
 
 /* The step from @centre towards the place where @gray looks like @patches. */
 INLINE int2
-find_step (const Patch *patches, Matrix slopes, Gray gray, int2 centre, local Scratch *scratch)
+find_step (const Patch *patches, Matrix gradients, Gray gray, int2 centre, local Scratch *scratch)
 {
   long sums[2] = { 0, 0 };
 
@@ -71,11 +71,11 @@ find_step (const Patch *patches, Matrix slopes, Gray gray, int2 centre, local Sc
     sums[0] += add_lanes (x), sums[1] += add_lanes (y);
   }
   add_items (sums, 2, scratch);
-  return solve (slopes, sums);
+  return solve (gradients, sums);
 }
 
 INLINE int2
-descend (const Patch *patches, Matrix slopes, Gray gray, int2 centre, int last_step,
+descend (const Patch *patches, Matrix gradients, Gray gray, int2 centre, int last_step,
          local Scratch *scratch)
 {
   const int margin = WINDOW * PIXEL / 2;
@@ -83,7 +83,7 @@ descend (const Patch *patches, Matrix slopes, Gray gray, int2 centre, int last_s
   int steps_left = MAX_STEPS;
 
   do {
-    int2 step = find_step (patches, slopes, gray, centre, scratch);
+    int2 step = find_step (patches, gradients, gray, centre, scratch);
     /* Fine texture makes the steps overshoot, and they would swing to and fro. */
     if (2 * (step.x * before.x + step.y * before.y) < -(before.x * before.x + before.y * before.y))
       step /= 2;
@@ -93,7 +93,7 @@ descend (const Patch *patches, Matrix slopes, Gray gray, int2 centre, int last_s
   return centre;
 }
 
-/* Whether the slopes around @centre are those of @patches: in every direction, their squared
+/* Whether the gradients around @centre are those of @patches: in every direction, their squared
  * differences are less than half of their squares. A chance match seldom has both directions. */
 INLINE bool
 resembles (const Patch *patches, Gray source, int2 source_centre, Gray gray, int2 centre,
@@ -136,13 +136,13 @@ follow (local const Level *from, local const Level *to, int n_levels, int2 start
   bool textured = false;
 
   for (int n = n_levels - 1; n >= 0; n--) {
-    Matrix slopes = read_window (patches, from[n].gray, to_level (start, from, n), scratch);
+    Matrix gradients = read_window (patches, from[n].gray, to_level (start, from, n), scratch);
 
-    textured = exceeds (slopes, FLAT);
+    textured = exceeds (gradients, FLAT);
     if (textured) {
       int2 guess = to_level (end, to, n);
       int2 found =
-          descend (patches, slopes, to[n].gray, guess, n ? COARSE_STEP : FINE_STEP, scratch);
+          descend (patches, gradients, to[n].gray, guess, n ? COARSE_STEP : FINE_STEP, scratch);
       end += (found - guess) * (1 << n);
     }
   }

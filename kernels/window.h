@@ -59,7 +59,8 @@ typedef struct {
   int first_row, end_row;
 } Tile;
 
-/* Brightness and its slopes, all in 1/32 of a gray level. Outside the picture the slopes are 0. */
+/* Brightness and its gradients, all in 1/32 of a gray level. Outside the picture the gradients are
+ * 0. */
 typedef struct {
   Samples value[TILE_ROWS], gx[TILE_ROWS], gy[TILE_ROWS];
 } Patch;
@@ -167,12 +168,12 @@ blend_down (Tile tile, Blend upper, Blend lower)
                      multiply_high (lower, (Blend) ((ushort) (32 * tile.fraction.y))));
 }
 
-/* The slopes are Scharr's, of samples cut to 1/8 of a level so that the sums fit a short. */
+/* The gradients are Scharr's, of samples cut to 1/8 of a level so that the sums fit a short. */
 INLINE void
 read_patch (Patch *patch, Gray gray, Tile tile)
 {
   Blend upper[3];
-  Samples slope[3] = { 0, 0, 0 }, smooth[3] = { 0, 0, 0 };
+  Samples gradient[3] = { 0, 0, 0 }, smooth[3] = { 0, 0, 0 };
 
   UNROLL
   for (int i = 0; i < 3; i++)
@@ -191,12 +192,12 @@ read_patch (Patch *patch, Gray gray, Tile tile)
       patch->value[row] = samples[1];
 
     Samples left = samples[0] >> 2, middle = samples[1] >> 2, right = samples[2] >> 2;
-    slope[0] = slope[1], slope[1] = slope[2], slope[2] = right - left;
+    gradient[0] = gradient[1], gradient[1] = gradient[2], gradient[2] = right - left;
     smooth[0] = smooth[1], smooth[1] = smooth[2];
     smooth[2] = SPLAT (3) * (left + right) + SPLAT (10) * middle;
     if (row >= 1) {
       Samples mask = get_mask (tile, row - 1);
-      Samples gx = SPLAT (3) * (slope[0] + slope[2]) + SPLAT (10) * slope[1];
+      Samples gx = SPLAT (3) * (gradient[0] + gradient[2]) + SPLAT (10) * gradient[1];
       patch->gx[row - 1] = ((gx + SPLAT (4)) >> 3) & mask;
       patch->gy[row - 1] = ((smooth[2] - smooth[0] + SPLAT (4)) >> 3) & mask;
     }

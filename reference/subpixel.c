@@ -8,11 +8,11 @@
 #define LAST_STEP 2
 #define MAX_MOVE (4 * REF_PIXEL)
 
-/* Returns false where the slopes do not fix a point. */
+/* Returns false where the gradients do not fix a point. */
 static bool
 find_step (const RefImage *gray, RefPosition centre, RefPosition *step)
 {
-  RefMatrix slopes = { 0 };
+  RefMatrix gradients = { 0 };
   int64_t x = 0, y = 0;
 
   for (int py = -RADIUS; py <= RADIUS; py++) {
@@ -21,20 +21,20 @@ find_step (const RefImage *gray, RefPosition centre, RefPosition *step)
       int weight = (RADIUS + 1 - abs (px)) * (RADIUS + 1 - abs (py));
       int64_t gx, gy;
 
-      ref_window_slopes (gray, position, &gx, &gy);
+      ref_window_gradients (gray, position, &gx, &gy);
       gx = (int64_t) floor ((double) gx / 8 + 0.5);
       gy = (int64_t) floor ((double) gy / 8 + 0.5);
-      slopes.xx += weight * gx * gx;
-      slopes.xy += weight * gx * gy;
-      slopes.yy += weight * gy * gy;
+      gradients.xx += weight * gx * gx;
+      gradients.xy += weight * gx * gy;
+      gradients.yy += weight * gy * gy;
       x += weight * gx * (gx * px + gy * py);
       y += weight * gy * (gx * px + gy * py);
     }
   }
 
-  if (!ref_matrix_exceeds (slopes, ((float) slopes.xx + (float) slopes.yy) / 64))
+  if (!ref_matrix_exceeds (gradients, ((float) gradients.xx + (float) gradients.yy) / 64))
     return false;
-  *step = ref_matrix_solve (slopes, x, y, 2 * RADIUS + 1);
+  *step = ref_matrix_solve (gradients, x, y, 2 * RADIUS + 1);
   return true;
 }
 

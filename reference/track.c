@@ -23,13 +23,13 @@ read_window (const RefImage *gray, RefPosition centre, int size)
     RefPosition position = ref_window_place (centre, size, i % size, i / size);
     window[i].inside = ref_window_is_inside (gray, position);
     window[i].value = ref_window_value (gray, position);
-    ref_window_slopes (gray, position, &window[i].gx, &window[i].gy);
+    ref_window_gradients (gray, position, &window[i].gx, &window[i].gy);
   }
   return window;
 }
 
 static RefMatrix
-sum_slopes (const Sample *window, int size)
+sum_gradients (const Sample *window, int size)
 {
   RefMatrix sums = { 0 };
 
@@ -54,7 +54,7 @@ find_step (const Sample *window, int size, const RefImage *gray, RefPosition cen
       y += error * window[i].gy;
     }
   }
-  return ref_matrix_solve (sum_slopes (window, size), x, y, size);
+  return ref_matrix_solve (sum_gradients (window, size), x, y, size);
 }
 
 static int
@@ -118,7 +118,7 @@ follow (const RefTrackLevel *from, const RefTrackLevel *to, int n_levels, int si
 
   for (int n = n_levels - 1; n >= 0; n--) {
     Sample *window = read_window (from[n].gray, to_level (start, from, n), size);
-    textured = ref_matrix_exceeds (sum_slopes (window, size), FLAT * (float) (size * size));
+    textured = ref_matrix_exceeds (sum_gradients (window, size), FLAT * (float) (size * size));
     if (textured) {
       RefPosition guess = to_level (*end, to, n);
       RefPosition found = descend (window, size, to[n].gray, guess, n ? COARSE_STEP : FINE_STEP);

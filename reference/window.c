@@ -41,7 +41,7 @@ ref_window_value (const RefImage *gray, RefPosition position)
 }
 
 void
-ref_window_slopes (const RefImage *gray, RefPosition position, int64_t *gx, int64_t *gy)
+ref_window_gradients (const RefImage *gray, RefPosition position, int64_t *gx, int64_t *gy)
 {
   static const int smoothing[] = { 3, 10, 3 }, derivative[] = { -1, 0, 1 };
   int sum_x = 0, sum_y = 0;

@@ -1,4 +1,4 @@
-/* What tracking and subpixel refinement share: samples and slopes between the pixels of a gray
+/* What tracking and subpixel refinement share: samples and gradients between the pixels of a gray
  * picture, and a 2x2 system of equations. */
 #pragma once
 
@@ -16,9 +16,9 @@ bool ref_window_is_inside (const RefImage *gray, RefPosition position);
 /* Where the sample in this @column and @row of a window of @size lies. */
 RefPosition ref_window_place (RefPosition centre, int size, int column, int row);
 
-/* In 1/32 of a gray level. Outside the picture the slopes are 0. */
+/* In 1/32 of a gray level. Outside the picture the gradients are 0. */
 int ref_window_value (const RefImage *gray, RefPosition position);
-void ref_window_slopes (const RefImage *gray, RefPosition position, int64_t *gx, int64_t *gy);
+void ref_window_gradients (const RefImage *gray, RefPosition position, int64_t *gx, int64_t *gy);
 
 /* Symmetric. */
 typedef struct {

@@ -24,6 +24,7 @@ staging_env = {
 test_timeout = 900
 
 subdir('support')
+subdir('geometry')
 subdir('kernels')
 subdir('conformance')
 subdir('elements')

@@ -66,8 +66,8 @@ run (cl_context handle, cl_command_queue queue, cl_kernel kernel, cl_mem counter
   g_autoptr (GstElement) pipeline = gst_parse_launch (PIPELINE, &error);
   require (!error, "make the pipeline", &error);
 
-  g_autoptr (GstContext) carrier = gst_cl_context_to_gst_context (context);
-  gst_element_set_context (pipeline, carrier);
+  g_autoptr (GstContext) gst_context = gst_cl_context_to_gst_context (context);
+  gst_element_set_context (pipeline, gst_context);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
 
   g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");

@@ -237,8 +237,8 @@ gst_cl_element_answer_context (gpointer element, GstQuery *query)
 
   g_autoptr (GstClContext) context = ref_context (element);
   if (context) {
-    g_autoptr (GstContext) carrier = gst_cl_context_make_carrier (context, FALSE);
-    gst_query_set_context (query, carrier);
+    g_autoptr (GstContext) gst_context = gst_cl_context_make_gst_context (context, FALSE);
+    gst_query_set_context (query, gst_context);
   }
   return context != NULL;
 }

@@ -68,7 +68,7 @@ gst_cl_filter_propose_allocation (GstBaseTransform *trans, GstQuery *decide_quer
 {
   GstClFilterClass *klass = GET_CLASS (trans);
   gboolean passes_on =
-      klass->annotates || (klass->is_idle && klass->is_idle (GST_CL_FILTER (trans)));
+      klass->annotates || (klass->is_passthrough && klass->is_passthrough (GST_CL_FILTER (trans)));
 
   return gst_cl_element_propose_allocation (trans, query, passes_on ? trans->srcpad : NULL);
 }

@@ -34,7 +34,7 @@ typedef struct {
   GstCaps *(*transform_caps) (const GstCaps *caps);
   GstCaps *(*fixate_caps) (GstClFilter *filter, const GstCaps *caps, const GstCaps *choices);
   /* Optional: whether, as it is set up now, it would pass frames on as they are. */
-  gboolean (*is_idle) (GstClFilter *filter);
+  gboolean (*is_passthrough) (GstClFilter *filter);
 } GstClFilterClass;
 
 GType gst_cl_filter_get_type (void);

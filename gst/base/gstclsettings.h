@@ -3,7 +3,7 @@
  * declared range, and go on with the old one. */
 #pragma once
 
-#include "opencl/image.h"
+#include "opencl/runtime/image.h"
 
 #include <gst/gst.h>
 

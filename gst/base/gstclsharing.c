@@ -1,12 +1,12 @@
 #include "gst/base/gstclsharing.h"
 
-#include "opencl/discovery.h"
+#include "opencl/runtime/discovery.h"
 
 static GstClContext *
 get_stored (GstElement *element)
 {
-  g_autoptr (GstContext) carrier = gst_element_get_context (element, GST_CL_CONTEXT_TYPE);
-  return carrier ? gst_cl_context_from_gst_context (carrier) : NULL;
+  g_autoptr (GstContext) gst_context = gst_element_get_context (element, GST_CL_CONTEXT_TYPE);
+  return gst_context ? gst_cl_context_from_gst_context (gst_context) : NULL;
 }
 
 /* Returns FALSE, to stop, once it has an answer. */
@@ -14,13 +14,13 @@ static gboolean
 ask_peer (GstElement *element, GstPad *pad, gpointer unused)
 {
   g_autoptr (GstQuery) query = gst_query_new_context (GST_CL_CONTEXT_TYPE);
-  GstContext *carrier = NULL;
+  GstContext *gst_context = NULL;
 
   if (gst_pad_peer_query (pad, query))
-    gst_query_parse_context (query, &carrier);
-  if (carrier)
-    gst_element_set_context (element, carrier);
-  return carrier == NULL;
+    gst_query_parse_context (query, &gst_context);
+  if (gst_context)
+    gst_element_set_context (element, gst_context);
+  return gst_context == NULL;
 }
 
 static GstClContext *
@@ -81,8 +81,9 @@ gst_cl_share_context (GstElement *element, const char *device, gboolean must_mat
   if (!context)
     return NULL;
 
-  GstContext *carrier = gst_cl_context_make_carrier (context, FALSE);
-  gst_element_set_context (element, carrier);
-  gst_element_post_message (element, gst_message_new_have_context (GST_OBJECT (element), carrier));
+  GstContext *gst_context = gst_cl_context_make_gst_context (context, FALSE);
+  gst_element_set_context (element, gst_context);
+  gst_element_post_message (element,
+                            gst_message_new_have_context (GST_OBJECT (element), gst_context));
   return g_steal_pointer (&context);
 }

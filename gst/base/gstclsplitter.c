@@ -92,7 +92,7 @@ negotiate_pad (GstClSplitter *self, GstPad *pad, GError **error)
   return GST_FLOW_OK;
 }
 
-/* All pads come before any frame: a joiner downstream cannot answer for a pad that holds one. */
+/* All pads come before any frame: a self downstream cannot answer for a pad that holds one. */
 static GstFlowReturn
 prepare_pads (GstClSplitter *self, GPtrArray *pads, GError **error)
 {

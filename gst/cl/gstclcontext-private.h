@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gst/cl/gstclcontext.h"
-#include "opencl/queue.h"
+#include "opencl/runtime/queue.h"
 
 struct _GstClContext {
   GstObject parent;
@@ -16,4 +16,4 @@ struct _GstClContext {
 const char *gst_cl_get_default_device (void);
 
 /* A GstContext that is not persistent goes when its pipeline returns to NULL. */
-GstContext *gst_cl_context_make_carrier (GstClContext *context, gboolean persistent);
+GstContext *gst_cl_context_make_gst_context (GstClContext *context, gboolean persistent);

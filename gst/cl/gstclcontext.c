@@ -1,6 +1,6 @@
 #include "gst/cl/gstclcontext-private.h"
 
-#include "opencl/discovery.h"
+#include "opencl/runtime/discovery.h"
 
 typedef struct {
   GstClContext *context;
@@ -106,13 +106,13 @@ gst_cl_context_get_cl_queue (GstClContext *context)
 }
 
 GstContext *
-gst_cl_context_make_carrier (GstClContext *context, gboolean persistent)
+gst_cl_context_make_gst_context (GstClContext *context, gboolean persistent)
 {
-  GstContext *carrier = gst_context_new (GST_CL_CONTEXT_TYPE, persistent);
+  GstContext *gst_context = gst_context_new (GST_CL_CONTEXT_TYPE, persistent);
 
-  gst_structure_set (gst_context_writable_structure (carrier), "context", GST_TYPE_CL_CONTEXT,
+  gst_structure_set (gst_context_writable_structure (gst_context), "context", GST_TYPE_CL_CONTEXT,
                      context, NULL);
-  return carrier;
+  return gst_context;
 }
 
 GstContext *
@@ -120,17 +120,17 @@ gst_cl_context_to_gst_context (GstClContext *context)
 {
   g_return_val_if_fail (GST_IS_CL_CONTEXT (context), NULL);
 
-  return gst_cl_context_make_carrier (context, TRUE);
+  return gst_cl_context_make_gst_context (context, TRUE);
 }
 
 GstClContext *
-gst_cl_context_from_gst_context (GstContext *carrier)
+gst_cl_context_from_gst_context (GstContext *gst_context)
 {
-  g_return_val_if_fail (GST_IS_CONTEXT (carrier), NULL);
+  g_return_val_if_fail (GST_IS_CONTEXT (gst_context), NULL);
 
   GstClContext *context = NULL;
-  if (gst_context_has_context_type (carrier, GST_CL_CONTEXT_TYPE))
-    gst_structure_get (gst_context_get_structure (carrier), "context", GST_TYPE_CL_CONTEXT,
+  if (gst_context_has_context_type (gst_context, GST_CL_CONTEXT_TYPE))
+    gst_structure_get (gst_context_get_structure (gst_context), "context", GST_TYPE_CL_CONTEXT,
                        &context, NULL);
   return context;
 }

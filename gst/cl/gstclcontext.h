@@ -82,12 +82,12 @@ GstContext *gst_cl_context_to_gst_context (GstClContext *context);
 
 /**
  * gst_cl_context_from_gst_context:
- * @carrier: for example from gst_element_get_context() on a running pipeline
+ * @gst_context: for example from gst_element_get_context() on a running pipeline
  *
  * Returns: (transfer full) (nullable): the context in it, or %NULL if it is of another type
  */
 GST_CL_API
-GstClContext *gst_cl_context_from_gst_context (GstContext *carrier);
+GstClContext *gst_cl_context_from_gst_context (GstContext *gst_context);
 
 /**
  * gst_cl_context_finish:

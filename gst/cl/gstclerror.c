@@ -1,6 +1,6 @@
 #include "gst/cl/gstclerror-private.h"
 
-#include "opencl/error.h"
+#include "opencl/runtime/error.h"
 
 #define POSTED_KEY "gst-cl-posted-device-error"
 

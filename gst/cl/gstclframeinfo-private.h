@@ -1,7 +1,7 @@
 /* What fixed caps, of video or of tensors, say about a frame. */
 #pragma once
 
-#include "opencl/color.h"
+#include "opencl/ops/color.h"
 
 #include <gst/video/video.h>
 

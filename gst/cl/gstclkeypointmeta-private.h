@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gst/cl/gstclkeypointmeta.h"
-#include "opencl/image.h"
+#include "opencl/runtime/image.h"
 
 /* From one picture's pixel centres to another's, of this size:
  * x' = xx * x + xy * y + x0, y' = yx * x + yy * y + y0. */

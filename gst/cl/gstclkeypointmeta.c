@@ -1,7 +1,7 @@
 #include "gst/cl/gstclkeypointmeta-private.h"
 
 #include "gst/cl/gstclframe-private.h"
-#include "opencl/keypoint.h"
+#include "opencl/geometry/keypoint.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The GstMemory around an OclBuffer. Mapping it gives the host's side, as with any other memory. */
 #pragma once
 
-#include "opencl/buffer.h"
+#include "opencl/runtime/buffer.h"
 
 #include <gst/gst.h>
 

@@ -2,7 +2,7 @@
 
 #include "gst/cl/gstclframe-private.h"
 #include "gst/cl/gstclpyramidmeta.h"
-#include "opencl/pyramid.h"
+#include "opencl/ops/pyramid.h"
 
 typedef struct {
   GstClContext *context;

@@ -2,13 +2,13 @@
 
 #include "gst/cl/gstclcontext-private.h"
 #include "gst/cl/gstclmemory-private.h"
-#include "gst/cl/gstclseal-private.h"
 #include "gst/cl/gstcltensor-private.h"
-#include "opencl/copy.h"
+#include "gst/cl/gstclwriteguard-private.h"
+#include "opencl/ops/copy.h"
 
 typedef struct {
   GstMeta parent;
-  GstClSeal *seal;
+  GstClWriteGuard *guard;
   OclRect crop;
   GstClLevels levels;
 } PyramidMeta;
@@ -19,7 +19,7 @@ meta_init (GstMeta *meta, gpointer params, GstBuffer *buffer)
   const PyramidMeta *model = params;
   PyramidMeta *self = (PyramidMeta *) meta;
 
-  self->seal = gst_cl_seal_new (buffer);
+  self->guard = gst_cl_write_guard_new (buffer);
   self->crop = model->crop;
   self->levels.context = gst_object_ref (model->levels.context);
   self->levels.caps = gst_caps_ref (model->levels.caps);
@@ -35,7 +35,7 @@ meta_free (GstMeta *meta, GstBuffer *buffer)
   ocl_pyramid_clear (&self->levels.pyramid);
   gst_caps_unref (self->levels.caps);
   gst_object_unref (self->levels.context);
-  gst_cl_seal_free (self->seal);
+  gst_cl_write_guard_free (self->guard);
 }
 
 static gboolean
@@ -55,8 +55,8 @@ meta_transform (GstBuffer *to, GstMeta *meta, GstBuffer *from, GQuark type, gpoi
   const PyramidMeta *self = (PyramidMeta *) meta;
 
   if (GST_META_TRANSFORM_IS_COPY (type) && !((GstMetaTransformCopy *) data)->region &&
-      gst_cl_seal_is_intact (self->seal, from) &&
-      (gst_cl_seal_is_intact (self->seal, to) || !has_device_memory (from)))
+      gst_cl_write_guard_is_intact (self->guard, from) &&
+      (gst_cl_write_guard_is_intact (self->guard, to) || !has_device_memory (from)))
     gst_buffer_add_meta (to, meta->info, meta);
   return TRUE;
 }
@@ -106,7 +106,7 @@ find_current (GstBuffer *buffer)
 {
   const PyramidMeta *self = (PyramidMeta *) gst_buffer_get_meta (buffer, get_info ()->api);
 
-  return self && gst_cl_seal_is_intact (self->seal, buffer) &&
+  return self && gst_cl_write_guard_is_intact (self->guard, buffer) &&
                  ocl_rect_equal (self->crop, gst_cl_buffer_get_crop (buffer))
              ? &self->levels
              : NULL;

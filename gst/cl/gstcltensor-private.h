@@ -2,7 +2,7 @@
  * channels and layout. Negotiation works on the four fields, and spells dimensions at the end. */
 #pragma once
 
-#include "opencl/image.h"
+#include "opencl/runtime/image.h"
 
 #include <gst/gst.h>
 

@@ -2,7 +2,7 @@
  * element does not upload the frame again. */
 #pragma once
 
-#include "opencl/image.h"
+#include "opencl/runtime/image.h"
 
 #include <gst/gst.h>
 

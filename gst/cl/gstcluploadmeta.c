@@ -1,10 +1,10 @@
 #include "gst/cl/gstcluploadmeta-private.h"
 
-#include "gst/cl/gstclseal-private.h"
+#include "gst/cl/gstclwriteguard-private.h"
 
 typedef struct {
   GstMeta parent;
-  GstClSeal *seal;
+  GstClWriteGuard *guard;
   OclImage layout, copy;
 } UploadMeta;
 
@@ -14,7 +14,7 @@ meta_init (GstMeta *meta, gpointer params, GstBuffer *buffer)
   const UploadMeta *model = params;
   UploadMeta *self = (UploadMeta *) meta;
 
-  self->seal = gst_cl_seal_new (buffer);
+  self->guard = gst_cl_write_guard_new (buffer);
   self->layout = model->layout;
   self->copy = ocl_image_ref (&model->copy);
   return TRUE;
@@ -25,14 +25,15 @@ meta_free (GstMeta *meta, GstBuffer *buffer)
 {
   UploadMeta *self = (UploadMeta *) meta;
 
-  gst_cl_seal_free (self->seal);
+  gst_cl_write_guard_free (self->guard);
   ocl_image_clear (&self->copy);
 }
 
 static gboolean
 meta_transform (GstBuffer *to, GstMeta *meta, GstBuffer *from, GQuark type, gpointer data)
 {
-  if (GST_META_TRANSFORM_IS_COPY (type) && gst_cl_seal_is_intact (((UploadMeta *) meta)->seal, to))
+  if (GST_META_TRANSFORM_IS_COPY (type) &&
+      gst_cl_write_guard_is_intact (((UploadMeta *) meta)->guard, to))
     gst_buffer_add_meta (to, meta->info, meta);
   return TRUE;
 }
@@ -58,7 +59,7 @@ gst_cl_upload_meta_find (GstBuffer *buffer, const OclImage *layout)
 {
   const UploadMeta *self = (UploadMeta *) gst_buffer_get_meta (buffer, get_info ()->api);
 
-  return self && gst_cl_seal_is_intact (self->seal, buffer) &&
+  return self && gst_cl_write_guard_is_intact (self->guard, buffer) &&
                  ocl_image_has_layout (&self->layout, layout)
              ? &self->copy
              : NULL;

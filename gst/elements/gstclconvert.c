@@ -2,7 +2,7 @@
 #include "gst/base/gstclmetas.h"
 #include "gst/elements/gstclconvertcaps.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/convert.h"
+#include "opencl/ops/convert.h"
 
 #include <math.h>
 
@@ -154,7 +154,7 @@ changes_nothing (const GstClFilter *filter, const OclImage *picture, const OclCo
 }
 
 static gboolean
-gst_cl_convert_is_idle (GstClFilter *filter)
+gst_cl_convert_is_passthrough (GstClFilter *filter)
 {
   OclConvertParams params;
   Settings settings;
@@ -227,7 +227,7 @@ gst_cl_convert_class_init (GstClConvertClass *klass)
   gst_cl_settings_install (klass, settings_table, offsetof (GstClConvert, settings));
   filter_class->transform_caps = gst_cl_convert_transform_caps;
   filter_class->fixate_caps = gst_cl_convert_fixate;
-  filter_class->is_idle = gst_cl_convert_is_idle;
+  filter_class->is_passthrough = gst_cl_convert_is_passthrough;
   filter_class->process = gst_cl_convert_process;
 }
 

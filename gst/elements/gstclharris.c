@@ -2,8 +2,8 @@
 #include "gst/cl/gstclkeypointmeta-private.h"
 #include "gst/cl/gstclpyramidmeta-private.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/harris.h"
-#include "opencl/subpixel.h"
+#include "opencl/ops/harris.h"
+#include "opencl/ops/subpixel.h"
 
 typedef struct {
   OclScore method;

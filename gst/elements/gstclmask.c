@@ -1,8 +1,8 @@
-#include "gst/base/gstcljoiner.h"
+#include "gst/base/gstclaggregator.h"
 #include "gst/base/gstclmetas.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/fill.h"
-#include "opencl/mask.h"
+#include "opencl/ops/fill.h"
+#include "opencl/ops/mask.h"
 
 typedef struct {
   GstClList value;
@@ -18,17 +18,17 @@ typedef struct {
   gint flush_seqnum; /* The pad's, when the frame came. */
 } Latest;
 
-G_DECLARE_FINAL_TYPE (GstClMask, gst_cl_mask, GST, CL_MASK, GstClJoiner)
+G_DECLARE_FINAL_TYPE (GstClMask, gst_cl_mask, GST, CL_MASK, GstClAggregator)
 
 struct _GstClMask {
-  GstClJoiner parent;
+  GstClAggregator parent;
   Settings settings;
-  GstClJoinerPad *sinkpad, *maskpad;
+  GstClAggregatorPad *sinkpad, *maskpad;
   Latest mask, background;
   gboolean ignores_clock;
 };
 
-G_DEFINE_TYPE (GstClMask, gst_cl_mask, GST_TYPE_CL_JOINER)
+G_DEFINE_TYPE (GstClMask, gst_cl_mask, GST_TYPE_CL_AGGREGATOR)
 GST_ELEMENT_REGISTER_DEFINE (clmask, "clmask", GST_RANK_NONE, gst_cl_mask_get_type ())
 
 static const GstClSetting settings_table[] = {
@@ -49,7 +49,8 @@ latest_clear (Latest *latest)
 }
 
 static gboolean
-latest_set (GstClMask *self, Latest *latest, GstClJoinerPad *pad, GstBuffer *buffer, GError **error)
+latest_set (GstClMask *self, Latest *latest, GstClAggregatorPad *pad, GstBuffer *buffer,
+            GError **error)
 {
   if (latest->buffer == buffer || gst_cl_buffer_is_gap (buffer))
     return TRUE;
@@ -72,7 +73,7 @@ latest_set (GstClMask *self, Latest *latest, GstClJoinerPad *pad, GstBuffer *buf
 /* A frame from before a flush may lie in the future, so it goes once its stream resumes with @next.
  * A still picture that refused the seek sends nothing more, and stays. */
 static void
-latest_expire (Latest *latest, GstClJoinerPad *pad, GstBuffer *next)
+latest_expire (Latest *latest, GstClAggregatorPad *pad, GstBuffer *next)
 {
   if (latest->buffer && latest->flush_seqnum != g_atomic_int_get (&pad->flush_seqnum) &&
       (!gst_cl_buffer_is_gap (next) || GST_BUFFER_PTS (next) < GST_BUFFER_PTS (latest->buffer)))
@@ -83,7 +84,7 @@ latest_expire (Latest *latest, GstClJoinerPad *pad, GstBuffer *next)
  * frame that lasts beyond @time stays in line, even if a newer one is behind it: GstAggregator
  * shows only the first in line, and would wait for a successor that may never come. */
 static gboolean
-catch_up (GstClMask *self, GstClJoinerPad *pad, Latest *latest, GstClockTimeDiff time,
+catch_up (GstClMask *self, GstClAggregatorPad *pad, Latest *latest, GstClockTimeDiff time,
           gboolean *is_current, GError **error)
 {
   GstAggregatorPad *line = GST_AGGREGATOR_PAD (pad);
@@ -95,8 +96,8 @@ catch_up (GstClMask *self, GstClJoinerPad *pad, Latest *latest, GstClockTimeDiff
   latest_expire (latest, pad, next);
 
   /* With no time to go by, frames pair up in order. */
-  GstClockTimeDiff start = gst_cl_joiner_pad_get_start (pad, next),
-                   end = gst_cl_joiner_pad_get_end (pad, next);
+  GstClockTimeDiff start = gst_cl_aggregator_pad_get_start (pad, next),
+                   end = gst_cl_aggregator_pad_get_end (pad, next);
   gboolean by_order = !GST_CLOCK_STIME_IS_VALID (time) || !GST_CLOCK_STIME_IS_VALID (start);
   if (!by_order && start > time)
     return TRUE;
@@ -109,7 +110,7 @@ catch_up (GstClMask *self, GstClJoinerPad *pad, Latest *latest, GstClockTimeDiff
 
 /* After the frame from @time to @until: makes room on @pad, unless its frame may serve the next. */
 static void
-release_spent (GstClJoinerPad *pad, const Latest *latest, GstClockTimeDiff time,
+release_spent (GstClAggregatorPad *pad, const Latest *latest, GstClockTimeDiff time,
                GstClockTimeDiff until)
 {
   g_autoptr (GstBuffer) next =
@@ -117,14 +118,14 @@ release_spent (GstClJoinerPad *pad, const Latest *latest, GstClockTimeDiff time,
 
   if (next && (next == latest->buffer || gst_cl_buffer_is_gap (next)) &&
       (!GST_CLOCK_STIME_IS_VALID (time) ||
-       (gst_cl_joiner_pad_get_start (pad, next) <= time &&
-        gst_cl_joiner_pad_get_end (pad, next) <= MAX (time, until))))
+       (gst_cl_aggregator_pad_get_start (pad, next) <= time &&
+        gst_cl_aggregator_pad_get_end (pad, next) <= MAX (time, until))))
     gst_aggregator_pad_drop_buffer (GST_AGGREGATOR_PAD (pad));
 }
 
 /* Whether @pad is not live and has given nothing yet, as a still picture that is being decoded. */
 static gboolean
-is_loading (GstClJoinerPad *pad, const Latest *latest)
+is_loading (GstClAggregatorPad *pad, const Latest *latest)
 {
   g_autoptr (GstQuery) query = gst_query_new_latency ();
   gboolean is_live = FALSE;
@@ -137,7 +138,7 @@ is_loading (GstClJoinerPad *pad, const Latest *latest)
 }
 
 static gboolean
-check_has_frame (GstClJoinerPad *pad, const Latest *latest, GError **error)
+check_has_frame (GstClAggregatorPad *pad, const Latest *latest, GError **error)
 {
   if (latest->buffer || !gst_aggregator_pad_is_eos (GST_AGGREGATOR_PAD (pad)))
     return TRUE;
@@ -218,21 +219,21 @@ gst_cl_mask_aggregate (GstAggregator *aggregator, gboolean timeout)
   GstClMask *self = GST_CL_MASK (aggregator);
   GstAggregatorPad *line = GST_AGGREGATOR_PAD (self->sinkpad);
   g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (line);
-  g_autoptr (GstClJoinerPad) backgroundpad =
-      (GstClJoinerPad *) gst_element_get_static_pad (GST_ELEMENT (self), "background");
+  g_autoptr (GstClAggregatorPad) backgroundpad =
+      (GstClAggregatorPad *) gst_element_get_static_pad (GST_ELEMENT (self), "background");
   g_autoptr (GError) error = NULL;
 
   if (!buffer)
     return gst_aggregator_pad_is_eos (line) ? GST_FLOW_EOS : GST_AGGREGATOR_FLOW_NEED_DATA;
 
-  GstClockTimeDiff time = gst_cl_joiner_pad_get_start (self->sinkpad, buffer);
+  GstClockTimeDiff time = gst_cl_aggregator_pad_get_start (self->sinkpad, buffer);
   gboolean has_mask, has_background = TRUE;
   if (!backgroundpad)
     latest_clear (&self->background);
   if (!catch_up (self, self->maskpad, &self->mask, time, &has_mask, &error) ||
       (backgroundpad &&
        !catch_up (self, backgroundpad, &self->background, time, &has_background, &error)))
-    return gst_cl_joiner_fail (&self->parent, error);
+    return gst_cl_aggregator_fail (&self->parent, error);
 
   /* A live frame that is due goes out with what has come, unless a picture is still on its way. */
   self->ignores_clock = (!has_mask && is_loading (self->maskpad, &self->mask)) ||
@@ -242,34 +243,34 @@ gst_cl_mask_aggregate (GstAggregator *aggregator, gboolean timeout)
 
   gst_aggregator_pad_drop_buffer (line);
   if (gst_cl_buffer_is_gap (buffer))
-    return gst_cl_joiner_push (&self->parent, self->sinkpad, g_steal_pointer (&buffer));
+    return gst_cl_aggregator_push (&self->parent, self->sinkpad, g_steal_pointer (&buffer));
   /* A source ends its stream after an error, and the last mask must not pass for a still one. */
   if (gst_cl_has_posted_device_error (GST_ELEMENT (self)))
     return GST_FLOW_ERROR;
   if (!check_has_frame (self->maskpad, &self->mask, &error) ||
       (backgroundpad && !check_has_frame (backgroundpad, &self->background, &error)))
-    return gst_cl_joiner_fail (&self->parent, error);
-  if (!self->sinkpad->caps || (gst_cl_joiner_needs_caps (&self->parent) &&
-                               !gst_cl_joiner_negotiate (&self->parent, self->sinkpad->caps)))
+    return gst_cl_aggregator_fail (&self->parent, error);
+  if (!self->sinkpad->caps || (gst_cl_aggregator_needs_caps (&self->parent) &&
+                               !gst_cl_aggregator_negotiate (&self->parent, self->sinkpad->caps)))
     return GST_FLOW_NOT_NEGOTIATED;
 
   GstBuffer *out = apply_mask (self, buffer, &error);
-  GstClockTimeDiff until = gst_cl_joiner_pad_get_end (self->sinkpad, buffer);
+  GstClockTimeDiff until = gst_cl_aggregator_pad_get_end (self->sinkpad, buffer);
   release_spent (self->maskpad, &self->mask, time, until);
   release_spent (backgroundpad, &self->background, time, until);
-  return out ? gst_cl_joiner_push (&self->parent, self->sinkpad, out)
-             : gst_cl_joiner_fail (&self->parent, error);
+  return out ? gst_cl_aggregator_push (&self->parent, self->sinkpad, out)
+             : gst_cl_aggregator_fail (&self->parent, error);
 }
 
 static GstClockTime
 gst_cl_mask_get_next_time (GstAggregator *aggregator)
 {
-  GstClJoinerPad *pad = GST_CL_MASK (aggregator)->sinkpad;
+  GstClAggregatorPad *pad = GST_CL_MASK (aggregator)->sinkpad;
   g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (GST_AGGREGATOR_PAD (pad));
 
   if (!buffer || GST_CL_MASK (aggregator)->ignores_clock)
     return GST_CLOCK_TIME_NONE;
-  return MAX (gst_cl_joiner_pad_get_start (pad, buffer), 0);
+  return MAX (gst_cl_aggregator_pad_get_start (pad, buffer), 0);
 }
 
 /* The part of the plain @allowed that fits the frames on sink, as the mask or the background. */
@@ -309,7 +310,7 @@ gst_cl_mask_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQue
   g_autoptr (GstCaps) wanted =
       is_mask ? gst_caps_ref (all) : gst_pad_peer_query_caps (aggregator->srcpad, all);
   g_autoptr (GstCaps) plain = gst_cl_caps_to_plain (wanted);
-  if (GST_CL_JOINER_PAD (pad)->is_side_input)
+  if (GST_CL_AGGREGATOR_PAD (pad)->is_side_input)
     plain = gst_caps_merge (get_fitting_caps (self, plain, is_mask), plain);
   return gst_cl_caps_answer (query, plain);
 }
@@ -324,7 +325,7 @@ gst_cl_mask_create_new_pad (GstAggregator *aggregator, GstPadTemplate *templ, co
     return NULL;
 
   GstPad *pad = gst_pad_new_from_template (templ, templ->name_template);
-  GST_CL_JOINER_PAD (pad)->is_side_input = TRUE;
+  GST_CL_AGGREGATOR_PAD (pad)->is_side_input = TRUE;
   return GST_AGGREGATOR_PAD (pad);
 }
 
@@ -346,11 +347,11 @@ gst_cl_mask_class_init (GstClMaskClass *klass)
       GST_ELEMENT_CLASS (klass), "OpenCL mask", "Filter/Effect/Video",
       "Shows a frame where a mask is set, and a background or a value elsewhere", GST_CL_AUTHORS);
   gst_cl_class_add_pad (klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_CL_FRAME_CAPS,
-                        GST_TYPE_CL_JOINER_PAD);
+                        GST_TYPE_CL_AGGREGATOR_PAD);
   gst_cl_class_add_pad (klass, "mask", GST_PAD_SINK, GST_PAD_ALWAYS, GST_CL_VIDEO_CAPS_OF ("GRAY8"),
-                        GST_TYPE_CL_JOINER_PAD);
+                        GST_TYPE_CL_AGGREGATOR_PAD);
   gst_cl_class_add_pad (klass, "background", GST_PAD_SINK, GST_PAD_REQUEST, GST_CL_FRAME_CAPS,
-                        GST_TYPE_CL_JOINER_PAD);
+                        GST_TYPE_CL_AGGREGATOR_PAD);
   gst_cl_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_CL_FRAME_CAPS,
                         GST_TYPE_AGGREGATOR_PAD);
   gst_cl_settings_install (klass, settings_table, offsetof (GstClMask, settings));
@@ -361,14 +362,14 @@ gst_cl_mask_class_init (GstClMaskClass *klass)
   aggregator_class->stop = gst_cl_mask_stop;
 }
 
-static GstClJoinerPad *
+static GstClAggregatorPad *
 add_always_pad (GstClMask *self, const char *name)
 {
   GstPad *pad =
       gst_pad_new_from_template (gst_element_get_pad_template (GST_ELEMENT (self), name), name);
 
   gst_element_add_pad (GST_ELEMENT (self), pad);
-  return GST_CL_JOINER_PAD (pad);
+  return GST_CL_AGGREGATOR_PAD (pad);
 }
 
 static void

@@ -2,23 +2,23 @@
 #include "gst/base/gstclpads.h"
 #include "gst/elements/gstclelements.h"
 #include "gst/elements/gstclmergecaps.h"
-#include "opencl/copy.h"
+#include "opencl/ops/copy.h"
 
-G_DECLARE_FINAL_TYPE (GstClMerge, gst_cl_merge, GST, CL_MERGE, GstClJoiner)
+G_DECLARE_FINAL_TYPE (GstClMerge, gst_cl_merge, GST, CL_MERGE, GstClAggregator)
 
 struct _GstClMerge {
-  GstClJoiner parent;
+  GstClAggregator parent;
   /* Since the last flush or start. */
   gboolean has_warned_of_drop, has_warned_of_colour;
 };
 
-G_DEFINE_TYPE (GstClMerge, gst_cl_merge, GST_TYPE_CL_JOINER)
+G_DEFINE_TYPE (GstClMerge, gst_cl_merge, GST_TYPE_CL_AGGREGATOR)
 GST_ELEMENT_REGISTER_DEFINE (clmerge, "clmerge", GST_RANK_NONE, gst_cl_merge_get_type ())
 
 /* The inputs in the order of their channels, each with the buffer that is next in line. */
 typedef struct {
   int count;
-  GstClJoinerPad *pads[OCL_MAX_CHANNELS];
+  GstClAggregatorPad *pads[OCL_MAX_CHANNELS];
   GstBuffer *buffers[OCL_MAX_CHANNELS];
   GstClFrame frames[OCL_MAX_CHANNELS];
 } Inputs;
@@ -46,7 +46,7 @@ peek_inputs (GstClMerge *self, Inputs *inputs)
     if (!pad)
       continue;
     inputs->count = c + 1;
-    inputs->pads[c] = GST_CL_JOINER_PAD (pad);
+    inputs->pads[c] = GST_CL_AGGREGATOR_PAD (pad);
     inputs->buffers[c] = gst_aggregator_pad_peek_buffer (GST_AGGREGATOR_PAD (pad));
     if (!inputs->buffers[c] && flow != GST_FLOW_EOS)
       flow = gst_aggregator_pad_is_eos (GST_AGGREGATOR_PAD (pad)) ? GST_FLOW_EOS
@@ -74,7 +74,7 @@ drop_unpaired (GstClMerge *self, const Inputs *inputs)
   GstClockTimeDiff starts[OCL_MAX_CHANNELS], earliest = G_MAXINT64, latest = GST_CLOCK_STIME_NONE;
 
   for (int c = 0; c < inputs->count; c++) {
-    starts[c] = gst_cl_joiner_pad_get_start (inputs->pads[c], inputs->buffers[c]);
+    starts[c] = gst_cl_aggregator_pad_get_start (inputs->pads[c], inputs->buffers[c]);
     if (GST_CLOCK_STIME_IS_VALID (starts[c])) {
       earliest = MIN (earliest, starts[c]);
       latest = MAX (latest, starts[c]);
@@ -127,7 +127,7 @@ negotiate (GstClMerge *self, const Inputs *inputs, GError **error)
   g_autoptr (GstCaps) candidates = gst_cl_merge_get_caps (inputs->pads, inputs->count, error);
   if (!candidates)
     return FALSE;
-  if (gst_cl_joiner_negotiate (&self->parent, candidates)) {
+  if (gst_cl_aggregator_negotiate (&self->parent, candidates)) {
     warn_of_new_colour_model (self, inputs);
     return TRUE;
   }
@@ -149,7 +149,7 @@ merge (GstClMerge *self, Inputs *inputs, GError **error)
   const GstClFrameInfo *info = &self->parent.out_info;
   OclImage planes[OCL_MAX_CHANNELS], merged;
 
-  if ((gst_cl_joiner_needs_caps (&self->parent) ||
+  if ((gst_cl_aggregator_needs_caps (&self->parent) ||
        info->layout.format.n_channels != inputs->count) &&
       !negotiate (self, inputs, error))
     return NULL;
@@ -193,12 +193,12 @@ gst_cl_merge_aggregate (GstAggregator *aggregator, gboolean timeout)
       return GST_FLOW_NOT_NEGOTIATED;
   }
   if (gap >= 0)
-    return gst_cl_joiner_push (&self->parent, inputs.pads[gap],
-                               gst_buffer_ref (inputs.buffers[gap]));
+    return gst_cl_aggregator_push (&self->parent, inputs.pads[gap],
+                                   gst_buffer_ref (inputs.buffers[gap]));
 
   GstBuffer *out = merge (self, &inputs, &error);
-  return out ? gst_cl_joiner_push (&self->parent, inputs.pads[0], out)
-             : gst_cl_joiner_fail (&self->parent, error);
+  return out ? gst_cl_aggregator_push (&self->parent, inputs.pads[0], out)
+             : gst_cl_aggregator_fail (&self->parent, error);
 }
 
 /* What suits downstream comes first, for an open source to pick. The rest stays allowed, so that a
@@ -246,7 +246,7 @@ gst_cl_merge_class_init (GstClMergeClass *klass)
       GST_ELEMENT_CLASS (klass), "OpenCL channel merger", "Filter/Converter/Video",
       "Joins up to four one-channel streams into one frame, bit for bit", GST_CL_AUTHORS);
   gst_cl_class_add_pad (klass, "sink_%u", GST_PAD_SINK, GST_PAD_REQUEST, GST_CL_PLANE_CAPS,
-                        GST_TYPE_CL_JOINER_PAD);
+                        GST_TYPE_CL_AGGREGATOR_PAD);
   gst_cl_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_CL_FRAME_CAPS,
                         GST_TYPE_AGGREGATOR_PAD);
   GST_AGGREGATOR_CLASS (klass)->create_new_pad = gst_cl_merge_create_new_pad;

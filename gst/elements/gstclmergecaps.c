@@ -6,7 +6,7 @@ static const char *const usual_formats[] = { "GRAY8",     "GRAY16_LE", "RGB",   
                                              "Y444_10LE", "I420_10LE", "I422_10LE" };
 
 char *
-gst_cl_merge_describe (GstClJoinerPad *const *planes, int count)
+gst_cl_merge_describe (GstClAggregatorPad *const *planes, int count)
 {
   GString *text = g_string_new (NULL);
 
@@ -18,7 +18,7 @@ gst_cl_merge_describe (GstClJoinerPad *const *planes, int count)
 }
 
 static gboolean
-planes_fit (GstClJoinerPad *const *planes, int count, const OclFormat *format)
+planes_fit (GstClAggregatorPad *const *planes, int count, const OclFormat *format)
 {
   const GstClFrameInfo *lead = &planes[0]->info;
   gboolean fit = format->n_channels == count;
@@ -35,7 +35,7 @@ planes_fit (GstClJoinerPad *const *planes, int count, const OclFormat *format)
 
 /* The value of a field, if all planes have the same. */
 static const char *
-get_agreed (GstClJoinerPad *const *planes, int count, const char *field)
+get_agreed (GstClAggregatorPad *const *planes, int count, const char *field)
 {
   const char *value = gst_structure_get_string (gst_caps_get_structure (planes[0]->caps, 0), field);
 
@@ -55,7 +55,7 @@ get_format_info (const char *name)
 }
 
 const GstVideoFormatInfo *
-gst_cl_merge_get_source_format (GstClJoinerPad *const *planes, int count)
+gst_cl_merge_get_source_format (GstClAggregatorPad *const *planes, int count)
 {
   return get_format_info (get_agreed (planes, count, "source-format"));
 }
@@ -67,7 +67,7 @@ has_ten_bits (const GstVideoFormatInfo *video)
 }
 
 static void
-add_video (GstCaps *caps, GstClJoinerPad *const *planes, int count, const char *name,
+add_video (GstCaps *caps, GstClAggregatorPad *const *planes, int count, const char *name,
            gboolean allow_ten_bits)
 {
   const GstVideoFormatInfo *video = get_format_info (name),
@@ -98,7 +98,7 @@ add_video (GstCaps *caps, GstClJoinerPad *const *planes, int count, const char *
 }
 
 static void
-add_videos (GstCaps *caps, GstClJoinerPad *const *planes, int count, gboolean allow_ten_bits)
+add_videos (GstCaps *caps, GstClAggregatorPad *const *planes, int count, gboolean allow_ten_bits)
 {
   static GstStaticCaps video_caps = GST_STATIC_CAPS (GST_CL_VIDEO_CAPS);
   g_autoptr (GstCaps) all = gst_static_caps_get (&video_caps);
@@ -115,7 +115,7 @@ add_videos (GstCaps *caps, GstClJoinerPad *const *planes, int count, gboolean al
 }
 
 static void
-add_tensors (GstCaps *caps, GstClJoinerPad *const *planes, int count)
+add_tensors (GstCaps *caps, GstClAggregatorPad *const *planes, int count)
 {
   const OclImage *lead = &planes[0]->info.layout;
   OclFormat format = ocl_format_plain (lead->format.depth, count, FALSE);
@@ -133,7 +133,7 @@ add_tensors (GstCaps *caps, GstClJoinerPad *const *planes, int count)
 }
 
 GstCaps *
-gst_cl_merge_get_caps (GstClJoinerPad *const *planes, int count, GError **error)
+gst_cl_merge_get_caps (GstClAggregatorPad *const *planes, int count, GError **error)
 {
   g_autoptr (GstCaps) caps = gst_caps_new_empty ();
   gboolean is_video = !planes[0]->info.is_tensor;

@@ -2,7 +2,7 @@
 #include "gst/base/gstclmetas.h"
 #include "gst/cl/gstclpyramidmeta-private.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/tracker.h"
+#include "opencl/ops/tracker.h"
 
 typedef struct {
   int window_size, levels, max_tracks;

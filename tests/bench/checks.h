@@ -1,8 +1,8 @@
 /* The work that several rows share, and how their results are held against reference/. */
 #pragma once
 
-#include "opencl/harris.h"
-#include "opencl/tracker.h"
+#include "opencl/ops/harris.h"
+#include "opencl/ops/tracker.h"
 #include "reference/convert.h"
 #include "tests/bench/row.h"
 #include "tests/support/images.h"

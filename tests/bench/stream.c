@@ -128,8 +128,8 @@ make_pool (const BenchStream *stream, GstCaps *caps)
   } else {
     g_autoptr (GstClContext) context = NULL;
     BENCH_TRY (context = gst_cl_context_new (NULL, &error));
-    g_autoptr (GstContext) carrier = gst_cl_context_to_gst_context (context);
-    gst_element_set_context (stream->pipeline, carrier);
+    g_autoptr (GstContext) gst_context = gst_cl_context_to_gst_context (context);
+    gst_element_set_context (stream->pipeline, gst_context);
     pool = gst_cl_buffer_pool_new (context);
   }
 

@@ -158,11 +158,11 @@ GST_END_TEST
 GST_START_TEST (test_the_applications_context_is_used)
 {
   g_autoptr (GstClContext) context = gst_cl_context_new (NULL, NULL);
-  g_autoptr (GstContext) carrier = gst_cl_context_to_gst_context (context);
+  g_autoptr (GstContext) gst_context = gst_cl_context_to_gst_context (context);
 
   for (int run = 1; run <= 3; run++) {
     g_autoptr (SupportPipeline) p = support_pipeline_new (SOURCE " ! clinvert name=e ! fakesink");
-    gst_element_set_context (support_element (p, NULL), carrier);
+    gst_element_set_context (support_element (p, NULL), gst_context);
     support_set_state (p, GST_STATE_PLAYING);
     support_wait_for_eos (p);
     fail_unless_equals_uint64 (support_stats (p, "e").launches, run);

@@ -1,4 +1,4 @@
-#include "opencl/copy.h"
+#include "opencl/ops/copy.h"
 #include "reference/copy.h"
 #include "tests/support/support.h"
 

@@ -1,4 +1,4 @@
-#include "opencl/harris.h"
+#include "opencl/ops/harris.h"
 #include "reference/harris.h"
 #include "tests/support/support.h"
 

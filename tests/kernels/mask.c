@@ -1,4 +1,4 @@
-#include "opencl/mask.h"
+#include "opencl/ops/mask.h"
 #include "reference/mask.h"
 #include "tests/support/support.h"
 

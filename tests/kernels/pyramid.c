@@ -1,4 +1,4 @@
-#include "opencl/pyramid.h"
+#include "opencl/ops/pyramid.h"
 #include "reference/pyramid.h"
 #include "tests/support/support.h"
 

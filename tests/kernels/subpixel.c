@@ -1,4 +1,4 @@
-#include "opencl/subpixel.h"
+#include "opencl/ops/subpixel.h"
 #include "reference/subpixel.h"
 #include "tests/support/scenes.h"
 #include "tests/support/support.h"

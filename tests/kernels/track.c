@@ -1,4 +1,4 @@
-#include "opencl/track.h"
+#include "opencl/ops/track.h"
 #include "reference/pyramid.h"
 #include "reference/track.h"
 #include "tests/support/scenes.h"
@@ -131,7 +131,7 @@ GST_START_TEST (test_equals_reference)
 }
 GST_END_TEST;
 
-/* Stripes of black and white, two pixels wide, have the steepest slopes that there are. */
+/* Stripes of black and white, two pixels wide, have the steepest gradients that there are. */
 GST_START_TEST (test_greatest_contrast)
 {
   int window_size = window_sizes[__i__], side = 2 * window_size + 8;

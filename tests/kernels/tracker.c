@@ -1,4 +1,4 @@
-#include "opencl/tracker.h"
+#include "opencl/ops/tracker.h"
 #include "tests/support/scenes.h"
 #include "tests/support/support.h"
 

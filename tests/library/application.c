@@ -81,12 +81,12 @@ app_let_go (cl_event gate)
 GstHarness *
 app_chain_new (GstClContext *context, const char *caps, const char *elements)
 {
-  g_autoptr (GstContext) carrier = gst_cl_context_to_gst_context (context);
+  g_autoptr (GstContext) gst_context = gst_cl_context_to_gst_context (context);
   g_autoptr (GstElement) bin = NULL;
 
   assert_ok (bin = gst_parse_bin_from_description_full (elements, TRUE, NULL,
                                                         GST_PARSE_FLAG_FATAL_ERRORS, &error));
-  gst_element_set_context (gst_object_ref_sink (bin), carrier);
+  gst_element_set_context (gst_object_ref_sink (bin), gst_context);
 
   GstHarness *chain = gst_harness_new_with_element (bin, "sink", "src");
   gst_harness_set_src_caps_str (chain, caps);

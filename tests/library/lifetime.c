@@ -18,10 +18,10 @@ collect_frames (GstClContext **context, int count)
   g_autoptr (GstElement) pipeline = gst_parse_launch (description, NULL);
   g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
   GPtrArray *frames = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
-  g_autoptr (GstContext) carrier = *context ? gst_cl_context_to_gst_context (*context) : NULL;
+  g_autoptr (GstContext) gst_context = *context ? gst_cl_context_to_gst_context (*context) : NULL;
 
-  if (carrier)
-    gst_element_set_context (pipeline, carrier);
+  if (gst_context)
+    gst_element_set_context (pipeline, gst_context);
   fail_if (gst_element_set_state (pipeline, GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE);
   for (int i = 0; i < count; i++) {
     g_autoptr (GstSample) sample = NULL;

@@ -1,7 +1,16 @@
 application_deps = [gstcl_dep, gst_check_dep]
 application_lib = static_library('application', 'application.c', dependencies: application_deps)
 
-foreach name : ['arguments', 'lifetime', 'mem', 'metas', 'pool', 'queues']
+library_tests = [
+  'arguments',
+  'lifetime',
+  'mem',
+  'metas',
+  'pool',
+  'queues',
+]
+
+foreach name : library_tests
   program = executable(name, name + '.c', link_with: application_lib,
     dependencies: application_deps)
 

@@ -88,7 +88,7 @@ toggle_spare_pad (Watch *watch, const char *name)
                           GST_PAD_LINK_OK);
 }
 
-/* A joiner waits for a frame on every pad, and a seek ends an input that cannot follow it. */
+/* A self waits for a frame on every pad, and a seek ends an input that cannot follow it. */
 static void
 release_unlinked_input (Watch *watch, const Scenario *scenario)
 {

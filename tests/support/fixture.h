@@ -5,7 +5,7 @@
  *   GST_CL_DEVICE       chooses the device */
 #pragma once
 
-#include "opencl/queue.h"
+#include "opencl/runtime/queue.h"
 
 #include <gst/check/gstcheck.h>
 

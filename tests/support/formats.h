@@ -1,7 +1,7 @@
 /* Layouts for the tests of opencl/, which knows none by name. Each stands for a family. */
 #pragma once
 
-#include "opencl/image.h"
+#include "opencl/runtime/image.h"
 #include "reference/image.h"
 
 extern const OclFormat support_gray8, support_gray16_be;

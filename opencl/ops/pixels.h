@@ -1,0 +1,20 @@
+/* The host's half of kernels/pixels.h, which loads and stores any format. */
+#pragma once
+
+#include "opencl/runtime/kernel.h"
+
+typedef struct {
+  const OclImage *in;        /* NULL if it has @out's format and is not read. */
+  const OclImage *second_in; /* Of @in's format, or NULL. */
+  const OclImage *out;
+  gboolean shifts;  /* The input has another size than the output. */
+  gboolean gathers; /* The input is read sample by sample, not in runs. */
+} OclPixelWork;
+
+/* Gives @kernel the layouts and its shape on @device, and returns the grid that covers the output.
+ */
+OclGrid ocl_pixels_specialize (OclKernel *kernel, const OclDevice *device,
+                               const OclPixelWork *work);
+
+/* A value for each channel, as stored. */
+cl_ulong4 ocl_pixels_encode (const OclFormat *format, const double value[OCL_MAX_CHANNELS]);

@@ -1,0 +1,43 @@
+#include "opencl/ops/window.h"
+
+#include "opencl/runtime/list.h"
+
+#include <math.h>
+
+/* More items would spend longer on adding up their sums than on their own few samples. */
+#define MAX_ITEMS 64
+
+OclPosition
+ocl_window_get_position (const OclKeypoint *point, const OclImage *gray)
+{
+  float x = point->x > 0 ? MIN (point->x, (float) (gray->width - 1)) : 0;
+  float y = point->y > 0 ? MIN (point->y, (float) (gray->height - 1)) : 0;
+
+  return (OclPosition){ (cl_int) lrintf (x * OCL_PIXEL), (cl_int) lrintf (y * OCL_PIXEL) };
+}
+
+gboolean
+ocl_window_run (OclQueue *queue, OclKernel kernel, int window_size, OclPosition *positions,
+                guint count, const OclArg *args, guint n_args, GError **error)
+{
+  if (count == 0)
+    return TRUE;
+
+  gsize size = count * sizeof *positions;
+  g_auto (OclImage) starts = { 0 };
+  g_autoptr (OclBuffer) ends = ocl_list_new_results (queue, size, error);
+  if (!ends || !ocl_list_new_input (&starts, queue, positions, size, error))
+    return FALSE;
+
+  OclArg *all_args = g_newa (OclArg, n_args + 2);
+  all_args[0] = (OclArg) OCL_PLANE (&starts, OCL_READ);
+  all_args[1] = (OclArg) OCL_BUFFER (ends, OCL_WRITE);
+  memcpy (all_args + 2, args, n_args * sizeof *args);
+
+  int items = (int) MIN (queue->device->group_size, MAX_ITEMS);
+  OclGrid grid = { { (int) count, 1 }, { items, 1 } };
+  ocl_kernel_define (&kernel, "WINDOW", window_size);
+  ocl_kernel_define (&kernel, "ITEMS", items);
+  return ocl_kernel_launch (queue, &kernel, grid, all_args, n_args + 2, error) &&
+         ocl_list_read_results (ends, positions, size, error);
+}

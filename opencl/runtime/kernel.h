@@ -1,0 +1,58 @@
+/* Runs a kernel: builds it when first needed, brings its buffers over, binds, enqueues and flushes.
+ */
+#pragma once
+
+#include "opencl/runtime/image.h"
+
+#define OCL_MAX_OPTIONS 40
+
+/* One specialisation of a kernel. The strings are static. */
+typedef struct {
+  const char *source; /* An ocl_source_ of kernels/sources.h */
+  const char *name;
+  /* Another command comes at once, whose flush may serve for both. */
+  gboolean is_followed;
+  int n_options;
+  const char *option_names[OCL_MAX_OPTIONS];
+  int option_values[OCL_MAX_OPTIONS];
+} OclKernel;
+
+/* Adds -D@name=@value. */
+void ocl_kernel_define (OclKernel *kernel, const char *name, int value);
+
+typedef struct {
+  enum { OCL_ARG_VALUE, OCL_ARG_BUFFER, OCL_ARG_PLANE, OCL_ARG_IMAGE } kind;
+  const void *data;
+  gsize size;
+  OclAccess access;
+} OclArg;
+
+#define OCL_VALUE(variable)                                                                        \
+  {                                                                                                \
+    OCL_ARG_VALUE, &(variable), sizeof (variable), 0                                               \
+  }
+/* A global pointer. */
+#define OCL_BUFFER(buffer, access)                                                                 \
+  {                                                                                                \
+    OCL_ARG_BUFFER, buffer, 0, access                                                              \
+  }
+/* An OclImage of one plane or NULL, for PLANE_ARGS() of kernels/common.h. */
+#define OCL_PLANE(image, access)                                                                   \
+  {                                                                                                \
+    OCL_ARG_PLANE, image, 0, access                                                                \
+  }
+/* Any OclImage or NULL, for IMAGE_ARGS() of kernels/image.h. */
+#define OCL_IMAGE(image, access)                                                                   \
+  {                                                                                                \
+    OCL_ARG_IMAGE, image, 0, access                                                                \
+  }
+
+/* So many groups of so many items, across and down. */
+typedef struct {
+  int groups[2];
+  int items[2];
+} OclGrid;
+
+/* Does not wait for the kernel. */
+gboolean ocl_kernel_launch (OclQueue *queue, const OclKernel *kernel, OclGrid grid,
+                            const OclArg *args, guint n_args, GError **error);
