@@ -14,6 +14,7 @@ gst_version = '>= 1.22'
 m_dep = cc.find_library('m')
 glib_dep = dependency('glib-2.0', version: '>= 2.68')
 cl_dep = dependency('OpenCL')
+yaml_dep = dependency('yaml-0.1')
 gst_dep = dependency('gstreamer-1.0', version: gst_version)
 gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)

@@ -1,4 +1,11 @@
 opencl_sources = files(
+  'geometry/camera.c',
+  'geometry/keypointmapping.c',
+  'geometry/keypoints.c',
+  'geometry/lens.c',
+  'geometry/mapping.c',
+  'geometry/matrix.c',
+  'geometry/motion.c',
   'geometry/selection.c',
   'geometry/spacing.c',
   'ops/color.c',
@@ -29,9 +36,9 @@ opencl_sources = files(
 
 opencl_lib = static_library('opencl', opencl_sources, kernel_sources,
   include_directories: root_inc,
-  dependencies: [glib_dep, cl_dep, m_dep],
+  dependencies: [glib_dep, cl_dep, m_dep, yaml_dep],
   gnu_symbol_visibility: 'hidden',
   pic: true)
 
 opencl_dep = declare_dependency(link_with: opencl_lib, include_directories: root_inc,
-  dependencies: [glib_dep, cl_dep, m_dep])
+  dependencies: [glib_dep, cl_dep, m_dep, yaml_dep])

@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034
 
 build_packages=(gcc libc6-dev meson ninja-build pkgconf libgstreamer1.0-dev
-  libgstreamer-plugins-base1.0-dev ocl-icd-opencl-dev)
+  libgstreamer-plugins-base1.0-dev ocl-icd-opencl-dev libyaml-dev)
 run_packages=(pocl-opencl-icd gstreamer1.0-tools gstreamer1.0-plugins-base
   gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-libav)
 test_packages=(g++ git oclgrind gstreamer1.0-plugins-ugly python3-gi python3-numpy

@@ -203,7 +203,7 @@ gst_cl_element_change_state (GstElement *element, GstStateChange transition, gpo
     g_autoptr (GError) error = NULL;
     gst_cl_forget_errors (element);
     set_refused_caps (element, NULL);
-    if ((starts && !gst_cl_settings_check (element, &error)) ||
+    if ((starts && !gst_cl_settings_start (element, &error)) ||
         !open_device (element, !starts, &error)) {
       gst_cl_post_error (element, error);
       return GST_STATE_CHANGE_FAILURE;

@@ -74,6 +74,20 @@ gst_cl_filter_propose_allocation (GstBaseTransform *trans, GstQuery *decide_quer
 }
 
 static gboolean
+process (GstClFilter *self, GstClFrame *in, GstBuffer **out, GError **error)
+{
+  gboolean ok;
+
+  gst_cl_settings_begin_frame (self,
+                               gst_cl_buffer_get_stream_time (in->buffer, &self->parent.segment));
+  do {
+    gst_clear_buffer (out);
+    ok = GET_CLASS (self)->process (self, in, out, error);
+  } while (gst_cl_settings_end_frame (self, ok, error));
+  return ok;
+}
+
+static gboolean
 run (GstClFilter *self, GstBuffer **in, GstBuffer **out, GError **error)
 {
   GstClFilterClass *klass = GET_CLASS (self);
@@ -89,7 +103,7 @@ run (GstClFilter *self, GstBuffer **in, GstBuffer **out, GError **error)
     frame.buffer = *in = gst_buffer_make_writable (*in);
   }
 
-  if (klass->process && !klass->process (self, &frame, out, error))
+  if (klass->process && !process (self, &frame, out, error))
     return FALSE;
   if (*out)
     return TRUE;
@@ -158,8 +172,5 @@ gst_cl_filter_new_output (GstClFilter *filter, const GstClFrame *in, OclImage *i
           ? gst_cl_element_new_frame (filter, &filter->out_info, image, error)
           : NULL;
 
-  return out && gst_cl_carry_metas (out, &filter->out_info, in, ocl_image_get_rect (image), NULL,
-                                    error)
-             ? g_steal_pointer (&out)
-             : NULL;
+  return out && gst_cl_carry_metas (out, in, NULL, NULL, error) ? g_steal_pointer (&out) : NULL;
 }

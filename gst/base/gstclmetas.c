@@ -1,85 +1,135 @@
 #include "gst/base/gstclmetas.h"
 
-static gboolean
-has_tag (const GstMeta *meta, const char *tag)
+#include "gst/base/gstclforeignmetas.h"
+
+static GstClCustomMetaType *const custom_metas[] = { &gst_cl_keypoint_meta, &gst_cl_motion_meta,
+                                                     &gst_cl_camera_meta, &gst_cl_transform_meta };
+
+gboolean
+gst_cl_register_metas (void)
 {
-  return gst_meta_api_type_has_tag (meta->info->api, g_quark_from_static_string (tag));
+  gboolean ok = TRUE;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (custom_metas); i++)
+    ok &= gst_cl_custom_meta_get_info (custom_metas[i]) != NULL;
+  return ok;
 }
 
-static gboolean
-stays_behind (const GstMeta *meta)
+static GstClCustomMetaType *
+find_custom_type (const GstMeta *meta)
 {
-  return !meta->info->transform_func || has_tag (meta, GST_META_TAG_MEMORY_STR) ||
-         has_tag (meta, GST_META_TAG_MEMORY_REFERENCE_STR) ||
-         meta->info->api == GST_VIDEO_CROP_META_API_TYPE;
-}
-
-/* GStreamer's scale transform knows no offset, so regions of interest get theirs afterwards. */
-static void
-stretch_meta (GstBuffer *to, GstMeta *meta, const GstClFrame *from, OclRect content)
-{
-  GstVideoInfo in, out;
-  GstVideoMetaTransform scale = { &in, &out };
-
-  gst_video_info_set_format (&in, GST_VIDEO_FORMAT_GRAY8, from->layout.width, from->layout.height);
-  gst_video_info_set_format (&out, GST_VIDEO_FORMAT_GRAY8, content.width, content.height);
-  meta->info->transform_func (to, meta, from->buffer, gst_video_meta_transform_scale_get_quark (),
-                              &scale);
-}
-
-static void
-shift_regions (GstBuffer *buffer, OclRect content)
-{
-  gpointer state = NULL;
-
-  for (GstMeta *meta; (meta = gst_buffer_iterate_meta_filtered (
-                           buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE));) {
-    ((GstVideoRegionOfInterestMeta *) meta)->x += content.x;
-    ((GstVideoRegionOfInterestMeta *) meta)->y += content.y;
+  for (gsize i = 0; i < G_N_ELEMENTS (custom_metas); i++) {
+    if (meta->info == gst_cl_custom_meta_get_info (custom_metas[i]))
+      return custom_metas[i];
   }
+  return NULL;
 }
 
 gboolean
-gst_cl_carry_metas (GstBuffer *to, const GstClFrameInfo *to_info, const GstClFrame *from,
-                    OclRect content, const GstClMapping *mapping, GError **error)
+gst_cl_carry_metas (GstBuffer *to, const GstClFrame *from, const OclMapping *mapping,
+                    const OclMapping *earlier, GError **error)
 {
-  gboolean moves = !ocl_rect_equal (content, ocl_image_get_rect (&from->layout));
-  GstClMapping stretch = gst_cl_mapping_stretch (from->layout.width, from->layout.height, content,
-                                                 to_info->layout.width, to_info->layout.height);
+  int width = from->layout.width, height = from->layout.height;
+  GstClMetaTransform transform = { .in_width = width, .in_height = height };
   gpointer state = NULL;
+
+  transform.mapping =
+      mapping
+          ? *mapping
+          : ocl_mapping_stretch (width, height, (OclRect){ 0, 0, width, height }, width, height);
+  transform.earlier = earlier ? *earlier : transform.mapping;
 
   gst_buffer_copy_into (to, from->buffer, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0,
                         -1);
   for (GstMeta *meta; (meta = gst_buffer_iterate_meta (from->buffer, &state));) {
-    if (meta->info == gst_cl_keypoint_meta_get_info ()) {
-      if (!gst_cl_keypoint_meta_map (to, from->buffer, mapping ? mapping : &stretch, error))
+    GstClCustomMetaType *custom = find_custom_type (meta);
+    if (custom) {
+      if (!gst_cl_custom_meta_carry (custom, to, from->buffer, &transform, error))
         return FALSE;
-    } else if (stays_behind (meta)) {
-      continue;
-    } else if (moves && has_tag (meta, GST_META_TAG_VIDEO_SIZE_STR)) {
-      stretch_meta (to, meta, from, content);
+    } else if (gst_cl_meta_has_tag (meta, GST_CL_META_TAG_MAPPING)) {
+      meta->info->transform_func (to, meta, from->buffer, GST_CL_META_TRANSFORM_MAPPING,
+                                  &transform);
     } else {
-      meta->info->transform_func (to, meta, from->buffer, _gst_meta_transform_copy,
-                                  &(GstMetaTransformCopy){ FALSE, 0, -1 });
+      gst_cl_carry_foreign_meta (to, meta, from->buffer, &transform);
     }
   }
-  shift_regions (to, content);
   return TRUE;
 }
 
-GArray *
+static gboolean
+check_picture (const GstClFrame *frame, const char *subject, const char *maker, int width,
+               int height, GError **error)
+{
+  if (width == frame->layout.width && height == frame->layout.height)
+    return TRUE;
+
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+               "The %s of a %ux%u picture, but the frame is %dx%d. Put %s after the element that "
+               "changes the size.",
+               subject, width, height, frame->layout.width, frame->layout.height, maker);
+  return FALSE;
+}
+
+OclKeypoints *
 gst_cl_frame_get_keypoints (const GstClFrame *frame, GError **error)
 {
-  guint width, height;
-  g_autoptr (GArray) keypoints =
-      gst_cl_buffer_get_keypoints (frame->buffer, &width, &height, error);
+  g_autoptr (OclKeypoints) keypoints = gst_cl_keypoint_meta_read (frame->buffer, error);
 
-  if (keypoints && ((int) width != frame->layout.width || (int) height != frame->layout.height)) {
-    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-                 "The keypoints are of a %ux%u picture, but the frame is %dx%d. Put clharris after "
-                 "the element that changes the size.",
-                 width, height, frame->layout.width, frame->layout.height);
-    return NULL;
+  return keypoints && check_picture (frame, "keypoints are", "clharris or clorb", keypoints->width,
+                                     keypoints->height, error)
+             ? g_steal_pointer (&keypoints)
+             : NULL;
+}
+
+gboolean
+gst_cl_frame_get_motion (const GstClFrame *frame, OclMotion *motion, GError **error)
+{
+  int width, height;
+
+  return gst_cl_motion_meta_read (frame->buffer, motion, &width, &height, error) &&
+         check_picture (frame, "motion is", "clmotion", width, height, error);
+}
+
+gboolean
+gst_cl_frame_get_camera (const GstClFrame *frame, OclCamera *camera, GError **error)
+{
+  return gst_cl_camera_meta_read (frame->buffer, camera, error) &&
+         check_picture (frame, "camera meta is", "clundistort", camera->width, camera->height,
+                        error);
+}
+
+gboolean
+gst_cl_frame_set_keypoints (const GstClFrame *frame, OclKeypoints *keypoints, GError **error)
+{
+  if (gst_cl_camera_meta_peek (frame->buffer)) {
+    OclCamera camera;
+    if (!gst_cl_frame_get_camera (frame, &camera, error))
+      return FALSE;
+    ocl_camera_add_rays (&camera, keypoints);
   }
-  return g_steal_pointer (&keypoints);
+  gst_cl_keypoint_meta_write (frame->buffer, keypoints);
+  return TRUE;
+}
+
+GstClockTime
+gst_cl_buffer_get_stream_time (GstBuffer *buffer, const GstSegment *segment)
+{
+  return segment->format == GST_FORMAT_TIME
+             ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
+             : GST_CLOCK_TIME_NONE;
+}
+
+void
+gst_cl_post_meta (gpointer element, const GstSegment *segment, GstBuffer *buffer,
+                  const GstStructure *fields)
+{
+  GstStructure *copy = gst_structure_copy (fields);
+  GstClockTime pts = GST_BUFFER_PTS (buffer);
+  GstClockTime running_time = segment->format == GST_FORMAT_TIME
+                                  ? gst_segment_to_running_time (segment, GST_FORMAT_TIME, pts)
+                                  : GST_CLOCK_TIME_NONE;
+
+  gst_structure_set (copy, "timestamp", GST_TYPE_CLOCK_TIME, pts, "running-time",
+                     GST_TYPE_CLOCK_TIME, running_time, NULL);
+  gst_element_post_message (element, gst_message_new_element (element, copy));
 }

@@ -1,66 +1,26 @@
-/* An element's properties, declared in a table and kept in one struct, so that a frame can take
- * them all at once. They accept any value of their type: GLib would only warn about one outside a
- * declared range, and go on with the old one. */
+/* Decides which values of its properties an element uses for a frame. A frame sees them all as they
+ * were at one moment. A wrong value is an error at the start; while frames flow it is a warning,
+ * and the last settings that worked stay in use.
+ *
+ * A base class brackets each frame:
+ *
+ *   gst_cl_settings_begin_frame (self, stream_time);
+ *   do
+ *     ok = process (self, frame, &error);
+ *   while (gst_cl_settings_end_frame (self, ok, &error));
+ *
+ * So an element may get the same frame twice, and must leave its state as it was when it fails. */
 #pragma once
 
-#include "opencl/runtime/image.h"
+#include "gst/base/gstclproperties.h"
 
-#include <gst/gst.h>
+/* Forgets earlier settings. Fails, naming the property, if one is not valid. */
+gboolean gst_cl_settings_start (gpointer element, GError **error);
 
-typedef enum {
-  GST_CL_SETTING_BOOLEAN,
-  GST_CL_SETTING_INT,
-  GST_CL_SETTING_UINT,
-  GST_CL_SETTING_DOUBLE,
-  GST_CL_SETTING_ENUM,
-  /* A GstClList of one number for all channels, or one for each. */
-  GST_CL_SETTING_CHANNELS,
-  /* A GstClList that is empty, or has @length integers. */
-  GST_CL_SETTING_INTEGERS,
-} GstClSettingKind;
+/* Applies control sources, and takes over the properties that have changed. */
+void gst_cl_settings_begin_frame (gpointer element, GstClockTime stream_time);
+/* Whether to process the frame again, with the earlier settings. Then it has cleared @error. */
+gboolean gst_cl_settings_end_frame (gpointer element, gboolean ok, GError **error);
 
-typedef struct {
-  int length; /* -1 if an item was no number. */
-  double items[OCL_MAX_CHANNELS];
-} GstClList;
-
-typedef struct {
-  const char *name, *blurb;
-  GstClSettingKind kind;
-  gsize offset; /* In the element's struct of settings. */
-  double initial;
-  /* What makes sense, for a number or a list's items; both 0 is anything. */
-  double lowest, highest;
-  gboolean odd, nonzero;
-  int length;
-  GType (*enum_type) (void);
-} GstClSetting;
-
-/* @table is static and ends with an empty entry. The struct lies at @offset in the instance. */
-void gst_cl_settings_install (gpointer element_class, const GstClSetting *table, gsize offset);
-
-/* Fails, naming the property, if one makes no sense. */
-gboolean gst_cl_settings_check (gpointer element, GError **error);
-/* Checks, and copies the struct, with no change in between. */
+/* Copies the struct of settings that is in use. It can fail only before the first frame. */
 gboolean gst_cl_settings_read (gpointer element, gpointer settings, gsize size, GError **error);
-
-/* Spreads a list over @count channels. */
-gboolean gst_cl_list_get_channels (const GstClList *list, const char *name, int count,
-                                   double values[OCL_MAX_CHANNELS], GError **error);
-/* The property roi in a picture of this size; all of it where the list is empty. */
-gboolean gst_cl_list_get_roi (const GstClList *list, const OclImage *picture, OclRect *roi,
-                              GError **error);
-
-GType gst_cl_border_get_type (void);
-
-/* Defines @function, which registers an enum type with these GEnumValues. */
-#define GST_CL_DEFINE_ENUM(function, name, ...)                                                    \
-  GType function (void)                                                                            \
-  {                                                                                                \
-    static const GEnumValue values[] = { __VA_ARGS__, { 0 } };                                     \
-    static gsize type;                                                                             \
-    if (g_once_init_enter (&type))                                                                 \
-      g_once_init_leave (&type, g_enum_register_static (name, values));                            \
-    return type;                                                                                   \
-  }                                                                                                \
-  GType function (void)

@@ -129,8 +129,15 @@ make_outputs (GstClSplitter *self, GstBuffer **buffer, GArray *outputs, GError *
     frame.buffer = *buffer = gst_buffer_make_writable (*buffer);
   }
 
-  if (!GST_CL_SPLITTER_GET_CLASS (self)->process (self, &frame, (GstClOutput *) outputs->data,
-                                                  outputs->len, error))
+  gboolean ok;
+  gst_cl_settings_begin_frame (self, GST_CLOCK_TIME_NONE);
+  do {
+    for (guint i = 0; i < outputs->len; i++)
+      gst_clear_buffer (&g_array_index (outputs, GstClOutput, i).buffer);
+    ok = GST_CL_SPLITTER_GET_CLASS (self)->process (self, &frame, (GstClOutput *) outputs->data,
+                                                    outputs->len, error);
+  } while (gst_cl_settings_end_frame (self, ok, error));
+  if (!ok)
     return FALSE;
   if (self->onward)
     gst_cl_frame_attach_copy (&frame);

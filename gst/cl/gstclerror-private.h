@@ -1,9 +1,7 @@
 /* Takes errors to the bus. */
 #pragma once
 
-#include <gst/gst.h>
-
-GST_DEBUG_CATEGORY_EXTERN (gst_cl_debug);
+#include "gst/cl/gstcllog-private.h"
 
 /* Posts @error, of GStreamer's domains or the OpenCL layer's. A device's failure reaches every
  * element that uses it, so a pipeline posts only the first of those. */

@@ -4,8 +4,6 @@
 
 #define POSTED_KEY "gst-cl-posted-device-error"
 
-GST_DEBUG_CATEGORY (gst_cl_debug);
-
 static GObject *
 get_pipeline (GstElement *element)
 {

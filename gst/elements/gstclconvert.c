@@ -188,7 +188,10 @@ gst_cl_convert_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GE
     return TRUE;
 
   *out = gst_cl_element_new_frame (filter, &filter->out_info, &target, error);
-  if (!*out || !gst_cl_carry_metas (*out, &filter->out_info, in, params.content, NULL, error))
+  OclMapping mapping =
+      ocl_mapping_stretch (in->layout.width, in->layout.height, params.content,
+                           filter->out_info.layout.width, filter->out_info.layout.height);
+  if (!*out || !gst_cl_carry_metas (*out, in, &mapping, NULL, error))
     return FALSE;
 
   const OclImage *image = gst_cl_frame_read (

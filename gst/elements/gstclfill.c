@@ -21,7 +21,7 @@ static const GstClSetting settings_table[] = {
     "In stored units: one number for all channels, or one each in the order R,G,B,A or Y,U,V,A",
     GST_CL_SETTING_CHANNELS, .offset = offsetof (Settings, value) },
   { "roi", "<x,y,width,height> to fill; empty is the whole frame", GST_CL_SETTING_INTEGERS,
-    offsetof (Settings, roi), .highest = G_MAXINT, .length = 4 },
+    offsetof (Settings, roi), GST_CL_ROI_SETTING },
   { 0 },
 };
 

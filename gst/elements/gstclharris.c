@@ -1,5 +1,5 @@
 #include "gst/base/gstclfilter.h"
-#include "gst/cl/gstclkeypointmeta-private.h"
+#include "gst/base/gstclmetas.h"
 #include "gst/cl/gstclpyramidmeta-private.h"
 #include "gst/elements/gstclelements.h"
 #include "opencl/ops/harris.h"
@@ -52,7 +52,7 @@ static const GstClSetting settings_table[] = {
   { "max-corners", "Keep the strongest so many of each level; 0 is all", GST_CL_SETTING_INT,
     FIELD (max_corners), .highest = G_MAXINT },
   { "roi", "<x,y,width,height> to search; empty is the whole frame", GST_CL_SETTING_INTEGERS,
-    FIELD (roi), .highest = G_MAXINT, .length = 4 },
+    FIELD (roi), GST_CL_ROI_SETTING },
   { "grid", "<columns,rows> to cut the frame into, for cell-corners; empty is off",
     GST_CL_SETTING_INTEGERS, FIELD (grid), .lowest = 1, .highest = OCL_MAX_SIDE, .length = 2 },
   { "cell-corners", "The most corners that a cell of the grid keeps; 0 is all", GST_CL_SETTING_INT,
@@ -183,22 +183,6 @@ find_corners (GstClHarris *self, GstClFrame *in, const Settings *settings, GArra
   return ok;
 }
 
-static void
-post_message (GstClHarris *self, GstBuffer *buffer)
-{
-  const GstSegment *segment = &GST_BASE_TRANSFORM (self)->segment;
-  GstStructure *fields = gst_structure_copy (gst_cl_keypoint_meta_peek (buffer));
-  GstClockTime pts = GST_BUFFER_PTS (buffer);
-  GstClockTime running_time = segment->format == GST_FORMAT_TIME
-                                  ? gst_segment_to_running_time (segment, GST_FORMAT_TIME, pts)
-                                  : GST_CLOCK_TIME_NONE;
-
-  gst_structure_set (fields, "timestamp", GST_TYPE_CLOCK_TIME, pts, "running-time",
-                     GST_TYPE_CLOCK_TIME, running_time, NULL);
-  gst_element_post_message (GST_ELEMENT (self),
-                            gst_message_new_element (GST_OBJECT (self), fields));
-}
-
 static gboolean
 gst_cl_harris_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GError **error)
 {
@@ -210,10 +194,13 @@ gst_cl_harris_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GEr
       !find_corners (self, in, &settings, keypoints, error))
     return FALSE;
 
-  gst_cl_buffer_set_keypoints (in->buffer, (GstClKeypoint *) keypoints->data, keypoints->len,
-                               in->layout.width, in->layout.height);
+  g_autoptr (OclKeypoints) corners = ocl_keypoints_new (
+      (OclKeypoint *) keypoints->data, keypoints->len, in->layout.width, in->layout.height);
+  if (!gst_cl_frame_set_keypoints (in, corners, error))
+    return FALSE;
   if (settings.post_messages)
-    post_message (self, in->buffer);
+    gst_cl_post_meta (self, &filter->parent.segment, in->buffer,
+                      gst_cl_keypoint_meta_peek (in->buffer));
   return TRUE;
 }
 

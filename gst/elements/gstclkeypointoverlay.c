@@ -50,7 +50,7 @@ static gboolean
 gst_cl_keypoint_overlay_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out,
                                  GError **error)
 {
-  g_autoptr (GArray) points = NULL;
+  g_autoptr (OclKeypoints) points = NULL;
   Settings settings;
 
   if (!gst_cl_settings_read (filter, &settings, sizeof settings, error) ||
@@ -59,7 +59,7 @@ gst_cl_keypoint_overlay_process (GstClFilter *filter, GstClFrame *in, GstBuffer 
     return FALSE;
 
   /* With nothing to draw, only a frame that may lack the default layout needs a copy. */
-  guint count = points ? points->len : 0;
+  guint count = points ? points->count : 0;
   if (count == 0 && !gst_buffer_get_video_meta (in->buffer) &&
       !gst_buffer_get_video_crop_meta (in->buffer))
     return TRUE;
@@ -72,8 +72,8 @@ gst_cl_keypoint_overlay_process (GstClFilter *filter, GstClFrame *in, GstBuffer 
   get_channel_values (settings.color, in->info, color);
   *out = image ? gst_cl_filter_new_output (filter, in, &canvas, error) : NULL;
   return *out && ocl_copy (queue, image, &canvas, error) &&
-         (count == 0 || ocl_overlay_draw (queue, &canvas, (OclKeypoint *) points->data, count,
-                                          settings.radius, color, error));
+         (count == 0 ||
+          ocl_overlay_draw (queue, &canvas, points->points, count, settings.radius, color, error));
 }
 
 static void

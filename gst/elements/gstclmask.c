@@ -207,7 +207,7 @@ apply_mask (GstClMask *self, GstBuffer *buffer, GError **error)
 
   const OclImage *image = gst_cl_frame_read (&in, OCL_ALL_CHANNELS, error);
   g_autoptr (GstBuffer) out = image ? gst_cl_element_new_frame (self, info, &masked, error) : NULL;
-  return out && gst_cl_carry_metas (out, info, &in, ocl_image_get_rect (&masked), NULL, error) &&
+  return out && gst_cl_carry_metas (out, &in, NULL, NULL, error) &&
                  ocl_mask (context->queue, image, &masked, &params, error)
              ? g_steal_pointer (&out)
              : NULL;

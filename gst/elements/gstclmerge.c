@@ -166,8 +166,7 @@ merge (GstClMerge *self, Inputs *inputs, GError **error)
   }
 
   g_autoptr (GstBuffer) out = gst_cl_element_new_frame (self, info, &merged, error);
-  if (!out || !gst_cl_carry_metas (out, info, &inputs->frames[0], ocl_image_get_rect (&merged),
-                                   NULL, error))
+  if (!out || !gst_cl_carry_metas (out, &inputs->frames[0], NULL, NULL, error))
     return NULL;
   OclImage separate = ocl_image_join (&merged, planes);
   return ocl_copy (context->queue, &separate, &merged, error) ? g_steal_pointer (&out) : NULL;

@@ -82,19 +82,18 @@ fill_output (GstClSplitter *splitter, const GstClLevels *levels, const GstClFram
 
   const OclLevel *level = &levels->pyramid.levels[output->index];
   double scale = 1.0 / (1 << output->index);
-  GstClMapping mapping = { scale,
-                           0,
-                           -level->origin_x * scale,
-                           0,
-                           scale,
-                           -level->origin_y * scale,
-                           level->image.width,
-                           level->image.height };
+  OclMapping mapping;
+
+  /* The first pixels may lie just outside the level, and their keypoints stay all the same. */
+  ocl_mapping_from_matrix (
+      &mapping,
+      ocl_matrix_scale_shift (scale, scale, -level->origin_x * scale, -level->origin_y * scale),
+      level->image.width, level->image.height);
+  mapping.window = (OclRect){ 0 };
 
   output->buffer =
       gst_cl_levels_get_buffer (levels, (int) output->index, GST_ELEMENT (splitter), error);
-  return output->buffer && gst_cl_carry_metas (output->buffer, output->info, in,
-                                               ocl_image_get_rect (&level->image), &mapping, error);
+  return output->buffer && gst_cl_carry_metas (output->buffer, in, &mapping, NULL, error);
 }
 
 static gboolean

@@ -76,8 +76,12 @@ gst_cl_split_process (GstClSplitter *splitter, GstClFrame *in, GstClOutput *outp
     OclImage *plane = &by_channel[output->index];
     channels |= 1U << output->index;
     output->buffer = gst_cl_element_new_frame (splitter, output->info, plane, error);
-    if (!output->buffer || !gst_cl_carry_metas (output->buffer, output->info, in,
-                                                ocl_image_get_rect (plane), NULL, error))
+    if (!output->buffer)
+      return FALSE;
+    OclMapping mapping =
+        ocl_mapping_stretch (in->layout.width, in->layout.height, ocl_image_get_rect (plane),
+                             plane->width, plane->height);
+    if (!gst_cl_carry_metas (output->buffer, in, &mapping, NULL, error))
       return FALSE;
   }
 

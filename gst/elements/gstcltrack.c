@@ -69,11 +69,11 @@ gst_cl_track_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GErr
   OclTrackerParams params = { { settings.window_size, settings.levels, (float) settings.max_error },
                               settings.max_tracks,
                               settings.min_distance };
-  g_autoptr (GArray) corners = gst_cl_frame_get_keypoints (in, error);
+  g_autoptr (OclKeypoints) corners = gst_cl_frame_get_keypoints (in, error);
   g_auto (OclPyramid) pyramid = { 0 };
   if (!corners || !get_pyramid (in, &params.track, &pyramid, error) ||
-      !ocl_tracker_update (tracker, in->context->queue, &pyramid, (OclKeypoint *) corners->data,
-                           corners->len, &params, error))
+      !ocl_tracker_update (tracker, in->context->queue, &pyramid, corners->points, corners->count,
+                           &params, error))
     return FALSE;
 
   gst_cl_buffer_set_keypoints (in->buffer, (GstClKeypoint *) tracker->tracks->data,

@@ -1,6 +1,6 @@
 #include "opencl/geometry/selection.h"
 
-#include "opencl/geometry/keypoint.h"
+#include "opencl/geometry/keypoints.h"
 #include "opencl/geometry/spacing.h"
 
 #define SIGN_BIT 0x80000000U

@@ -1,7 +1,7 @@
 /* Corners: the device scores pixels and finds local maxima, the host orders and thins them. */
 #pragma once
 
-#include "opencl/geometry/keypoint.h"
+#include "opencl/geometry/keypoints.h"
 #include "opencl/geometry/selection.h"
 #include "opencl/runtime/image.h"
 

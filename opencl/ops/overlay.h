@@ -1,7 +1,7 @@
 /* Draws keypoints on a picture. */
 #pragma once
 
-#include "opencl/geometry/keypoint.h"
+#include "opencl/geometry/keypoints.h"
 #include "opencl/runtime/image.h"
 
 #define OCL_MAX_RADIUS 1024

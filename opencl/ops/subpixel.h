@@ -1,7 +1,7 @@
 /* Refines corners to a fraction of a pixel. */
 #pragma once
 
-#include "opencl/geometry/keypoint.h"
+#include "opencl/geometry/keypoints.h"
 #include "opencl/runtime/image.h"
 
 /* Moves each of @points to where the edges around it meet in @gray, one plane of uint8 with a step

@@ -241,13 +241,3 @@ ocl_image_clear (OclImage *image)
     g_clear_pointer (&image->planes[p].buffer, ocl_buffer_unref);
   *image = (OclImage){ 0 };
 }
-
-OclRect
-ocl_rect_intersect (OclRect a, OclRect b)
-{
-  int x = MAX (a.x, b.x), y = MAX (a.y, b.y);
-  gint64 width = MIN ((gint64) a.x + a.width, (gint64) b.x + b.width) - x;
-  gint64 height = MIN ((gint64) a.y + a.height, (gint64) b.y + b.height) - y;
-
-  return width > 0 && height > 0 ? (OclRect){ x, y, (int) width, (int) height } : (OclRect){ 0 };
-}

@@ -2,6 +2,7 @@
  * through build options, and no code knows formats by name. */
 #pragma once
 
+#include "opencl/geometry/rect.h"
 #include "opencl/runtime/buffer.h"
 
 #define OCL_MAX_CHANNELS 4
@@ -17,10 +18,6 @@ typedef enum {
   OCL_BORDER_CONSTANT,
   OCL_BORDER_UNDEFINED
 } OclBorder;
-
-typedef struct {
-  int x, y, width, height;
-} OclRect;
 
 /* Pixel (x, y) has this channel in row y >> sub_y of its plane, at sample offset + (x >> sub_x) *
  * step. */
@@ -93,15 +90,6 @@ gboolean ocl_image_allocate (OclImage *image, OclQueue *queue, const OclFormat *
 OclImage ocl_image_ref (const OclImage *image);
 void ocl_image_clear (OclImage *image);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (OclImage, ocl_image_clear)
-
-/* Where they do not meet, the width and the height are 0. */
-OclRect ocl_rect_intersect (OclRect a, OclRect b);
-
-static inline gboolean
-ocl_rect_equal (OclRect a, OclRect b)
-{
-  return a.x == b.x && a.y == b.y && a.width == b.width && a.height == b.height;
-}
 
 static inline OclRect
 ocl_image_get_rect (const OclImage *image)

@@ -9,8 +9,8 @@
 #define MIB (1024 * 1024)
 #define QUICK_FRAMES 200
 
-/* Each pipeline's queues and aggregators may be fuller at one reading than at the other, or than ever
- * before. These bounds cover that, and do not depend on the count of frames. */
+/* Each pipeline's queues and aggregators may be fuller at one reading than at the other, or than
+ * ever before. These bounds cover that, and do not depend on the count of frames. */
 #define SPARE_ALLOCATIONS 64
 #define SPARE_OBJECTS 256
 #define SPARE_RESIDENT_BYTES (2 * MIB)

@@ -1,0 +1,89 @@
+/* An element's properties, declared in a table and kept in one struct. They accept any value of
+ * their type and are checked later, because GLib would only warn about a value outside a declared
+ * range and go on with the old one. */
+#pragma once
+
+#include "opencl/runtime/image.h"
+
+#include <gst/gst.h>
+
+#define GST_CL_MAX_LIST 16
+
+/* Each comment gives the type of the struct's field. */
+typedef enum {
+  GST_CL_SETTING_BOOLEAN, /* gboolean */
+  GST_CL_SETTING_INT,     /* int */
+  GST_CL_SETTING_UINT,    /* guint */
+  GST_CL_SETTING_UINT64,  /* guint64 */
+  GST_CL_SETTING_DOUBLE,  /* double */
+  GST_CL_SETTING_ENUM,    /* an enum */
+  /* const char *: NULL, or an interned string, which stays valid and compares by its address */
+  GST_CL_SETTING_STRING,
+  GST_CL_SETTING_CHANNELS, /* GstClList: one number for all channels, or one for each */
+  GST_CL_SETTING_INTEGERS, /* GstClList: empty, or @length integers */
+  GST_CL_SETTING_NUMBERS,  /* GstClList: empty, or finite numbers of one of the @lengths */
+} GstClSettingKind;
+
+typedef struct {
+  int length; /* -1 if an item was no number. */
+  double items[GST_CL_MAX_LIST];
+} GstClList;
+
+typedef struct {
+  /* The valid values are appended to the blurb, so it need not state them. */
+  const char *name, *blurb;
+  GstClSettingKind kind;
+  gsize offset; /* In the element's struct of settings. */
+  double initial;
+  /* The valid range of a number or of a list's items. Both 0 is anything. */
+  double lowest, highest;
+  gboolean odd, nonzero;
+  int length;
+  guint lengths; /* Bit n is set if n numbers will do. */
+  GType (*enum_type) (void);
+  /* An interface of the element declares the property. */
+  gboolean overrides;
+} GstClSetting;
+
+typedef struct {
+  const GstClSetting *table;
+  gsize offset, size; /* Of the struct in the instance. */
+} GstClProperties;
+
+/* @table is static and ends with an empty entry. The struct lies at @offset in the instance, and
+ * the object's lock guards it. */
+void gst_cl_settings_install (gpointer element_class, const GstClSetting *table, gsize offset);
+/* NULL for an element without a table. */
+const GstClProperties *gst_cl_element_get_properties (gpointer element);
+
+/* Fails, naming the property, if its field in the struct @settings is not valid. */
+gboolean gst_cl_setting_check (const GstClSetting *setting, gconstpointer settings, GError **error);
+/* Copies the property's field from one such struct to another. */
+void gst_cl_setting_copy (const GstClSetting *setting, gpointer to, gconstpointer from);
+
+/* Sets an error that blames the properties, and is FALSE. */
+#define GST_CL_SETTINGS_ERROR(error, ...)                                                          \
+  (g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, __VA_ARGS__), FALSE)
+
+/* Spreads a list over @count channels. */
+gboolean gst_cl_list_get_channels (const GstClList *list, const char *name, int count,
+                                   double values[OCL_MAX_CHANNELS], GError **error);
+/* The property roi, cut to @picture; all of the picture where the list is empty. */
+gboolean gst_cl_list_get_roi (const GstClList *list, const OclImage *picture, OclRect *roi,
+                              GError **error);
+/* The rest of the table's entry for the property roi. */
+#define GST_CL_ROI_SETTING .lowest = G_MININT, .highest = G_MAXINT, .length = 4
+
+GType gst_cl_border_get_type (void);
+
+/* Defines @function, which registers an enum type with these GEnumValues. */
+#define GST_CL_DEFINE_ENUM(function, name, ...)                                                    \
+  GType function (void)                                                                            \
+  {                                                                                                \
+    static const GEnumValue values[] = { __VA_ARGS__, { 0 } };                                     \
+    static gsize type;                                                                             \
+    if (g_once_init_enter (&type))                                                                 \
+      g_once_init_leave (&type, g_enum_register_static (name, values));                            \
+    return type;                                                                                   \
+  }                                                                                                \
+  GType function (void)

@@ -1,0 +1,99 @@
+#include "gst/cl/gstclcamerameta-private.h"
+
+#define MALFORMED(error, ...) gst_cl_custom_meta_fail (&gst_cl_camera_meta, error, __VA_ARGS__)
+
+static guint
+count_coefficients (OclLensModel model)
+{
+  return model == OCL_LENS_EQUIDISTANT ? 4 : OCL_LENS_MAX_COEFFICIENTS;
+}
+
+static gboolean
+read_fields (const GstStructure *fields, OclCamera *camera, GError **error)
+{
+  const char *wanted = gst_structure_get_string (fields, "model"), *name;
+  double coefficients[OCL_LENS_MAX_COEFFICIENTS];
+  OclLensModel model = 0;
+  OclMatrix inverse;
+
+  while ((name = ocl_lens_model_get_name (model)) && g_strcmp0 (name, wanted) != 0)
+    model++;
+  if (!name)
+    return MALFORMED (error, "model must be radial-tangential or equidistant");
+  if (!gst_cl_structure_get_numbers (fields, "distortion", coefficients,
+                                     count_coefficients (model)))
+    return MALFORMED (error, "distortion must be an array of %u finite numbers",
+                      count_coefficients (model));
+  if (!gst_cl_structure_get_numbers (fields, "matrix", camera->matrix.m, 9) ||
+      !ocl_matrix_invert (camera->matrix, &inverse))
+    return MALFORMED (error, "matrix must be an array of 9 finite numbers, and not singular");
+
+  camera->lens = ocl_lens_new (model, coefficients, (int) count_coefficients (model));
+  camera->has_pose = gst_structure_has_field (fields, "rotation");
+  camera->rotation = OCL_MATRIX_IDENTITY;
+  memset (camera->translation, 0, sizeof camera->translation);
+  if (camera->has_pose &&
+      (!gst_cl_structure_get_numbers (fields, "rotation", camera->rotation.m, 9) ||
+       !gst_cl_structure_get_numbers (fields, "translation", camera->translation, 3)))
+    return MALFORMED (error, "rotation and translation must be arrays of 9 and 3 finite numbers");
+  return TRUE;
+}
+
+static void
+write_fields (GstStructure *fields, const OclCamera *camera)
+{
+  const OclLens *lens = &camera->lens;
+
+  gst_structure_remove_fields (fields, "rotation", "translation", NULL);
+  gst_structure_set (fields, "model", G_TYPE_STRING, ocl_lens_model_get_name (lens->model), NULL);
+  gst_cl_structure_set_numbers (fields, "matrix", camera->matrix.m, 9);
+  gst_cl_structure_set_numbers (fields, "distortion", lens->coefficients,
+                                count_coefficients (lens->model));
+  if (camera->has_pose) {
+    gst_cl_structure_set_numbers (fields, "rotation", camera->rotation.m, 9);
+    gst_cl_structure_set_numbers (fields, "translation", camera->translation, 3);
+  }
+}
+
+static gboolean
+map_fields (GstStructure *fields, const GstClMetaTransform *transform, GError **error)
+{
+  OclCamera camera = { 0 };
+
+  if (!read_fields (fields, &camera, error))
+    return FALSE;
+  camera = ocl_camera_map (&camera, &transform->mapping);
+  write_fields (fields, &camera);
+  return TRUE;
+}
+
+GstClCustomMetaType gst_cl_camera_meta = { "GstClCameraMeta", "camera", map_fields, G_ONCE_INIT };
+
+GstStructure *
+gst_cl_camera_meta_peek (GstBuffer *buffer)
+{
+  return gst_cl_custom_meta_peek (&gst_cl_camera_meta, buffer);
+}
+
+gboolean
+gst_cl_camera_meta_read (GstBuffer *buffer, OclCamera *camera, GError **error)
+{
+  if (!gst_cl_camera_meta_peek (buffer)) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+                 "The frame has no camera meta. Put clundistort first; with remap=false it leaves "
+                 "the pixels alone.");
+    return FALSE;
+  }
+
+  g_autoptr (GstStructure) fields =
+      gst_cl_custom_meta_read (&gst_cl_camera_meta, buffer, &camera->width, &camera->height, error);
+  return fields && read_fields (fields, camera, error);
+}
+
+void
+gst_cl_camera_meta_write (GstBuffer *buffer, const OclCamera *camera)
+{
+  write_fields (
+      gst_cl_custom_meta_write (&gst_cl_camera_meta, buffer, camera->width, camera->height),
+      camera);
+}
