@@ -63,21 +63,23 @@ gst_cl_track_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GErr
 
   if (!gst_cl_settings_read (filter, &settings, sizeof settings, error))
     return FALSE;
-  if (GST_BUFFER_IS_DISCONT (in->buffer))
-    ocl_tracker_clear (tracker);
 
   OclTrackerParams params = { { settings.window_size, settings.levels, (float) settings.max_error },
                               settings.max_tracks,
                               settings.min_distance };
   g_autoptr (OclKeypoints) corners = gst_cl_frame_get_keypoints (in, error);
   g_auto (OclPyramid) pyramid = { 0 };
+  g_auto (OclTracker) next = { 0 };
+  OclTrackerFrame frame = { .pyramid = &pyramid,
+                            .discontinuous = GST_BUFFER_IS_DISCONT (in->buffer) };
   if (!corners || !get_pyramid (in, &params.track, &pyramid, error) ||
-      !ocl_tracker_update (tracker, in->context->queue, &pyramid, corners->points, corners->count,
-                           &params, error))
+      !ocl_tracker_follow (tracker, &next, in->context->queue, &frame, &params, error))
     return FALSE;
 
-  gst_cl_buffer_set_keypoints (in->buffer, (GstClKeypoint *) tracker->tracks->data,
-                               tracker->tracks->len, in->layout.width, in->layout.height);
+  ocl_tracker_start (&next, corners, &params);
+  if (!gst_cl_frame_set_keypoints (in, next.tracks, error))
+    return FALSE;
+  ocl_tracker_move (tracker, &next);
   return TRUE;
 }
 

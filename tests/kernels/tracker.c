@@ -14,7 +14,7 @@ update (OclTracker *tracker, const RefImage *picture, const OclKeypoint *corners
 
   assert_ok (
       ocl_tracker_update (tracker, support_queue (), &pyramid, corners, count, params, &error));
-  return (const OclKeypoint *) tracker->tracks->data;
+  return tracker->tracks->points;
 }
 
 static RefImage *
@@ -40,26 +40,26 @@ GST_START_TEST (test_life_of_tracks)
   OclTrackerParams just_one = defaults;
 
   const OclKeypoint *tracks = update (&tracker, before, corners, 2, &defaults);
-  fail_unless_equals_int (tracker.tracks->len, 2);
+  fail_unless_equals_int (tracker.tracks->count, 2);
   fail_unless (tracks[0].id == 1 && tracks[0].age == 0 && tracks[0].dx == 0 && tracks[1].id == 2);
 
   tracks = update (&tracker, after, corners, 3, &defaults);
-  fail_unless_equals_int (tracker.tracks->len, 3);
+  fail_unless_equals_int (tracker.tracks->count, 3);
   fail_unless (tracks[0].id == 1 && tracks[0].age == 1 && tracks[0].x == 11 && tracks[0].dx == 1);
   fail_unless (tracks[0].strength == 5 && tracks[0].level == 1);
   fail_unless (tracks[2].id == 3 && tracks[2].age == 0);
 
   just_one.max_tracks = 1;
   tracks = update (&tracker, after, corners, 3, &just_one);
-  fail_unless_equals_int (tracker.tracks->len, 1);
+  fail_unless_equals_int (tracker.tracks->count, 1);
   fail_unless (tracks[0].id == 1 && tracks[0].age == 2 && tracks[0].dx == 0);
 
   tracks = update (&tracker, wider, corners, 3, &just_one);
-  fail_unless (tracker.tracks->len == 1 && tracks[0].id == 4 && tracks[0].age == 0);
+  fail_unless (tracker.tracks->count == 1 && tracks[0].id == 4 && tracks[0].age == 0);
 
   ocl_tracker_clear (&tracker);
   tracks = update (&tracker, wider, corners, 3, &just_one);
-  fail_unless (tracker.tracks->len == 1 && tracks[0].id == 5 && tracks[0].age == 0);
+  fail_unless (tracker.tracks->count == 1 && tracks[0].id == 5 && tracks[0].age == 0);
 }
 GST_END_TEST;
 
@@ -87,12 +87,12 @@ GST_START_TEST (test_starts_tracks_clear_of_each_other)
       for (guint t = 0; t < kept; t++)
         starts &= hypotf (tracks[t].x - x, tracks[t].y - y) >= MAX (distances[d], 1);
       if (starts) {
-        fail_unless (kept < tracker.tracks->len && tracks[kept].x == x && tracks[kept].y == y,
+        fail_unless (kept < tracker.tracks->count && tracks[kept].x == x && tracks[kept].y == y,
                      "At distance %g, (%g, %g) starts no track", distances[d], x, y);
         kept++;
       }
     }
-    fail_unless_equals_int (tracker.tracks->len, kept);
+    fail_unless_equals_int (tracker.tracks->count, kept);
   }
 }
 GST_END_TEST;
@@ -110,7 +110,7 @@ GST_START_TEST (test_a_rare_match_is_chance)
   update (&tracker, picture, corners, n_squares, &defaults);
   support_fill_rect (picture, (RefRect){ 30, 0, width, 32 }, 0);
   update (&tracker, picture, NULL, 0, &defaults);
-  fail_unless_equals_int (tracker.tracks->len, n_squares > 20 ? 0 : 1);
+  fail_unless_equals_int (tracker.tracks->count, n_squares > 20 ? 0 : 1);
 }
 GST_END_TEST;
 
