@@ -21,6 +21,7 @@ gstcl_sources = files(
   'cl/gstclframeinfo.c',
   'cl/gstclkeypointmeta.c',
   'cl/gstcllog.c',
+  'cl/gstclmaskmeta.c',
   'cl/gstclmemory.c',
   'cl/gstclmetatransform.c',
   'cl/gstclmotionmeta.c',
