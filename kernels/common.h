@@ -1,4 +1,7 @@
 /* What every kernel starts from. The device's options are CPU_SHAPES and GROUP_SIZE. */
+#pragma once
+
+#include "layout.h"
 
 /* Results equal the C reference only if nothing is fused. */
 #pragma OPENCL FP_CONTRACT OFF
@@ -9,27 +12,21 @@
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_ (a, b)
 
-/* OclDepth */
-#define U8 0
-#define S8 1
-#define U16 2
-#define S16 3
-#define S32 4
-#define F32 5
-#define F64 6
-
-/* OclBorder */
-#define REFLECT_101 0
-#define REPLICATE 1
-#define CONSTANT 2
-#define UNDEFINED 3
+/* Short names for OclDepth and OclBorder. */
+#define U8 OCL_U8
+#define S8 OCL_S8
+#define U16 OCL_U16
+#define S16 OCL_S16
+#define S32 OCL_S32
+#define F32 OCL_F32
+#define F64 OCL_F64
+#define REFLECT_101 OCL_BORDER_REFLECT_101
+#define REPLICATE OCL_BORDER_REPLICATE
+#define CONSTANT OCL_BORDER_CONSTANT
+#define UNDEFINED OCL_BORDER_UNDEFINED
 
 /* The parameters that OCL_PLANE() fills, and a pointer to the start of a row. */
-typedef struct {
-  long offset;
-  int stride, width, height, unused;
-} Plane;
-
+typedef OclPlaneLayout Plane;
 #define PLANE_ARGS(name) global uchar *restrict name##_bytes, Plane name
 #define PLANE_ROW(name, y) (name##_bytes + name.offset + (long) (y) *name.stride)
 

@@ -11,12 +11,18 @@ from pathlib import Path
 def expand(path: Path) -> str:
     """The file's text; #line keeps a driver's build log pointing at the right place."""
     lines = [f'#line 1 "{path.name}"']
+    guard = f"INCLUDED_{path.stem.upper()}"
     for number, line in enumerate(path.read_text(encoding="ascii").splitlines(), start=1):
         include = re.fullmatch(r'#include "(.+)"', line)
         if include:
             lines += [expand(path.parent / include[1]), f'#line {number + 1} "{path.name}"']
+        elif line == "#pragma once":
+            # All files become one text, in which the pragma would mean nothing.
+            lines = [f"#ifndef {guard}", f"#define {guard}", *lines, ""]
         else:
             lines.append(line)
+    if lines[0].startswith("#ifndef"):
+        lines.append("#endif")
     return "\n".join(lines)
 
 

@@ -1,10 +1,9 @@
 /* Where the planes of an image lie, whatever its format. */
+#pragma once
 
-typedef struct {
-  long offsets[4];
-  int strides[4];
-  int width, height, phase_x, phase_y;
-} Layout;
+#include "common.h"
+
+typedef OclImageLayout Layout;
 
 typedef struct {
   global uchar *planes[4];

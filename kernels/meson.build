@@ -19,9 +19,11 @@ kernel_headers = files(
   'candidates.h',
   'common.h',
   'image.h',
+  'layout.h',
   'pixels.h',
   'resize.h',
   'runs.h',
+  'shared.h',
   'values.h',
   'window.h',
 )

@@ -158,7 +158,7 @@ ocl_device_release_semaphore (OclDevice *device, gboolean acquired)
 
 static void
 set_build_error (OclDevice *device, cl_program program, cl_int status, const char *options,
-                 GError **error)
+                 char **raw_log, GError **error)
 {
   size_t size = 0;
   clGetProgramBuildInfo (program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -171,10 +171,13 @@ set_build_error (OclDevice *device, cl_program program, cl_int status, const cha
       "clBuildProgram failed with %s on %s. Update its driver or choose another device, and "
       "report this log.\nOptions: %s\n%s",
       ocl_status_name (status), device->name, options, text);
+  if (raw_log)
+    *raw_log = g_steal_pointer (&text);
 }
 
 static cl_program
-build_program (OclDevice *device, const char *source, const char *options, GError **error)
+build_program (OclDevice *device, const char *source, const char *options, char **log,
+               GError **error)
 {
   cl_int status;
   cl_program program = clCreateProgramWithSource (device->context, 1, &source, NULL, &status);
@@ -188,7 +191,7 @@ build_program (OclDevice *device, const char *source, const char *options, GErro
                        device->cpu_shapes, device->group_size, options);
   status = clBuildProgram (program, 1, &device->id, all_options, NULL, NULL);
   if (status != CL_SUCCESS) {
-    set_build_error (device, program, status, all_options, error);
+    set_build_error (device, program, status, all_options, log, error);
     clReleaseProgram (program);
     return NULL;
   }
@@ -196,13 +199,21 @@ build_program (OclDevice *device, const char *source, const char *options, GErro
 }
 
 cl_program
-ocl_device_get_program (OclDevice *device, const char *source, const char *options, GError **error)
+ocl_device_build_program (OclDevice *device, const char *source, const char *options, char **log,
+                          GError **error)
 {
-  g_autofree char *key = g_strdup_printf ("%p%s", (const void *) source, options);
+  g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, source, -1);
+  g_autofree char *key = g_strconcat (digest, options, NULL);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->build_lock);
 
   cl_program program = g_hash_table_lookup (device->programs, key);
-  if (!program && (program = build_program (device, source, options, error)))
+  if (!program && (program = build_program (device, source, options, log, error)))
     g_hash_table_insert (device->programs, g_steal_pointer (&key), program);
   return program;
+}
+
+cl_program
+ocl_device_get_program (OclDevice *device, const char *source, const char *options, GError **error)
+{
+  return ocl_device_build_program (device, source, options, NULL, error);
 }

@@ -43,6 +43,8 @@ void ocl_device_close (OclDevice *device);
 gboolean ocl_device_acquire_semaphore (OclDevice *device);
 void ocl_device_release_semaphore (OclDevice *device, gboolean acquired);
 
-/* Blocks while it builds, the first time. The program belongs to @device. @source is static. */
+/* Blocks while it builds, the first time. The program belongs to @device. */
+cl_program ocl_device_build_program (OclDevice *device, const char *source, const char *options,
+                                     char **log, GError **error);
 cl_program ocl_device_get_program (OclDevice *device, const char *source, const char *options,
                                    GError **error);

@@ -2,22 +2,13 @@
  * through build options, and no code knows formats by name. */
 #pragma once
 
+#include "kernels/layout.h"
 #include "opencl/geometry/rect.h"
 #include "opencl/runtime/buffer.h"
 
-#define OCL_MAX_CHANNELS 4
 #define OCL_MAX_SIDE 16384
 #define OCL_ALL_CHANNELS 0xfU
 #define OCL_COLOR_CHANNELS 0x7U
-
-/* kernels/common.h has the same numbers for these two. */
-typedef enum { OCL_U8, OCL_S8, OCL_U16, OCL_S16, OCL_S32, OCL_F32, OCL_F64 } OclDepth;
-typedef enum {
-  OCL_BORDER_REFLECT_101,
-  OCL_BORDER_REPLICATE,
-  OCL_BORDER_CONSTANT,
-  OCL_BORDER_UNDEFINED
-} OclBorder;
 
 /* Pixel (x, y) has this channel in row y >> sub_y of its plane, at sample offset + (x >> sub_x) *
  * step. */

@@ -2,18 +2,6 @@
 
 #define MAX_PARAMETERS 64
 
-/* Plane of kernels/common.h, and Layout of kernels/image.h. */
-typedef struct {
-  cl_long offset;
-  cl_int stride, width, height, unused;
-} PlaneLayout;
-
-typedef struct {
-  cl_long offsets[OCL_MAX_CHANNELS];
-  cl_int strides[OCL_MAX_CHANNELS];
-  cl_int width, height, phase_x, phase_y;
-} ImageLayout;
-
 /* One parameter of the kernel function. An OclArg makes one or more. */
 typedef struct {
   OclBuffer *buffer;
@@ -21,8 +9,8 @@ typedef struct {
   gsize size;
   union {
     cl_mem mem;
-    PlaneLayout plane;
-    ImageLayout image;
+    OclPlaneLayout plane;
+    OclImageLayout image;
   };
 } Parameter;
 
@@ -55,7 +43,8 @@ kernel_equal (gconstpointer first, gconstpointer second)
 {
   const OclKernel *a = first, *b = second;
 
-  return a->source == b->source && a->name == b->name && a->n_options == b->n_options &&
+  return a->source == b->source && a->user_source == b->user_source && a->name == b->name &&
+         a->n_options == b->n_options &&
          memcmp (a->option_names, b->option_names, a->n_options * sizeof (char *)) == 0 &&
          memcmp (a->option_values, b->option_values, a->n_options * sizeof (int)) == 0;
 }
@@ -66,14 +55,32 @@ release_kernel (gpointer handle)
   clReleaseKernel (handle);
 }
 
+static void
+free_kernel_key (gpointer key)
+{
+  OclKernel *kernel = key;
+
+  g_clear_pointer (&kernel->user_source, g_ref_string_release);
+  g_free (kernel);
+}
+
+static OclKernel *
+copy_kernel_key (const OclKernel *kernel)
+{
+  if (kernel->user_source)
+    g_ref_string_acquire (kernel->user_source);
+  return g_memdup2 (kernel, sizeof *kernel);
+}
+
 static cl_kernel
-create_kernel (OclDevice *device, const OclKernel *kernel, GError **error)
+create_kernel (OclDevice *device, const OclKernel *kernel, char **log, GError **error)
 {
   g_autoptr (GString) options = g_string_new (NULL);
   for (int i = 0; i < kernel->n_options; i++)
     g_string_append_printf (options, " -D%s=%d", kernel->option_names[i], kernel->option_values[i]);
 
-  cl_program program = ocl_device_get_program (device, kernel->source, options->str, error);
+  cl_program program = ocl_device_build_program (
+      device, kernel->user_source ? kernel->user_source : kernel->source, options->str, log, error);
   if (!program)
     return NULL;
 
@@ -84,21 +91,31 @@ create_kernel (OclDevice *device, const OclKernel *kernel, GError **error)
 
 /* Lets go of the queue's lock while it builds, so that other threads keep streaming. */
 static cl_kernel
-get_kernel_locked (OclQueue *queue, const OclKernel *kernel, GError **error)
+get_kernel_locked (OclQueue *queue, const OclKernel *kernel, char **log, GError **error)
 {
   if (!queue->kernels)
-    queue->kernels = g_hash_table_new_full (kernel_hash, kernel_equal, g_free, release_kernel);
+    queue->kernels =
+        g_hash_table_new_full (kernel_hash, kernel_equal, free_kernel_key, release_kernel);
 
   cl_kernel handle = g_hash_table_lookup (queue->kernels, kernel);
   if (handle)
     return handle;
 
   ocl_queue_unlock (queue);
-  handle = create_kernel (queue->device, kernel, error);
+  handle = create_kernel (queue->device, kernel, log, error);
   ocl_queue_lock (queue);
   if (handle)
-    g_hash_table_insert (queue->kernels, g_memdup2 (kernel, sizeof *kernel), handle);
+    g_hash_table_insert (queue->kernels, copy_kernel_key (kernel), handle);
   return handle;
+}
+
+gboolean
+ocl_kernel_build (OclQueue *queue, const OclKernel *kernel, char **log, GError **error)
+{
+  ocl_queue_lock (queue);
+  gboolean built = get_kernel_locked (queue, kernel, log, error) != NULL;
+  ocl_queue_unlock (queue);
+  return built;
 }
 
 static Parameter *
@@ -138,13 +155,13 @@ add_planes (Parameters *parameters, OclQueue *queue, const OclImage *image, OclA
   return TRUE;
 }
 
-static ImageLayout
+static OclImageLayout
 describe_image (const OclImage *image)
 {
-  ImageLayout layout = { .width = image->width,
-                         .height = image->height,
-                         .phase_x = image->phase_x,
-                         .phase_y = image->phase_y };
+  OclImageLayout layout = { .width = image->width,
+                            .height = image->height,
+                            .phase_x = image->phase_x,
+                            .phase_y = image->phase_y };
 
   for (int p = 0; p < image->format.n_planes; p++) {
     layout.offsets[p] = image->planes[p].offset;
@@ -173,14 +190,14 @@ add_argument (Parameters *parameters, OclQueue *queue, const OclArg *arg, GError
     case OCL_ARG_PLANE:
       if (!add_planes (parameters, queue, image, arg->access, 1, error))
         return FALSE;
-      add_parameter (parameters, sizeof (PlaneLayout))->plane =
-          (PlaneLayout){ image->planes[0].offset, (cl_int) image->planes[0].stride, image->width,
-                         image->height, 0 };
+      add_parameter (parameters, sizeof (OclPlaneLayout))->plane =
+          (OclPlaneLayout){ image->planes[0].offset, (cl_int) image->planes[0].stride, image->width,
+                            image->height, 0 };
       return TRUE;
     default:
       if (!add_planes (parameters, queue, image, arg->access, OCL_MAX_CHANNELS, error))
         return FALSE;
-      add_parameter (parameters, sizeof (ImageLayout))->image = describe_image (image);
+      add_parameter (parameters, sizeof (OclImageLayout))->image = describe_image (image);
       return TRUE;
   }
 }
@@ -194,7 +211,7 @@ enqueue (OclQueue *queue, const OclKernel *kernel, OclGrid grid, const Parameter
   size_t global[] = { local[0] * grid.groups[0], local[1] * grid.groups[1] };
 
   ocl_queue_lock (queue);
-  cl_kernel handle = get_kernel_locked (queue, kernel, error);
+  cl_kernel handle = get_kernel_locked (queue, kernel, NULL, error);
   gboolean bound = handle != NULL;
   for (guint i = 0; bound && i < parameters->count; i++)
     bound = OCL_CALL (error, clSetKernelArg, handle, i, parameters->items[i].size,

@@ -6,9 +6,12 @@
 
 #define OCL_MAX_OPTIONS 40
 
-/* One specialisation of a kernel. The strings are static. */
+/* One specialisation of a kernel. The strings are static, but for @user_source. */
 typedef struct {
   const char *source; /* An ocl_source_ of kernels/sources.h */
+  /* Text made at run time, in place of @source. It comes from g_ref_string_new_intern(), so that
+   * equal texts have one address. The caller keeps its own reference. */
+  char *user_source;
   const char *name;
   /* Another command comes at once, whose flush may serve for both. */
   gboolean is_followed;
@@ -52,6 +55,10 @@ typedef struct {
   int groups[2];
   int items[2];
 } OclGrid;
+
+/* Builds @kernel as its first launch would. If the compiler rejects it, the error is
+ * OCL_ERROR_BUILD and *@log, unless @log is NULL, is the compiler's own output, for g_free(). */
+gboolean ocl_kernel_build (OclQueue *queue, const OclKernel *kernel, char **log, GError **error);
 
 /* Does not wait for the kernel. */
 gboolean ocl_kernel_launch (OclQueue *queue, const OclKernel *kernel, OclGrid grid,
