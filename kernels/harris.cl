@@ -295,6 +295,11 @@ find_maxima (local const float *scores, int first, int columns, int rows, float 
   }
 }
 
+/* The hint says that the kernel is vectorised already. Without it, Intel's CPU compiler tries to
+ * vectorise it again and crashes. */
+#if CPU_SHAPES
+__attribute__ ((vec_type_hint (float16)))
+#endif
 kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
 harris (PLANE_ARGS (picture), Search search, global Tally *tallies, global Slice *slices)
 {

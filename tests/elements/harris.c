@@ -64,6 +64,10 @@ GST_START_TEST (test_properties_reach_the_search)
   check ("quality=0.3 min-distance=2.5 roi=<31,17,1000,40>", in, &params);
 
   params = defaults;
+  params.roi = (RefRect){ 0, 0, 45, 45 };
+  check ("roi=<-5,-5,50,50>", in, &params);
+
+  params = defaults;
   params.max_corners = 10;
   params.grid_columns = 3;
   params.grid_rows = params.cell_corners = 2;

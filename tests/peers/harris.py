@@ -18,12 +18,17 @@ class Harris(unittest.TestCase):
                             for point in find_keypoints([photo], f"clharris method={method}")[0]}
                     theirs = cv2.goodFeaturesToTrack(photo, 0, 0.01, 10,
                                                      useHarrisDetector=method == "harris")
-                    inner = {(x, y) for x, y in theirs.reshape(-1, 2).tolist()
-                             if MARGIN <= x < width - MARGIN and MARGIN <= y < height - MARGIN}
+                    ours, theirs = (
+                        {(x, y) for x, y in corners
+                         if MARGIN <= x < width - MARGIN and MARGIN <= y < height - MARGIN}
+                        for corners in (ours, theirs.reshape(-1, 2).tolist()))
+                    missing, spurious = theirs - ours, ours - theirs
 
-                    print(f"{name}, {method}: {len(inner & ours)} of {len(inner)}")
-                    self.assertGreater(len(inner), 30)
-                    self.assertGreaterEqual(len(inner & ours), 0.99 * len(inner))
+                    print(f"{name}, {method}: of {len(theirs)} corners, {len(missing)} are missing "
+                          f"and {len(spurious)} spurious")
+                    self.assertGreater(len(theirs), 30)
+                    self.assertLessEqual(len(missing), 0.01 * len(theirs))
+                    self.assertLessEqual(len(spurious), 0.01 * len(ours))
 
 
 if __name__ == "__main__":
