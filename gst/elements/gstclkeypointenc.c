@@ -1,18 +1,23 @@
 #include "gst/base/gstclelement.h"
-#include "gst/cl/gstclkeypointmeta.h"
+#include "gst/base/gstclmetas.h"
 #include "gst/elements/gstclelements.h"
+#include "gst/elements/gstclkeypointtext.h"
 
 #include <gst/base/gstbasetransform.h>
-#include <math.h>
 
-#define CSV_HEADER "frame,pts,x,y,strength,level,id,age,dx,dy\n"
+typedef enum { CONTENT_KEYPOINTS, CONTENT_MOTION } Content;
+
+enum { PROP_CONTENT = 1 };
 
 G_DECLARE_FINAL_TYPE (GstClKeypointEnc, gst_cl_keypoint_enc, GST, CL_KEYPOINT_ENC, GstBaseTransform)
 
 struct _GstClKeypointEnc {
   GstBaseTransform parent;
 
+  Content content;
   gboolean is_csv, has_header;
+  /* The columns that the CSV header names, and those that came too late for it. */
+  guint columns, late_columns;
   guint64 frame;
 };
 
@@ -27,124 +32,99 @@ static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
 static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
     "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS ("application/x-ndjson; text/csv"));
 
+static GST_CL_DEFINE_ENUM (get_content_type, "GstClKeypointEncContent",
+                           { CONTENT_KEYPOINTS, "The keypoints; JSON also has the motion, if there is one", "keypoints" },
+                           { CONTENT_MOTION, "Only the motion, one line for each frame", "motion" });
+
 static void
-append_text (GString *text, const char *prefix, const char *words)
+gst_cl_keypoint_enc_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  g_string_append (text, prefix);
-  g_string_append (text, words);
-}
-
-/* Nearly all numbers are whole, and printf would take longer over them than the search for corners.
- */
-static void
-append_integer (GString *text, const char *prefix, guint64 number)
-{
-  char digits[20];
-  gsize first = sizeof digits;
-
-  do {
-    digits[--first] = (char) ('0' + number % 10);
-    number /= 10;
-  } while (number > 0);
-  g_string_append (text, prefix);
-  g_string_append_len (text, digits + first, (gssize) (sizeof digits - first));
-}
-
-/* Nine digits read back to the same float. */
-static void
-append_float (GString *text, const char *prefix, float number, const char *missing)
-{
-  char digits[G_ASCII_DTOSTR_BUF_SIZE];
-
-  if (!signbit (number) && number < 1e9F && number == (float) (guint) number)
-    append_integer (text, prefix, (guint) number);
-  else
-    append_text (text, prefix,
-                 isfinite (number) ? g_ascii_formatd (digits, sizeof digits, "%.9g", number)
-                                   : missing);
+  g_atomic_int_set (&GST_CL_KEYPOINT_ENC (object)->content, g_value_get_enum (value));
 }
 
 static void
-append_time (GString *text, const char *prefix, GstClockTime time, const char *missing)
+gst_cl_keypoint_enc_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  if (GST_CLOCK_TIME_IS_VALID (time))
-    append_integer (text, prefix, time);
-  else
-    append_text (text, prefix, missing);
+  g_value_set_enum (value, g_atomic_int_get (&GST_CL_KEYPOINT_ENC (object)->content));
 }
 
+/* A second header would break most readers, so the first frame decides the columns. */
 static void
-append_point (GString *text, const GstClKeypoint *point, const char *const prefixes[8],
-              const char *missing)
+append_keypoint_csv (GstClKeypointEnc *self, GString *text, const GstClTextFrame *frame)
 {
-  append_float (text, prefixes[0], point->x, missing);
-  append_float (text, prefixes[1], point->y, missing);
-  append_float (text, prefixes[2], point->strength, missing);
-  append_integer (text, prefixes[3], point->level);
-  append_integer (text, prefixes[4], point->id);
-  append_integer (text, prefixes[5], point->age);
-  append_float (text, prefixes[6], point->dx, missing);
-  append_float (text, prefixes[7], point->dy, missing);
-}
+  guint columns = gst_cl_text_get_columns (frame->keypoints);
 
-static void
-append_json (GString *text, guint64 frame, GstClockTime pts, guint width, guint height,
-             GArray *keypoints)
-{
-  static const char *const keys[] = { "{\"x\":",  ",\"y\":",   ",\"strength\":", ",\"level\":",
-                                      ",\"id\":", ",\"age\":", ",\"dx\":",       ",\"dy\":" };
-
-  append_integer (text, "{\"frame\":", frame);
-  append_time (text, ",\"pts\":", pts, "null");
-  append_integer (text, ",\"width\":", width);
-  append_integer (text, ",\"height\":", height);
-  g_string_append (text, ",\"keypoints\":[");
-  for (guint i = 0; i < keypoints->len; i++) {
-    append_point (text, &g_array_index (keypoints, GstClKeypoint, i), keys, "null");
-    g_string_append (text, i + 1 < keypoints->len ? "}," : "}");
+  if (!self->has_header) {
+    self->columns = columns;
+    self->late_columns = 0;
+    gst_cl_text_append_keypoint_header (text, columns);
   }
-  g_string_append (text, "]}\n");
+
+  guint late = columns & ~self->columns & ~self->late_columns;
+  self->late_columns |= late;
+  if (late)
+    GST_ELEMENT_WARNING (self, STREAM, ENCODE,
+                         ("The column %s is left out of the CSV, because the first frame did not have it. Attach it to every frame, or write JSON lines.",
+                          gst_cl_text_name_column (late)),
+                         (NULL));
+  gst_cl_text_append_keypoint_rows (text, frame, self->columns);
 }
 
-static void
-append_csv (GString *text, guint64 frame, GstClockTime pts, GArray *keypoints)
+static gboolean
+encode (GstClKeypointEnc *self, GstBuffer *buffer, GString *text, GError **error)
 {
-  static const char *const commas[] = { ",", ",", ",", ",", ",", ",", ",", "," };
+  gboolean is_motion_only = g_atomic_int_get (&self->content) == CONTENT_MOTION;
+  GstClTextFrame frame = { .number = self->frame,
+                           .pts = GST_BUFFER_PTS (buffer),
+                           .stream_time = gst_cl_buffer_get_stream_time (buffer, &self->parent.segment) };
+  g_autoptr (OclKeypoints) keypoints = NULL;
+  OclMotion motion;
 
-  for (guint i = 0; i < keypoints->len; i++) {
-    append_integer (text, "", frame);
-    append_time (text, ",", pts, "");
-    append_point (text, &g_array_index (keypoints, GstClKeypoint, i), commas, "");
-    g_string_append_c (text, '\n');
+  if (is_motion_only || gst_cl_motion_meta_peek (buffer)) {
+    if (!gst_cl_motion_meta_read (buffer, &motion, &frame.width, &frame.height, error))
+      return FALSE;
+    frame.motion = &motion;
   }
+  if (!is_motion_only) {
+    frame.keypoints = keypoints = gst_cl_keypoint_meta_read (buffer, error);
+    if (!keypoints)
+      return FALSE;
+    frame.width = keypoints->width;
+    frame.height = keypoints->height;
+  }
+
+  if (!self->is_csv) {
+    gst_cl_text_append_json (text, &frame);
+  } else if (keypoints) {
+    append_keypoint_csv (self, text, &frame);
+  } else {
+    if (!self->has_header)
+      gst_cl_text_append_motion_header (text);
+    gst_cl_text_append_motion_row (text, &frame);
+  }
+  GST_CL_LOG (self, "frame %" G_GUINT64_FORMAT ": %u keypoints, %" G_GSIZE_FORMAT " bytes", self->frame,
+              keypoints ? keypoints->count : 0, text->len);
+  self->has_header = self->is_csv;
+  self->frame++;
+  return TRUE;
 }
 
 static GstFlowReturn
 gst_cl_keypoint_enc_generate_output (GstBaseTransform *trans, GstBuffer **out)
 {
-  GstClKeypointEnc *self = GST_CL_KEYPOINT_ENC (trans);
   g_autoptr (GstBuffer) in = g_steal_pointer (&trans->queued_buf);
+  g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GError) error = NULL;
-  guint width, height;
 
   if (!in)
     return GST_FLOW_OK;
-  g_autoptr (GArray) keypoints = gst_cl_buffer_get_keypoints (in, &width, &height, &error);
-  if (!keypoints) {
-    gst_cl_post_error (GST_ELEMENT (self), error);
+  if (!encode (GST_CL_KEYPOINT_ENC (trans), in, text, &error)) {
+    gst_cl_post_error (GST_ELEMENT (trans), error);
     return GST_FLOW_ERROR;
   }
 
-  GString *text = g_string_new (self->is_csv && !self->has_header ? CSV_HEADER : "");
-  if (self->is_csv)
-    append_csv (text, self->frame, GST_BUFFER_PTS (in), keypoints);
-  else
-    append_json (text, self->frame, GST_BUFFER_PTS (in), width, height, keypoints);
-  self->has_header = self->is_csv;
-  self->frame++;
-
-  /* An empty one too, for a frame with no rows: a sink needs it to preroll and to keep time. */
-  g_autoptr (GBytes) bytes = g_string_free_to_bytes (text);
+  /* A frame with no rows gives an empty buffer, which a sink needs to preroll and to keep time. */
+  g_autoptr (GBytes) bytes = g_string_free_to_bytes (g_steal_pointer (&text));
   *out = gst_buffer_new_wrapped_bytes (bytes);
   gst_buffer_copy_into (*out, in, GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
   return GST_FLOW_OK;
@@ -205,7 +185,12 @@ gst_cl_keypoint_enc_class_init (GstClKeypointEncClass *klass)
 
   gst_element_class_set_static_metadata (
       element_class, "Keypoint encoder", "Encoder/Metadata",
-      "Writes each frame's keypoints as a JSON line or as CSV rows", GST_CL_AUTHORS);
+      "Writes each frame's keypoints and motion as a JSON line or as CSV rows", GST_CL_AUTHORS);
+  G_OBJECT_CLASS (klass)->set_property = gst_cl_keypoint_enc_set_property;
+  G_OBJECT_CLASS (klass)->get_property = gst_cl_keypoint_enc_get_property;
+  g_object_class_install_property (G_OBJECT_CLASS (klass), PROP_CONTENT,
+      g_param_spec_enum ("content", "Content", "What to write", get_content_type (), CONTENT_KEYPOINTS,
+                         G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY));
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
   transform_class->transform_caps = gst_cl_keypoint_enc_transform_caps;

@@ -4,6 +4,7 @@ support_sources = files(
   'formats.c',
   'frames.c',
   'images.c',
+  'metas.c',
   'pipeline.c',
   'scenes.c',
   'transfer.c',
