@@ -8,8 +8,8 @@
 /* Keeps an edge that rounding put just below a whole number from losing a pixel. */
 #define ROUNDING 1e-6
 
-gboolean
-gst_cl_meta_has_tag (const GstMeta *meta, const char *tag)
+static gboolean
+has_tag (const GstMeta *meta, const char *tag)
 {
   return gst_meta_api_type_has_tag (meta->info->api, g_quark_from_static_string (tag));
 }
@@ -17,8 +17,8 @@ gst_cl_meta_has_tag (const GstMeta *meta, const char *tag)
 static gboolean
 stays_behind (const GstMeta *meta)
 {
-  return !meta->info->transform_func || gst_cl_meta_has_tag (meta, GST_META_TAG_MEMORY_STR) ||
-         gst_cl_meta_has_tag (meta, GST_META_TAG_MEMORY_REFERENCE_STR) ||
+  return !meta->info->transform_func || has_tag (meta, GST_META_TAG_MEMORY_STR) ||
+         has_tag (meta, GST_META_TAG_MEMORY_REFERENCE_STR) ||
          meta->info->api == GST_VIDEO_CROP_META_API_TYPE;
 }
 
@@ -144,7 +144,7 @@ transform_by_gstreamer (GstBuffer *to, GstMeta *meta, GstBuffer *from, OclRect c
 static gboolean
 has_coordinates (const GstMeta *meta)
 {
-  return gst_cl_meta_has_tag (meta, GST_META_TAG_VIDEO_SIZE_STR) ||
+  return has_tag (meta, GST_META_TAG_VIDEO_SIZE_STR) ||
          g_str_equal (g_type_name (meta->info->api), "GstAnalyticsRelationMetaAPI");
 }
 

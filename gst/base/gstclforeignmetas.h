@@ -4,8 +4,6 @@
 
 #include "gst/cl/gstclmetatransform-private.h"
 
-gboolean gst_cl_meta_has_tag (const GstMeta *meta, const char *tag);
-
 /* A meta that depends on the picture's size, and cannot be told the mapping, is left behind. */
 void gst_cl_carry_foreign_meta (GstBuffer *to, GstMeta *meta, GstBuffer *from,
                                 const GstClMetaTransform *transform);

@@ -1,6 +1,7 @@
 #include "gst/base/gstclmetas.h"
 
 #include "gst/base/gstclforeignmetas.h"
+#include "gst/cl/gstclmaskmeta-private.h"
 
 static GstClCustomMetaType *const custom_metas[] = { &gst_cl_keypoint_meta, &gst_cl_motion_meta,
                                                      &gst_cl_camera_meta, &gst_cl_transform_meta };
@@ -46,7 +47,7 @@ gst_cl_carry_metas (GstBuffer *to, const GstClFrame *from, const OclMapping *map
     if (custom) {
       if (!gst_cl_custom_meta_carry (custom, to, from->buffer, &transform, error))
         return FALSE;
-    } else if (gst_cl_meta_has_tag (meta, GST_CL_META_TAG_MAPPING)) {
+    } else if (meta->info->api == gst_cl_mask_meta_api_get_type ()) {
       meta->info->transform_func (to, meta, from->buffer, GST_CL_META_TRANSFORM_MAPPING,
                                   &transform);
     } else {

@@ -6,8 +6,7 @@
 
 #include <gst/gst.h>
 
-/* A meta of ours with this tag gets GST_CL_META_TRANSFORM_MAPPING in its transform function. */
-#define GST_CL_META_TAG_MAPPING "gst-cl-mapping"
+/* Our private metas get this type in their transform function. */
 #define GST_CL_META_TRANSFORM_MAPPING (gst_cl_meta_transform_mapping_quark ())
 
 /* The data of that transform. */

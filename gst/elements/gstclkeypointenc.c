@@ -32,9 +32,10 @@ static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
 static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
     "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS ("application/x-ndjson; text/csv"));
 
-static GST_CL_DEFINE_ENUM (get_content_type, "GstClKeypointEncContent",
-                           { CONTENT_KEYPOINTS, "The keypoints; JSON also has the motion, if there is one", "keypoints" },
-                           { CONTENT_MOTION, "Only the motion, one line for each frame", "motion" });
+static GST_CL_DEFINE_ENUM (
+    get_content_type, "GstClKeypointEncContent",
+    { CONTENT_KEYPOINTS, "The keypoints; JSON also has the motion, if there is one", "keypoints" },
+    { CONTENT_MOTION, "Only the motion, one line for each frame", "motion" });
 
 static void
 gst_cl_keypoint_enc_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
@@ -64,7 +65,8 @@ append_keypoint_csv (GstClKeypointEnc *self, GString *text, const GstClTextFrame
   self->late_columns |= late;
   if (late)
     GST_ELEMENT_WARNING (self, STREAM, ENCODE,
-                         ("The column %s is left out of the CSV, because the first frame did not have it. Attach it to every frame, or write JSON lines.",
+                         ("The column %s is left out of the CSV, because the first frame did not "
+                          "have it. Attach it to every frame, or write JSON lines.",
                           gst_cl_text_name_column (late)),
                          (NULL));
   gst_cl_text_append_keypoint_rows (text, frame, self->columns);
@@ -76,7 +78,8 @@ encode (GstClKeypointEnc *self, GstBuffer *buffer, GString *text, GError **error
   gboolean is_motion_only = g_atomic_int_get (&self->content) == CONTENT_MOTION;
   GstClTextFrame frame = { .number = self->frame,
                            .pts = GST_BUFFER_PTS (buffer),
-                           .stream_time = gst_cl_buffer_get_stream_time (buffer, &self->parent.segment) };
+                           .stream_time =
+                               gst_cl_buffer_get_stream_time (buffer, &self->parent.segment) };
   g_autoptr (OclKeypoints) keypoints = NULL;
   OclMotion motion;
 
@@ -102,8 +105,8 @@ encode (GstClKeypointEnc *self, GstBuffer *buffer, GString *text, GError **error
       gst_cl_text_append_motion_header (text);
     gst_cl_text_append_motion_row (text, &frame);
   }
-  GST_CL_LOG (self, "frame %" G_GUINT64_FORMAT ": %u keypoints, %" G_GSIZE_FORMAT " bytes", self->frame,
-              keypoints ? keypoints->count : 0, text->len);
+  GST_CL_LOG (self, "frame %" G_GUINT64_FORMAT ": %u keypoints, %" G_GSIZE_FORMAT " bytes",
+              self->frame, keypoints ? keypoints->count : 0, text->len);
   self->has_header = self->is_csv;
   self->frame++;
   return TRUE;
@@ -188,8 +191,10 @@ gst_cl_keypoint_enc_class_init (GstClKeypointEncClass *klass)
       "Writes each frame's keypoints and motion as a JSON line or as CSV rows", GST_CL_AUTHORS);
   G_OBJECT_CLASS (klass)->set_property = gst_cl_keypoint_enc_set_property;
   G_OBJECT_CLASS (klass)->get_property = gst_cl_keypoint_enc_get_property;
-  g_object_class_install_property (G_OBJECT_CLASS (klass), PROP_CONTENT,
-      g_param_spec_enum ("content", "Content", "What to write", get_content_type (), CONTENT_KEYPOINTS,
+  g_object_class_install_property (
+      G_OBJECT_CLASS (klass), PROP_CONTENT,
+      g_param_spec_enum ("content", "Content", "What to write", get_content_type (),
+                         CONTENT_KEYPOINTS,
                          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY));
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);

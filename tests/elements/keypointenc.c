@@ -57,7 +57,9 @@ GST_START_TEST (test_json_needs_no_device)
          "{\"x\":12,\"y\":40,\"strength\":0.125,\"level\":0,\"id\":0,\"age\":0,\"dx\":0,\"dy\":0},"
          "{\"x\":0.5,\"y\":-0.25,\"strength\":3,\"level\":2,\"id\":18446744073709551615,"
          "\"age\":9,\"dx\":-1,\"dy\":1.5}],\"time\":40}\n");
-  expect_text (p, "{\"frame\":1,\"pts\":null,\"width\":768,\"height\":576,\"keypoints\":[],\"time\":null}\n");
+  expect_text (
+      p,
+      "{\"frame\":1,\"pts\":null,\"width\":768,\"height\":576,\"keypoints\":[],\"time\":null}\n");
 }
 GST_END_TEST
 
@@ -73,8 +75,8 @@ GST_START_TEST (test_csv_has_one_header_a_run)
     push (p, NULL, 0, 80);
     push (p, points, 1, GST_CLOCK_TIME_NONE);
     expect_text (p, CSV_HEADER);
-    expect_text (p,
-                 "1,40,12,40,0.125,0,0,0,0,0,40\n1,40,0.5,-0.25,3,2,18446744073709551615,9,-1,1.5,40\n");
+    expect_text (
+        p, "1,40,12,40,0.125,0,0,0,0,0,40\n1,40,0.5,-0.25,3,2,18446744073709551615,9,-1,1.5,40\n");
     expect_text (p, "");
     expect_text (p, "3,,12,40,0.125,0,0,0,0,0,\n");
     support_set_state (p, GST_STATE_READY);
@@ -108,7 +110,8 @@ GST_START_TEST (test_numbers_read_back_to_the_same_bits)
   for (gsize i = 0; i < G_N_ELEMENTS (many); i++) {
     float x = (float) g_ascii_strtod (rows[i] + strlen ("0,0,"), NULL);
     fail_unless (x == many[i].x && !signbit (x) == !signbit (many[i].x), "%s", rows[i]);
-    fail_unless (g_str_has_prefix (rows[i], support_printf ("0,0,%.9g,", many[i].x)), "%s", rows[i]);
+    fail_unless (g_str_has_prefix (rows[i], support_printf ("0,0,%.9g,", many[i].x)), "%s",
+                 rows[i]);
   }
 }
 GST_END_TEST
@@ -157,15 +160,19 @@ new_frame_with_columns (void)
 
 GST_START_TEST (test_columns_follow_the_released_keys)
 {
-  g_autoptr (SupportPipeline) json = support_launch ("appsrc name=in ! clkeypointenc ! appsink name=out");
-  g_autoptr (SupportPipeline) csv = support_launch ("appsrc name=in ! clkeypointenc ! text/csv ! appsink name=out");
+  g_autoptr (SupportPipeline) json =
+      support_launch ("appsrc name=in ! clkeypointenc ! appsink name=out");
+  g_autoptr (SupportPipeline) csv =
+      support_launch ("appsrc name=in ! clkeypointenc ! text/csv ! appsink name=out");
 
   support_push (json, "in", CAPS, new_frame_with_columns ());
   g_autofree char *text = pull_text (json);
   fail_unless (strstr (text, "\"dy\":0,\"angle\":90,\"size\":31,\"descriptor\":\"1f" ZEROS "a0\","
                              "\"ux\":-0.5,\"uy\":0.25,\"match_x\":7,\"match_y\":8,"
-                             "\"match_distance\":9,\"depth\":2.5,\"inlier\":true},{") != NULL, "%s", text);
-  fail_unless (strstr (text, "\"match_distance\":null,\"depth\":null,\"inlier\":false}]") != NULL, "%s", text);
+                             "\"match_distance\":9,\"depth\":2.5,\"inlier\":true},{") != NULL,
+               "%s", text);
+  fail_unless (strstr (text, "\"match_distance\":null,\"depth\":null,\"inlier\":false}]") != NULL,
+               "%s", text);
 
   support_push (csv, "in", CAPS, new_frame_with_columns ());
   push (csv, points, 1, 40);
@@ -179,7 +186,8 @@ GST_END_TEST
 
 GST_START_TEST (test_a_column_that_misses_the_header_is_a_warning)
 {
-  g_autoptr (SupportPipeline) p = support_launch ("appsrc name=in ! clkeypointenc ! text/csv ! appsink name=out");
+  g_autoptr (SupportPipeline) p =
+      support_launch ("appsrc name=in ! clkeypointenc ! text/csv ! appsink name=out");
 
   push (p, NULL, 0, 0);
   support_push (p, "in", CAPS, new_frame_with_columns ());
@@ -201,7 +209,8 @@ GST_START_TEST (test_time_is_the_stream_time)
   GST_BUFFER_PTS (buffer) = 80;
   gst_cl_buffer_set_keypoints (buffer, NULL, 0, 768, 576);
 
-  const char expected[] = "{\"frame\":0,\"pts\":80,\"width\":768,\"height\":576,\"keypoints\":[],\"time\":0}\n";
+  const char expected[] =
+      "{\"frame\":0,\"pts\":80,\"width\":768,\"height\":576,\"keypoints\":[],\"time\":0}\n";
   g_autoptr (GstBuffer) out = gst_harness_push_and_pull (harness, buffer);
   gst_check_buffer_data (out, expected, strlen (expected));
 }
@@ -212,9 +221,16 @@ push_motions (SupportPipeline *p)
 {
   const OclMotion motions[] = {
     { .model = OCL_MOTION_AFFINE },
-    { .model = OCL_MOTION_AFFINE, .found = TRUE, .matrix = { { 1, 0, 0.1, 0, 1, -2, 0, 0, 1 } }, .inliers = 12 },
-    { .model = OCL_MOTION_ESSENTIAL, .found = TRUE, .matrix = { { 0, -1, 0, 1 } }, .inliers = 9,
-      .rotation = OCL_MATRIX_IDENTITY, .translation = { 0, 0, 1 } },
+    { .model = OCL_MOTION_AFFINE,
+      .found = TRUE,
+      .matrix = { { 1, 0, 0.1, 0, 1, -2, 0, 0, 1 } },
+      .inliers = 12 },
+    { .model = OCL_MOTION_ESSENTIAL,
+      .found = TRUE,
+      .matrix = { { 0, -1, 0, 1 } },
+      .inliers = 9,
+      .rotation = OCL_MATRIX_IDENTITY,
+      .translation = { 0, 0, 1 } },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (motions); i++) {
@@ -232,22 +248,30 @@ GST_START_TEST (test_motion_in_json)
   const char *motions[] = {
     "null",
     "{\"model\":\"affine\",\"matrix\":[1,0,0.10000000000000001,0,1,-2,0,0,1],\"inliers\":12}",
-    "{\"model\":\"essential\",\"matrix\":[0,-1,0,1,0,0,0,0,0],\"inliers\":9,\"rotation\":[1,0,0,0,1,0,0,0,1],\"translation\":[0,0,1]}",
+    "{\"model\":\"essential\",\"matrix\":[0,-1,0,1,0,0,0,0,0],\"inliers\":9,\"rotation\":[1,0,0,0,"
+    "1,0,0,0,1],\"translation\":[0,0,1]}",
   };
-  g_autoptr (SupportPipeline) p = support_launch ("appsrc name=in ! clkeypointenc %s ! appsink name=out", __i__ ? "content=motion" : "");
+  g_autoptr (SupportPipeline) p = support_launch (
+      "appsrc name=in ! clkeypointenc %s ! appsink name=out", __i__ ? "content=motion" : "");
 
   push_motions (p);
   for (int i = 0; i < 3; i++)
-    expect_text (p, support_printf ("{\"frame\":%d,\"pts\":%d,\"width\":768,\"height\":576,%s\"time\":%d,\"motion\":%s}\n", i, i, keypoints, i, motions[i]));
+    expect_text (
+        p,
+        support_printf (
+            "{\"frame\":%d,\"pts\":%d,\"width\":768,\"height\":576,%s\"time\":%d,\"motion\":%s}\n",
+            i, i, keypoints, i, motions[i]));
 }
 GST_END_TEST
 
 GST_START_TEST (test_motion_in_csv)
 {
-  g_autoptr (SupportPipeline) p = support_launch ("appsrc name=in ! clkeypointenc content=motion ! text/csv ! appsink name=out");
+  g_autoptr (SupportPipeline) p = support_launch (
+      "appsrc name=in ! clkeypointenc content=motion ! text/csv ! appsink name=out");
 
   push_motions (p);
-  expect_text (p, "frame,pts,time,model,inliers,m11,m12,m13,m21,m22,m23,m31,m32,m33,r11,r12,r13,r21,r22,r23,r31,r32,r33,tx,ty,tz\n"
+  expect_text (p, "frame,pts,time,model,inliers,m11,m12,m13,m21,m22,m23,m31,m32,m33,r11,r12,r13,"
+                  "r21,r22,r23,r31,r32,r33,tx,ty,tz\n"
                   "0,0,0,,0,,,,,,,,,,,,,,,,,,,,,\n");
   expect_text (p, "1,1,1,affine,12,1,0,0.10000000000000001,0,1,-2,0,0,1,,,,,,,,,,,,\n");
   expect_text (p, "2,2,2,essential,9,0,-1,0,1,0,0,0,0,0,1,0,0,0,1,0,0,0,1,0,0,1\n");

@@ -35,7 +35,8 @@ support_get_numbers (const GstStructure *fields, const char *name, double *numbe
 {
   const GValue *array = gst_structure_get_value (fields, name);
 
-  fail_unless (array && gst_value_array_get_size (array) == count, "%s is not %u numbers", name, count);
+  fail_unless (array && gst_value_array_get_size (array) == count, "%s is not %u numbers", name,
+               count);
   for (guint i = 0; i < count; i++)
     numbers[i] = g_value_get_double (gst_value_array_get_value (array, i));
 }
@@ -69,7 +70,8 @@ support_get_keypoints (GstBuffer *buffer)
   const OclKeypoint *points = get_items (fields, "points", &size);
 
   fail_unless_equals_int (size, count * sizeof (OclKeypoint));
-  OclKeypoints *keypoints = ocl_keypoints_new (points, count, get_uint (fields, "width"), get_uint (fields, "height"));
+  OclKeypoints *keypoints =
+      ocl_keypoints_new (points, count, get_uint (fields, "width"), get_uint (fields, "height"));
   keypoints->match_width = get_uint (fields, "match-width");
   keypoints->match_height = get_uint (fields, "match-height");
   for (int i = 0; i < gst_structure_n_fields (fields); i++) {
@@ -92,7 +94,8 @@ support_get_motion (GstBuffer *buffer)
                        .reference_width = get_uint (fields, "reference-width"),
                        .reference_height = get_uint (fields, "reference-height") };
 
-  while (g_strcmp0 (ocl_motion_model_get_name (motion.model), gst_structure_get_string (fields, "model")) != 0)
+  while (g_strcmp0 (ocl_motion_model_get_name (motion.model),
+                    gst_structure_get_string (fields, "model")) != 0)
     fail_unless (++motion.model <= OCL_MOTION_ESSENTIAL);
   fail_unless (gst_structure_get_boolean (fields, "found", &motion.found));
   if (motion.found)
@@ -115,7 +118,8 @@ support_get_camera (GstBuffer *buffer)
 {
   const GstStructure *fields = require_fields (buffer, "GstClCameraMeta");
   OclLensModel model = g_str_equal (gst_structure_get_string (fields, "model"), "equidistant")
-                           ? OCL_LENS_EQUIDISTANT : OCL_LENS_RADIAL_TANGENTIAL;
+                           ? OCL_LENS_EQUIDISTANT
+                           : OCL_LENS_RADIAL_TANGENTIAL;
   OclCamera camera = { .width = get_uint (fields, "width"),
                        .height = get_uint (fields, "height"),
                        .has_pose = gst_structure_has_field (fields, "rotation") };
@@ -154,9 +158,11 @@ set_items (GstStructure *fields, const char *name, gconstpointer items, gsize si
 void
 support_attach_keypoints (GstBuffer *buffer, const OclKeypoints *keypoints)
 {
-  GstStructure *fields = add_meta (buffer, "GstClKeypointMeta", keypoints->width, keypoints->height);
+  GstStructure *fields =
+      add_meta (buffer, "GstClKeypointMeta", keypoints->width, keypoints->height);
 
-  gst_structure_set (fields, "count", G_TYPE_UINT, keypoints->count, "stride", G_TYPE_UINT, 40, NULL);
+  gst_structure_set (fields, "count", G_TYPE_UINT, keypoints->count, "stride", G_TYPE_UINT, 40,
+                     NULL);
   set_items (fields, "points", keypoints->points, keypoints->count * sizeof (OclKeypoint));
   if (keypoints->match_width > 0)
     gst_structure_set (fields, "match-width", G_TYPE_UINT, keypoints->match_width, "match-height",
@@ -174,7 +180,8 @@ support_attach_motion (GstBuffer *buffer, const OclMotion *motion, int width, in
   GstStructure *fields = add_meta (buffer, "GstClMotionMeta", width, height);
 
   gst_structure_set (fields, "model", G_TYPE_STRING, ocl_motion_model_get_name (motion->model),
-                     "found", G_TYPE_BOOLEAN, motion->found, "inliers", G_TYPE_UINT, motion->inliers, NULL);
+                     "found", G_TYPE_BOOLEAN, motion->found, "inliers", G_TYPE_UINT,
+                     motion->inliers, NULL);
   set_numbers (fields, "matrix", motion->matrix.m, 9);
   if (motion->model == OCL_MOTION_ESSENTIAL) {
     set_numbers (fields, "rotation", motion->rotation.m, 9);
@@ -190,9 +197,11 @@ support_attach_camera (GstBuffer *buffer, const OclCamera *camera)
 {
   GstStructure *fields = add_meta (buffer, "GstClCameraMeta", camera->width, camera->height);
 
-  gst_structure_set (fields, "model", G_TYPE_STRING, ocl_lens_model_get_name (camera->lens.model), NULL);
+  gst_structure_set (fields, "model", G_TYPE_STRING, ocl_lens_model_get_name (camera->lens.model),
+                     NULL);
   set_numbers (fields, "matrix", camera->matrix.m, 9);
-  set_numbers (fields, "distortion", camera->lens.coefficients, count_coefficients (camera->lens.model));
+  set_numbers (fields, "distortion", camera->lens.coefficients,
+               count_coefficients (camera->lens.model));
   if (camera->has_pose) {
     set_numbers (fields, "rotation", camera->rotation.m, 9);
     set_numbers (fields, "translation", camera->translation, 3);
