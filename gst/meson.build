@@ -11,6 +11,7 @@ gstcl_sources = files(
   'base/gstclsharing.c',
   'base/gstclsplitter.c',
   'base/gstclsplittercaps.c',
+  'base/gstclwarping.c',
   'cl/gstclbuffer.c',
   'cl/gstclbufferpool.c',
   'cl/gstclcamerameta.c',

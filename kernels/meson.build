@@ -12,6 +12,7 @@ kernel_files = files(
   'subpixel.cl',
   'thinning.cl',
   'track.cl',
+  'warp.cl',
 )
 
 kernel_headers = files(
@@ -25,6 +26,9 @@ kernel_headers = files(
   'runs.h',
   'shared.h',
   'values.h',
+  'warp_layers.h',
+  'warp_positions.h',
+  'warp_types.h',
   'window.h',
 )
 

@@ -21,6 +21,7 @@ opencl_sources = files(
   'ops/subpixel.c',
   'ops/track.c',
   'ops/tracker.c',
+  'ops/warp.c',
   'ops/window.c',
   'runtime/buffer.c',
   'runtime/device.c',

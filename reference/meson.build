@@ -11,6 +11,7 @@ reference_sources = files(
   'pyramid.c',
   'subpixel.c',
   'track.c',
+  'warp.c',
   'window.c',
 )
 

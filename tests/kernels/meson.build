@@ -11,6 +11,7 @@ kernel_tests = [
   'subpixel',
   'track',
   'tracker',
+  'warp',
 ]
 
 oclgrind = find_program('oclgrind', required: false)

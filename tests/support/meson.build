@@ -8,6 +8,7 @@ support_sources = files(
   'pipeline.c',
   'scenes.c',
   'transfer.c',
+  'warping.c',
 )
 
 gst_app_dep = dependency('gstreamer-app-1.0', version: gst_version)

@@ -1,0 +1,228 @@
+/* Resamples an image through a mapping, by METHOD. LAYER_0 to LAYER_3 give the format.
+ *
+ * An item makes ROWS rows of one run, whose pixels are LANE_STEP apart. On a CPU it goes on along
+ * the rows. Most runs read only pixels inside the input, and then skip all tests for the border. */
+
+#include "common.h"
+#include "image.h"
+#include "warp_layers.h"
+#include "warp_positions.h"
+
+/* The input samples on each axis that an output sample depends on, and how many of them come
+ * before its position. */
+#define TAPS (METHOD == OCL_WARP_NEAREST ? 1 : METHOD == OCL_WARP_BILINEAR ? 2 : 4)
+#define TAPS_BEFORE (METHOD == OCL_WARP_BICUBIC ? 1 : 0)
+
+/* Positions farther out than this, 4 million samples, show the border's colour. */
+#define MAX_POSITION 0x1p30f
+
+#define LAYER(l) ((l) == 0 ? LAYER_0 : (l) == 1 ? LAYER_1 : (l) == 2 ? LAYER_2 : LAYER_3)
+#define PLANE OCL_WARP_LAYER_PLANE
+#define OFFSET OCL_WARP_LAYER_OFFSET
+#define FOR_LAYERS(l, subsampled)                                                                  \
+  UNROLL                                                                                           \
+  for (int l = 0; l < OCL_WARP_MAX_LAYERS; l++)                                                    \
+    if (LAYER (l) && OCL_WARP_LAYER_IS_SUBSAMPLED (LAYER (l)) == (subsampled))
+
+/* Where a run's taps are: the first column and row, and the fractions beyond a whole sample. */
+typedef struct {
+  Ints column, row;
+  Words across, down;
+} Taps;
+
+INLINE bool
+is_all (Ints conditions)
+{
+#if RUN == 16
+  const ulong2 halves = as_ulong2 (CONVERT (char, conditions));
+  return (halves.x & halves.y) == ~0UL;
+#else
+  return all (conditions);
+#endif
+}
+
+INLINE Taps
+split_positions (Ints x, Ints y)
+{
+  const Taps taps = { (x >> OCL_WARP_FRACTION_BITS) - TAPS_BEFORE,
+                      (y >> OCL_WARP_FRACTION_BITS) - TAPS_BEFORE,
+                      REINTERPRET (uint, x & (ONE - 1)), REINTERPRET (uint, y & (ONE - 1)) };
+  return taps;
+}
+
+INLINE Ints
+round_down (Floats values)
+{
+  const Ints whole = CONVERT (int, values);
+  return CONVERT (float, whole) > values ? whole - 1 : whole;
+}
+
+/* As find_sample(), but in constant time however far outside the index is. */
+INLINE Ints
+find_samples (Ints i, int size, int border)
+{
+  if (border == CONSTANT)
+    return (i >= 0) & (i < size) ? i : -1;
+  if (border == REFLECT_101 && size > 1) {
+    const int period = 2 * (size - 1);
+    i = (i < 0 ? -i : i) % period;
+    return i < size ? i : period - i;
+  }
+  return i < 0 ? 0 : i < size ? i : size - 1;
+}
+
+/* What reading one layer takes. */
+typedef struct {
+  global const uchar *plane;
+  uint stride, fill;
+  int layer, width, height, border;
+  bool is_inside;
+} Source;
+
+/* Row number @j of a run's taps. */
+INLINE void
+read_row (const Source *source, const Taps *taps, int j, Words words[4])
+{
+  const int layer = source->layer;
+
+  if (source->is_inside) {
+    const Words offsets = REINTERPRET (uint, taps->row) * source->stride +
+                          REINTERPRET (uint, taps->column) * STEP (layer);
+    gather_row (source->plane + j * source->stride, offsets, layer, words, TAPS);
+    return;
+  }
+
+  const Ints row = find_samples (taps->row + j, source->height, source->border);
+  for (int i = 0; i < TAPS; i++) {
+    const Ints column = find_samples (taps->column + i, source->width, source->border);
+    const Words offsets =
+        REINTERPRET (uint, row) * source->stride + REINTERPRET (uint, column) * STEP (layer);
+    const Words found = gather (source->plane, (row | column) < 0 ? 0 : offsets, SIZE (layer));
+    words[i] = (row | column) < 0 ? source->fill : found;
+  }
+}
+
+INLINE Words
+sample_layer (const Source *source, const Taps *taps)
+{
+  Words words[4];
+
+#if METHOD == OCL_WARP_NEAREST
+  read_row (source, taps, 0, words);
+  return BITS == SAMPLE_BITS ? words[0] : clear_unused_bits (words[0], source->layer);
+#elif METHOD == OCL_WARP_BILINEAR
+  Words below[4];
+
+  read_row (source, taps, 0, words);
+  read_row (source, taps, 1, below);
+  return blend_bilinear (words, below, taps->across, taps->down, source->layer);
+#else
+  Floats across[4], down[4], sums[4] = { 0.0f, 0.0f, 0.0f, 0.0f };
+  Words result = 0;
+
+  find_cubic_weights (taps->across, across);
+  find_cubic_weights (taps->down, down);
+  for (int j = 0; j < TAPS; j++) {
+    read_row (source, taps, j, words);
+    FOR_SAMPLES (s, source->layer)
+    sums[s] += down[j] * weigh_cubic (words, s, across);
+  }
+  FOR_SAMPLES (s, source->layer)
+  result |= pack (round_and_saturate (sums[s]), s);
+  return result;
+#endif
+}
+
+INLINE Source
+get_source (const Image *in, const OclWarpMap *map, const OclWarpFill *fill, int l, bool is_inside)
+{
+  /* A crop's phase counts pixels, so it lies before the first sample only at full resolution. */
+  const int layer = LAYER (l), skips = !OCL_WARP_LAYER_IS_SUBSAMPLED (layer);
+  const int stride = in->strides[PLANE (layer)];
+  const Source source = { in->planes[PLANE (layer)] + OFFSET (layer) +
+                              skips * ((long) in->phase_y * stride + in->phase_x * STEP (layer)),
+                          stride,
+                          fill->fill[l],
+                          layer,
+                          map->in_width,
+                          map->in_height,
+                          fill->border,
+                          is_inside };
+  return source;
+}
+
+/* Whether each position is at least @before samples after the first, and more than @after samples
+ * before the end. NaN is not. */
+INLINE Ints
+is_within (Positions p, const OclWarpMap *map, int before, int after)
+{
+  const float low = before * ONE;
+
+  return (p.x >= low) & (p.y >= low) & (p.x < (float) ((map->in_width - after) * ONE)) &
+         (p.y < (float) ((map->in_height - after) * ONE));
+}
+
+INLINE void
+warp_run (const Image *in, const Image *out, const OclWarpMap *map, const OclWarpFill *fill,
+          bool subsampled, int x, int y)
+{
+  const int after = TAPS - TAPS_BEFORE - 1;
+  const Positions p = find_positions (map, CONVERT (float, x + LANE_NUMBERS * LANE_STEP), y);
+  Words words[OCL_WARP_MAX_LAYERS];
+
+  if (is_all (is_within (p, map, TAPS_BEFORE, after) &
+              (p.x < (float) ((map->in_width - after - OVERREAD) * ONE)))) {
+    const Taps taps = split_positions (CONVERT (int, p.x), CONVERT (int, p.y));
+    FOR_LAYERS (l, subsampled)
+    {
+      const Source source = get_source (in, map, fill, l, true);
+      words[l] = sample_layer (&source, &taps);
+    }
+  } else if (fill->border == CONSTANT && is_all (~is_within (p, map, -after, -TAPS_BEFORE))) {
+    FOR_LAYERS (l, subsampled)
+    words[l] = fill->fill[l];
+  } else {
+    const Ints exists =
+        (p.x > -MAX_POSITION) & (p.x < MAX_POSITION) & (p.y > -MAX_POSITION) & (p.y < MAX_POSITION);
+    const Taps taps =
+        split_positions (round_down (exists ? p.x : 0.0f), round_down (exists ? p.y : 0.0f));
+    FOR_LAYERS (l, subsampled)
+    {
+      const Source source = get_source (in, map, fill, l, false);
+      const Words found = sample_layer (&source, &taps);
+      words[l] = exists ? found : source.fill;
+    }
+  }
+
+  FOR_LAYERS (l, subsampled)
+  {
+    const int layer = LAYER (l);
+    store_run (out->planes[PLANE (layer)] + (long) y * out->strides[PLANE (layer)] +
+                   (x * STEP (layer) + OFFSET (layer)),
+               layer, words[l] | fill->padding[l], map->out_width - x);
+  }
+}
+
+INLINE void
+warp_rows (const Image *in, const Image *out, const OclWarpMap *map, const OclWarpFill *fill,
+           bool subsampled)
+{
+  const int top = get_global_id (1) * ROWS, bottom = min (top + ROWS, map->out_height);
+  const int left = get_group_id (0) * (RUN * LANE_STEP) + get_local_id (0);
+  const int right = CPU_SHAPES ? map->out_width : min (left + 1, map->out_width);
+
+  for (int y = top; y < bottom; y++) {
+    for (int x = left; x < right; x += RUN)
+      warp_run (in, out, map, fill, subsampled, x, y);
+  }
+}
+
+kernel void
+warp (IMAGE_ARGS (in), IMAGE_ARGS (out), OclWarpMap full, OclWarpMap subsampled, OclWarpFill fill)
+{
+  const Image in = IMAGE (in), out = IMAGE (out);
+
+  warp_rows (&in, &out, &full, &fill, false);
+  if (OCL_WARP_LAYER_IS_SUBSAMPLED (LAYER_0 | LAYER_1 | LAYER_2 | LAYER_3))
+    warp_rows (&in, &out, &subsampled, &fill, true);
+}
