@@ -165,8 +165,8 @@ load_block (InBlock *block, global const InSample *from, int count)
     UNROLL
     for (int i = 0; i < RUN * IN_SIZE; i += 4) {
       if (i < bytes / 4) {
-        uint4 quad = ((global const uint4 *) from)[i / 4];
-        words[i] = quad.x, words[i + 1] = quad.y, words[i + 2] = quad.z, words[i + 3] = quad.w;
+        uint4 four = ((global const uint4 *) from)[i / 4];
+        words[i] = four.x, words[i + 1] = four.y, words[i + 2] = four.z, words[i + 3] = four.w;
       }
     }
   } else if (is_aligned (from, bytes, 8)) {

@@ -120,7 +120,8 @@ convert (IMAGE_ARGS (in), IMAGE_ARGS (out), Constants constants, Positions posit
   UNROLL
   for (int i = 0; i < 8; i++) {
     const long2 axis = positions.axes[i / 4][i / 2 % 2][i % 2];
-    axes[i / 4][i / 2 % 2][i % 2] = (Axis){ axis.x, axis.y };
+    axes[i / 4][i / 2 % 2][i % 2].start = axis.x;
+    axes[i / 4][i / 2 % 2][i % 2].step = axis.y;
   }
 
   for (int left = get_global_id (0) * RUN; left < out.width;

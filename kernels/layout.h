@@ -5,8 +5,8 @@
 
 #define OCL_MAX_CHANNELS 4
 
-/* The type of a sample. These are macros because kernels test them with #if, which would take every
- * member of an enum for 0. */
+/* The type of a sample; the floats come last. These are macros because kernels test them with #if,
+ * which would take every member of an enum for 0. */
 typedef int OclDepth;
 #define OCL_U8 0
 #define OCL_S8 1
@@ -15,6 +15,7 @@ typedef int OclDepth;
 #define OCL_S32 4
 #define OCL_F32 5
 #define OCL_F64 6
+#define OCL_F16 7
 
 /* What a kernel reads in place of a pixel outside the image. */
 typedef enum {

@@ -1,4 +1,4 @@
-/* From stored samples to the numbers that convert.cl works on, and back. WORK_SIZE is 4 for float,
+/* From stored samples to the numbers that kernels compute with, and back. WORK_SIZE is 4 for float,
  * 8 for double, and 0 where samples are only moved. A side's DEPTH, BITS, SHIFT and SWAP are its
  * OclFormat's. */
 
@@ -42,6 +42,8 @@ decode (InRun samples)
 
 #if !WORK_SIZE
   return samples;
+#elif IN_DEPTH == OCL_F16
+  return CONVERT (Real, RUN_OF (vload_half) (0, (const half *) &samples));
 #elif IN_SIZE < 4
   /* Through int, which CPUs convert a whole vector of. */
   return CONVERT (Real, CONVERT (int, REINTERPRET (InNumber, samples)));
@@ -67,15 +69,20 @@ limit (ValueRun values, Real low, Real high)
 INLINE OutRun
 round_and_saturate (ValueRun values)
 {
-#if OUT_DEPTH >= F32
+#if OUT_DEPTH == OCL_F16
+  /* Unlike arithmetic on halves, storing them needs no extension. */
+  OutRun samples;
+  PASTE (RUN_OF (vstore_half), _rte) (CONVERT (float, values), 0, (half *) &samples);
+  return samples;
+#elif OUT_DEPTH >= OCL_F32
   return REINTERPRET (OutSample, CONVERT (OutNumber, values));
 #else
-  const bool is_signed = OUT_DEPTH != U8 && OUT_DEPTH != U16;
+  const bool is_signed = OUT_DEPTH != OCL_U8 && OUT_DEPTH != OCL_U16;
   const long low = is_signed ? -(1L << (OUT_BITS - 1)) : 0, high = low + (1L << OUT_BITS) - 1;
 
   if (is_signed)
     values = values == values ? values : (Real) 0;
-#if OUT_DEPTH == S32 && WORK_SIZE == 4
+#if OUT_DEPTH == OCL_S32 && WORK_SIZE == 4
   return REINTERPRET (uint, values >= 0x1p31f
                                 ? INT_MAX
                                 : CONVERT (int, rint (limit (values, low, 0x1.fffffep30f))));

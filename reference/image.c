@@ -18,7 +18,7 @@ int
 ref_depth_size (RefDepth depth)
 {
   static const int sizes[] = { [REF_U8] = 1,  [REF_S8] = 1,  [REF_U16] = 2, [REF_S16] = 2,
-                               [REF_S32] = 4, [REF_F32] = 4, [REF_F64] = 8 };
+                               [REF_S32] = 4, [REF_F32] = 4, [REF_F64] = 8, [REF_F16] = 2 };
   return sizes[depth];
 }
 
@@ -82,6 +82,37 @@ ref_image_sample (const RefImage *image, int c, int x, int y)
          ((size_t) y * channel->width + x) * ref_depth_size (image->format.depth);
 }
 
+/* A half has a sign, 5 bits of exponent and 10 of fraction. */
+static double
+half_from_bits (uint16_t bits)
+{
+  int exponent = bits >> 10 & 31, fraction = bits & 1023;
+  double magnitude = exponent == 0 ? ldexp (fraction, -24) : ldexp (1024 + fraction, exponent - 25);
+
+  if (exponent == 31)
+    magnitude = fraction ? NAN : INFINITY;
+  return bits >> 15 ? -magnitude : magnitude;
+}
+
+/* Positive halves are in the order of their bits, so bisection finds the two around @value. */
+static uint16_t
+half_to_bits (double value)
+{
+  const uint16_t infinity = 0x7c00;
+  uint16_t below = 0, above = infinity;
+
+  if (isnan (value))
+    return 0x7e00;
+  while (above - below > 1) {
+    uint16_t middle = (below + above) / 2;
+    *(half_from_bits (middle) <= fabs (value) ? &below : &above) = middle;
+  }
+
+  double tie = (half_from_bits (below) + (above == infinity ? 65536 : half_from_bits (above))) / 2;
+  bool rounds_up = fabs (value) > tie || (fabs (value) == tie && below % 2);
+  return (signbit (value) ? 0x8000 : 0) | (rounds_up ? above : below);
+}
+
 double
 ref_image_get (const RefImage *image, int c, int x, int y)
 {
@@ -98,6 +129,8 @@ ref_image_get (const RefImage *image, int c, int x, int y)
       return *(const int16_t *) sample;
     case REF_S32:
       return *(const int32_t *) sample;
+    case REF_F16:
+      return half_from_bits (*(const uint16_t *) sample);
     case REF_F32:
       return *(const float *) sample;
     default:
@@ -112,6 +145,8 @@ ref_format_round (const RefFormat *format, double value)
     return value;
   if (format->depth == REF_F32)
     return (float) value;
+  if (format->depth == REF_F16)
+    return half_from_bits (half_to_bits (value));
   if (isnan (value))
     return 0;
 
@@ -129,6 +164,8 @@ ref_image_set (RefImage *image, int c, int x, int y, double value)
     *(double *) ref_image_sample (image, c, x, y) = value;
   else if (image->format.depth == REF_F32)
     *(float *) ref_image_sample (image, c, x, y) = (float) value;
+  else if (image->format.depth == REF_F16)
+    ref_image_set_bits (image, c, x, y, half_to_bits (value));
   else
     ref_image_set_bits (image, c, x, y, (uint64_t) (int64_t) value);
 }

@@ -7,7 +7,7 @@
 
 #define REF_MAX_CHANNELS 4
 
-typedef enum { REF_U8, REF_S8, REF_U16, REF_S16, REF_S32, REF_F32, REF_F64 } RefDepth;
+typedef enum { REF_U8, REF_S8, REF_U16, REF_S16, REF_S32, REF_F32, REF_F64, REF_F16 } RefDepth;
 
 typedef enum {
   REF_BORDER_REFLECT_101,

@@ -1,7 +1,9 @@
-/* Caps as our elements reason about them. "Plain" caps have no memory features, and give a
- * tensor's shape by its four fields alone. Pads speak the full form. */
+/* Helpers for negotiation. Elements work on "plain" caps, which have no memory features and give a
+ * tensor's shape only by width, height, channels and layout. The caps on pads are in the "full"
+ * form, which adds the memory features and NNStreamer's dimensions. */
 #pragma once
 
+#include "gst/base/gstclformats.h"
 #include "gst/cl/gstclframeinfo-private.h"
 #include "gst/cl/gstcltensor-private.h"
 
@@ -14,15 +16,9 @@
   GST_CL_TENSOR_MEDIA_TYPE ", format=(string) static, num_tensors=(int) 1, types=(string) " types  \
                            ", framerate=" GST_VIDEO_FPS_RANGE
 
-/* The common ones first, for a source that takes the first that it is offered. */
-#define GST_CL_VIDEO_CAPS                                                                          \
-  GST_CL_VIDEO_CAPS_OF (                                                                           \
-      "{ I420, NV12, YV12, NV21, Y42B, NV16, YUY2, UYVY, Y444, AYUV, Y41B, RGB, BGR, RGBx, BGRx, " \
-      "xRGB, "                                                                                     \
-      "xBGR, RGBA, BGRA, ARGB, ABGR, RGBP, BGRP, GBR, GBRA, I420_10LE, P010_10LE, I422_10LE, "     \
-      "Y444_10LE, RGBA64_LE, ARGB64, GRAY8, GRAY16_LE, GRAY16_BE }")
+#define GST_CL_VIDEO_CAPS GST_CL_VIDEO_CAPS_OF ("{ " GST_CL_VIDEO_FORMATS " }")
 #define GST_CL_TENSOR_CAPS                                                                         \
-  GST_CL_TENSOR_CAPS_OF ("{ uint8, int8, uint16, int16, int32, float32, float64 }")
+  GST_CL_TENSOR_CAPS_OF ("{ uint8, int8, uint16, int16, int32, float32, float64, float16 }")
 #define GST_CL_FRAME_CAPS GST_CL_VIDEO_CAPS "; " GST_CL_TENSOR_CAPS
 
 /* One channel: what clsplit gives and clmerge takes. */

@@ -2,6 +2,29 @@
 
 #include "gst/cl/gstcltensor-private.h"
 
+/* GstVideoFormatInfo misplaces the samples of these formats. Deep ones use their top bits. */
+static const struct {
+  const char *name_prefix;
+  guint8 offsets[OCL_MAX_CHANNELS];
+} corrections[] = {
+  { "VYUY", { 1, 2, 0 } },
+  { "Y21", { 0, 1, 3 } },
+  { "Y412", { 1, 0, 2, 3 } },
+  { "Y416", { 1, 0, 2, 3 } },
+};
+
+static void
+correct_format (OclFormat *format, const char *name)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (corrections); i++) {
+    if (!g_str_has_prefix (name, corrections[i].name_prefix))
+      continue;
+    format->shift = 8 * ocl_depth_size (format->depth) - format->bits;
+    for (int c = 0; c < format->n_channels; c++)
+      format->channels[c].offset = corrections[i].offsets[c];
+  }
+}
+
 OclFormat
 gst_cl_format_from_video (const GstVideoFormatInfo *video)
 {
@@ -10,7 +33,8 @@ gst_cl_format_from_video (const GstVideoFormatInfo *video)
     .depth = sample_size == 2 ? OCL_U16 : OCL_U8,
     .bits = (int) video->depth[0],
     .shift = (int) video->shift[0],
-    .big_endian = video->format == GST_VIDEO_FORMAT_GRAY16_BE,
+    /* Some little-endian formats lack GST_VIDEO_FORMAT_FLAG_LE. */
+    .big_endian = g_str_has_suffix (video->name, "BE"),
     .n_channels = (int) video->n_components,
     .n_planes = (int) video->n_planes,
   };
@@ -20,7 +44,22 @@ gst_cl_format_from_video (const GstVideoFormatInfo *video)
     format.channels[c] =
         (OclChannel){ video->plane[c], ocl_divide_up ((int) video->poffset[c], sample_size),
                       video->pixel_stride[c] / sample_size, video->w_sub[c], video->h_sub[c] };
+  correct_format (&format, video->name);
   return format;
+}
+
+/* GStreamer replaces the whole colorimetry by its default if the matrix is unknown, as it is in
+ * most full-range H.264. That would lose the range. */
+static void
+restore_range (GstVideoColorimetry *colorimetry, const GstCaps *caps)
+{
+  const char *text = gst_structure_get_string (gst_caps_get_structure (caps, 0), "colorimetry");
+  GstVideoColorimetry stated;
+
+  if (!text || !gst_video_colorimetry_from_string (&stated, text))
+    return;
+  if (stated.range == GST_VIDEO_COLOR_RANGE_0_255 || stated.range == GST_VIDEO_COLOR_RANGE_16_235)
+    colorimetry->range = stated.range;
 }
 
 static gboolean
@@ -31,6 +70,7 @@ read_video (GstClFrameInfo *info, const GstCaps *caps)
       MAX (video->width, video->height) > OCL_MAX_SIDE)
     return FALSE;
 
+  restore_range (&video->colorimetry, caps);
   info->layout = (OclImage){ .format = gst_cl_format_from_video (video->finfo),
                              .width = video->width,
                              .height = video->height };
@@ -68,6 +108,8 @@ gst_cl_frame_info_from_caps (GstClFrameInfo *info, const GstCaps *caps, GError *
   *info = (GstClFrameInfo){ 0 };
   if (gst_caps_is_fixed (caps)) {
     const GstStructure *structure = gst_caps_get_structure (caps, 0);
+    if (gst_cl_is_tensor (structure) && !gst_cl_tensor_check_spelling (structure, error))
+      return FALSE;
     if (gst_cl_is_tensor (structure)
             ? read_tensor (info, structure)
             : gst_structure_has_name (structure, "video/x-raw") && read_video (info, caps))
@@ -102,10 +144,7 @@ gst_cl_frame_info_get_color (const GstClFrameInfo *info)
   OclColor color =
       ocl_color_full_range (info->layout.format.n_channels, (1 << info->layout.format.bits) - 1);
   GstVideoColorRange range = video->colorimetry.range;
-  int zeros[GST_VIDEO_MAX_COMPONENTS], spans[GST_VIDEO_MAX_COMPONENTS];
-
-  if (GST_VIDEO_INFO_IS_GRAY (video))
-    return color;
+  int unit = 1 << (info->layout.format.bits - 8);
 
   if (GST_VIDEO_INFO_IS_YUV (video)) {
     color.model = OCL_MODEL_YUV;
@@ -117,10 +156,14 @@ gst_cl_frame_info_get_color (const GstClFrameInfo *info)
       range = GST_VIDEO_COLOR_RANGE_16_235;
   }
 
-  gst_video_color_range_offsets (range, video->finfo, zeros, spans);
-  for (int c = 0; c < 3; c++) {
-    color.zero[c] = zeros[c];
-    color.span[c] = spans[c];
+  for (int c = 0; c < ocl_color_count (&color); c++) {
+    gboolean is_chroma = color.model == OCL_MODEL_YUV && c > 0;
+    if (range == GST_VIDEO_COLOR_RANGE_16_235) {
+      color.zero[c] = 16 * unit;
+      color.span[c] = (is_chroma ? 224 : 219) * unit;
+    }
+    if (is_chroma)
+      color.zero[c] = 128 * unit;
   }
   return color;
 }

@@ -1,8 +1,8 @@
 #include "gst/cl/gstcltensor-private.h"
 
 static const char *const type_names[] = {
-  [OCL_U8] = "uint8",  [OCL_S8] = "int8",     [OCL_U16] = "uint16", [OCL_S16] = "int16",
-  [OCL_S32] = "int32", [OCL_F32] = "float32", [OCL_F64] = "float64"
+  [OCL_U8] = "uint8",  [OCL_S8] = "int8",     [OCL_U16] = "uint16",  [OCL_S16] = "int16",
+  [OCL_S32] = "int32", [OCL_F32] = "float32", [OCL_F64] = "float64", [OCL_F16] = "float16"
 };
 
 gboolean
@@ -89,6 +89,36 @@ gst_cl_tensor_normalize (const GstStructure *structure)
   if (normal)
     gst_structure_remove_field (normal, "dimensions");
   return normal;
+}
+
+/* Whether the field @singular is missing, or says what the structure says anyway. */
+static gboolean
+is_redundant (const GstStructure *structure, const char *singular, const char *plural)
+{
+  if (!gst_structure_has_field (structure, singular))
+    return TRUE;
+
+  g_autoptr (GstStructure) meant = gst_structure_copy (structure);
+  gst_structure_set_value (meant, plural, gst_structure_get_value (structure, singular));
+  g_autoptr (GstStructure) actual_shape = gst_cl_tensor_normalize (structure),
+                           meant_shape = gst_cl_tensor_normalize (meant);
+  return actual_shape && meant_shape && gst_structure_is_equal (actual_shape, meant_shape);
+}
+
+gboolean
+gst_cl_tensor_check_spelling (const GstStructure *structure, GError **error)
+{
+  static const char *const fields[][2] = { { "type", "types" }, { "dimension", "dimensions" } };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (fields); i++) {
+    if (!is_redundant (structure, fields[i][0], fields[i][1])) {
+      g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+                   "The caps " GST_CL_TENSOR_MEDIA_TYPE " have no field '%s'. Write '%s' instead.",
+                   fields[i][0], fields[i][1]);
+      return FALSE;
+    }
+  }
+  return TRUE;
 }
 
 void

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define HALF_MANT_DIG 11
+
 /* What a choice of format costs. Any loss outweighs all mere changes. */
 enum {
   COST_OTHER_FORMAT = 1,
@@ -97,6 +99,7 @@ count_significant_bits (const OclFormat *format)
 {
   return format->depth == OCL_F32   ? FLT_MANT_DIG
          : format->depth == OCL_F64 ? DBL_MANT_DIG
+         : format->depth == OCL_F16 ? HALF_MANT_DIG
                                     : format->bits;
 }
 
@@ -114,12 +117,14 @@ get_depth_cost (const GstClFrameInfo *in, const GstClFrameInfo *out)
       to->depth < OCL_F32)
     to_bits = 8;
 
+  /* Few consumers take float16, so it comes after the other types that would do. */
+  int oddity = to->depth == OCL_F16 ? 8 : 0;
   if (to_bits < from_bits || to_low > from_low || to_high < from_high)
     return COST_LOST_PRECISION + COST_LOST_PRECISION / 8 * MAX (from_bits - to_bits, 0) +
-           to->bits / 8;
+           to->bits / 8 + oddity;
   return from->depth == to->depth && from_bits == to_bits
              ? 0
-             : COST_OTHER_DEPTH + to->bits / 4 + (to->depth == OCL_S32 ? 2 : 0);
+             : COST_OTHER_DEPTH + to->bits / 4 + (to->depth == OCL_S32 ? 2 : 0) + oddity;
 }
 
 static int

@@ -6,7 +6,7 @@ int
 ocl_depth_size (OclDepth depth)
 {
   static const int sizes[] = { [OCL_U8] = 1,  [OCL_S8] = 1,  [OCL_U16] = 2, [OCL_S16] = 2,
-                               [OCL_S32] = 4, [OCL_F32] = 4, [OCL_F64] = 8 };
+                               [OCL_S32] = 4, [OCL_F32] = 4, [OCL_F64] = 8, [OCL_F16] = 2 };
   return sizes[depth];
 }
 
@@ -46,9 +46,25 @@ ocl_format_get_range (const OclFormat *format, double *lowest, double *highest)
   *highest = *lowest + ldexp (1, format->bits) - 1;
 }
 
+/* Rounds to the nearest half-precision number, ties to even. */
+static guint16
+encode_half (double value)
+{
+  if (isnan (value))
+    return 0x7e00;
+
+  /* Whatever rounds to 2^16 or more gets the bits of infinity. */
+  double magnitude = MIN (fabs (value), 0x1p16);
+  int exponent = ilogb (MAX (magnitude, 0x1p-14));
+  int bits = ((exponent + 14) << 10) + (int) rint (ldexp (magnitude, 10 - exponent));
+  return (signbit (value) ? 0x8000 : 0) | bits;
+}
+
 guint64
 ocl_format_encode (const OclFormat *format, double value)
 {
+  if (format->depth == OCL_F16)
+    return encode_half (value);
   if (format->depth == OCL_F64)
     return (union {
              double value;

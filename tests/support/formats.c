@@ -37,11 +37,15 @@ const OclFormat support_y42b = { BYTES, PLANAR_YUV (1, 0) };
 const OclFormat support_y444 = { BYTES, PLANAR_YUV (0, 0) };
 const OclFormat support_nv12 = { BYTES, SEMI_PLANAR_YUV (0, 1) };
 const OclFormat support_nv21 = { BYTES, SEMI_PLANAR_YUV (1, 0) };
+const OclFormat support_yuv9 = { BYTES, PLANAR_YUV (2, 2) };
+const OclFormat support_a420 = { BYTES, CHANNELS (4, PLANE (0), { 1, 0, 1, 1, 1 },
+                                                  { 2, 0, 1, 1, 1 }, PLANE (3)) };
 const OclFormat support_yuy2 = { BYTES, PACKED_422 (0, 1, 3) };
 const OclFormat support_uyvy = { BYTES, PACKED_422 (1, 0, 2) };
 const OclFormat support_ayuv = { BYTES, PACKED_4 (1, 2, 3, 0) };
 const OclFormat support_p010 = { WORDS (10), .shift = 6, SEMI_PLANAR_YUV (0, 1) };
 const OclFormat support_i420_10 = { WORDS (10), PLANAR_YUV (1, 1) };
+const OclFormat support_i422_12be = { WORDS (12), .big_endian = TRUE, PLANAR_YUV (1, 0) };
 
 const OclFormat support_s8_x2 = { OCL_S8, 8, CHANNELS (1, PACKED (0, 2), PACKED (1, 2)) };
 const OclFormat support_s16_x3 = { OCL_S16, 16,
@@ -54,8 +58,10 @@ const OclFormat support_f64_x2 = { OCL_F64, 64, CHANNELS (1, PACKED (0, 2), PACK
 char *
 support_describe_format (const OclFormat *format)
 {
-  static const char kinds[] = { [OCL_U8] = 'u',  [OCL_S8] = 's',  [OCL_U16] = 'u', [OCL_S16] = 's',
-                                [OCL_S32] = 's', [OCL_F32] = 'f', [OCL_F64] = 'f' };
+  static const char kinds[] = {
+    [OCL_U8] = 'u',  [OCL_S8] = 's',  [OCL_U16] = 'u', [OCL_S16] = 's',
+    [OCL_S32] = 's', [OCL_F32] = 'f', [OCL_F64] = 'f', [OCL_F16] = 'f'
+  };
   OclChannel coarsest = ocl_format_get_coarsest (format);
 
   return g_strdup_printf ("%d x %c%d in %d plane(s), subsampled %dx%d", format->n_channels,
@@ -68,7 +74,7 @@ support_ref_format (const OclFormat *format)
 {
   static const RefDepth depths[] = {
     [OCL_U8] = REF_U8,   [OCL_S8] = REF_S8,   [OCL_U16] = REF_U16, [OCL_S16] = REF_S16,
-    [OCL_S32] = REF_S32, [OCL_F32] = REF_F32, [OCL_F64] = REF_F64
+    [OCL_S32] = REF_S32, [OCL_F32] = REF_F32, [OCL_F64] = REF_F64, [OCL_F16] = REF_F16
   };
   RefFormat plain = { .depth = depths[format->depth],
                       .bits = format->bits,

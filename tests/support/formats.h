@@ -6,9 +6,10 @@
 
 extern const OclFormat support_gray8, support_gray16_be;
 extern const OclFormat support_rgb, support_bgrx, support_argb, support_rgba64, support_gbr;
-extern const OclFormat support_i420, support_y41b, support_y42b, support_y444;
+extern const OclFormat support_i420, support_y41b, support_y42b, support_y444, support_yuv9,
+    support_a420;
 extern const OclFormat support_nv12, support_nv21, support_yuy2, support_uyvy, support_ayuv;
-extern const OclFormat support_p010, support_i420_10;
+extern const OclFormat support_p010, support_i420_10, support_i422_12be;
 extern const OclFormat support_s8_x2, support_s16_x3, support_s32_x1, support_f32_planar_x3,
     support_f64_x2;
 

@@ -1,17 +1,31 @@
 #include "tests/support/frames.h"
 
+#include "gst/base/gstclformats.h"
 #include "tests/support/fixture.h"
 
-const char *const support_video_formats[SUPPORT_N_VIDEO_FORMATS] = {
-  "GRAY8",  "GRAY16_LE", "GRAY16_BE", "RGB",       "BGR",       "RGBx",      "BGRx",
-  "xRGB",   "xBGR",      "RGBA",      "BGRA",      "ARGB",      "ABGR",      "RGBA64_LE",
-  "ARGB64", "RGBP",      "BGRP",      "GBR",       "GBRA",      "I420",      "YV12",
-  "Y41B",   "Y42B",      "Y444",      "NV12",      "NV21",      "NV16",      "YUY2",
-  "UYVY",   "AYUV",      "P010_10LE", "I420_10LE", "I422_10LE", "Y444_10LE",
-};
+const char *const *
+support_get_video_formats (void)
+{
+  static const char families[] = "GRAY8, GRAY16_BE, RGB, BGRx, RGBA64_LE, GBRA, I420, NV12, YUY2, "
+                                 "Y41B, A420, P010_10LE, I422_12BE";
+  static char **formats;
+
+  if (g_once_init_enter (&formats))
+    g_once_init_leave (
+        &formats,
+        g_strsplit (g_getenv ("GST_CL_TEST_ALL_FORMATS") ? GST_CL_VIDEO_FORMATS : families, ", ",
+                    -1));
+  return (const char *const *) formats;
+}
+
+int
+support_count_video_formats (void)
+{
+  return (int) g_strv_length ((char **) support_get_video_formats ());
+}
 
 const char *const support_tensor_types[SUPPORT_N_TENSOR_TYPES] = {
-  "uint8", "int8", "uint16", "int16", "int32", "float32", "float64",
+  "uint8", "int8", "uint16", "int16", "int32", "float32", "float64", "float16",
 };
 
 typedef struct {
@@ -205,15 +219,23 @@ unpacked_index (int c, int x)
   return 4 * x + (c + 1) % 4;
 }
 
+/* Some pack functions, such as NV61's, get the last pixel of an odd row wrong. Rows have room for
+ * one more. */
+static int
+get_packed_width (const GstVideoFrame *frame)
+{
+  return GST_ROUND_UP_N (frame->info.width, frame->info.finfo->w_sub[1] ? 2 : 1);
+}
+
 static void
 pack_rows (const RefImage *image, GstVideoFrame *frame, int left, int top)
 {
   const GstVideoFormatInfo *video = frame->info.finfo;
   const RefFormat *format = &image->format;
-  g_autofree guint16 *row = g_new (guint16, 4 * frame->info.width);
+  g_autofree guint16 *row = g_new (guint16, 4 * get_packed_width (frame));
 
   for (int y = 0; y < image->height; y++) {
-    fill_with_noise ((guint8 *) row, 8 * (gsize) frame->info.width);
+    fill_with_noise ((guint8 *) row, 8 * (gsize) get_packed_width (frame));
     for (int c = 0; c < format->n_channels; c++) {
       for (int x = 0; x < image->width; x++) {
         guint64 bits = ref_image_get_bits (image, c, x >> format->sub_x[c], y >> format->sub_y[c]);
@@ -224,7 +246,7 @@ pack_rows (const RefImage *image, GstVideoFrame *frame, int left, int top)
       }
     }
     video->pack_func (video, GST_VIDEO_PACK_FLAG_NONE, row, 0, frame->data, frame->info.stride,
-                      frame->info.chroma_site, top + y, frame->info.width);
+                      frame->info.chroma_site, top + y, get_packed_width (frame));
   }
 }
 
@@ -233,7 +255,7 @@ pack_video (const RefImage *image, const Shape *shape, SupportLayout layout)
 {
   gboolean crops = (layout & SUPPORT_CROPPED) != 0;
   /* The picture starts on a chroma sample in every format. */
-  int left = crops * 4 * support_random_int (1, 5), top = crops * 2 * support_random_int (1, 5);
+  int left = crops * 4 * support_random_int (1, 5), top = crops * 4 * support_random_int (1, 5);
   int right = crops * support_random_int (0, 9), bottom = crops * support_random_int (0, 9);
   GstVideoFormat format = GST_VIDEO_INFO_FORMAT (&shape->video);
   GstVideoInfo info;
@@ -275,10 +297,10 @@ unpack_video (GstBuffer *buffer, Shape *shape)
     fail_unless_equals_uint64 (gst_buffer_get_size (buffer), shape->video.size);
   fail_unless (gst_video_frame_map (&frame, &shape->video, buffer, GST_MAP_READ));
 
-  g_autofree guint16 *row = g_new (guint16, 4 * frame.info.width);
+  g_autofree guint16 *row = g_new (guint16, 4 * get_packed_width (&frame));
   for (int y = 0; y < image->height; y++) {
     video->unpack_func (video, GST_VIDEO_PACK_FLAG_NONE, row, frame.data, frame.info.stride, 0,
-                        top + y, frame.info.width);
+                        top + y, get_packed_width (&frame));
     for (int c = 0; c < format->n_channels; c++) {
       for (int x = 0; x < image->width; x += 1 << format->sub_x[c]) {
         int i = unpacked_index (c, left + x);

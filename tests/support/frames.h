@@ -8,10 +8,14 @@
 
 #include <gst/video/video.h>
 
-#define SUPPORT_N_VIDEO_FORMATS 34
-#define SUPPORT_N_TENSOR_TYPES 7
+#define SUPPORT_N_VIDEO_FORMATS support_count_video_formats ()
+#define SUPPORT_N_TENSOR_TYPES 8
 
-extern const char *const support_video_formats[SUPPORT_N_VIDEO_FORMATS];
+/* Each format costs an element a kernel, which takes about a second to build. So the list has one
+ * format of each family, unless GST_CL_TEST_ALL_FORMATS is set. */
+#define support_video_formats support_get_video_formats ()
+const char *const *support_get_video_formats (void);
+int support_count_video_formats (void);
 /* In the order of RefDepth. */
 extern const char *const support_tensor_types[SUPPORT_N_TENSOR_TYPES];
 

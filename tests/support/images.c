@@ -75,7 +75,7 @@ support_randomize_bits (RefImage *image)
 void
 support_randomize_values (RefImage *image)
 {
-  randomize (image, image->format.depth != REF_F32 && image->format.depth != REF_F64);
+  randomize (image, image->format.depth < REF_F32);
 }
 
 static RefImage *
