@@ -21,6 +21,7 @@ gstcl_sources = files(
   'cl/gstclframe.c',
   'cl/gstclframeinfo.c',
   'cl/gstclkeypointmeta.c',
+  'cl/gstclkeypointset.c',
   'cl/gstcllog.c',
   'cl/gstclmaskmeta.c',
   'cl/gstclmemory.c',
@@ -56,9 +57,14 @@ gstcl_headers = files(
   'cl/cl.h',
   'cl/gstclbuffer.h',
   'cl/gstclbufferpool.h',
+  'cl/gstclcamerameta.h',
   'cl/gstclcontext.h',
   'cl/gstclkeypointmeta.h',
+  'cl/gstclkeypointset.h',
+  'cl/gstclmotionmeta.h',
   'cl/gstclpyramidmeta.h',
+  'cl/gstcltransformmeta.h',
+  'cl/gstclversion.h',
 )
 install_headers(gstcl_headers, subdir: 'gstreamer-1.0/gst/cl')
 
@@ -85,6 +91,27 @@ gstcl_plugin = shared_library('gstopencl', 'plugin.c',
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
   install_rpath: '$ORIGIN/..')
+
+# The scanner runs a program that is linked to the library, which a sanitizer's build cannot do.
+gir_scanner = find_program('g-ir-scanner',
+  required: get_option('introspection').require(get_option('b_sanitize') == 'none'))
+gstcl_typelib = []
+if gir_scanner.found()
+  gstcl_typelib = import('gnome').generate_gir(gstcl_lib,
+    sources: gstcl_headers,
+    namespace: 'GstCl',
+    nsversion: '1.0',
+    identifier_prefix: 'GstCl',
+    symbol_prefix: 'gst_cl',
+    header: 'gst/cl/cl.h',
+    export_packages: 'gstreamer-cl-1.0',
+    includes: ['Gst-1.0', 'GstVideo-1.0'],
+    dependencies: gstcl_dep,
+    # The scanner cannot parse the intrinsics that OpenCL's header includes where it finds SSE.
+    extra_args: ['--quiet', '-U__MMX__', '-U__SSE__', '-U__SSE2__'],
+    install: true)[1]
+  meson.add_devenv({'GI_TYPELIB_PATH': meson.current_build_dir()}, method: 'prepend')
+endif
 
 plugin_dir = meson.current_build_dir()
 meson.add_devenv({'GST_PLUGIN_PATH': plugin_dir}, method: 'prepend')

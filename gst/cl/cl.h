@@ -7,9 +7,14 @@
 
 #include <gst/cl/gstclbuffer.h>
 #include <gst/cl/gstclbufferpool.h>
+#include <gst/cl/gstclcamerameta.h>
 #include <gst/cl/gstclcontext.h>
 #include <gst/cl/gstclkeypointmeta.h>
+#include <gst/cl/gstclkeypointset.h>
+#include <gst/cl/gstclmotionmeta.h>
 #include <gst/cl/gstclpyramidmeta.h>
+#include <gst/cl/gstcltransformmeta.h>
+#include <gst/cl/gstclversion.h>
 
 G_BEGIN_DECLS
 
@@ -19,6 +24,10 @@ G_BEGIN_DECLS
  *
  * Registers all the elements. The plugin `opencl` does this; an application that links the library
  * can do it instead of shipping the plugin.
+ *
+ * Returns: whether all of them were registered
+ *
+ * Since: 1.0
  */
 GST_CL_API
 gboolean gst_cl_register_elements (GstPlugin *plugin);

@@ -1,6 +1,7 @@
 /* Takes a frame's camera into the fields of GstClCameraMeta and back. */
 #pragma once
 
+#include "gst/cl/gstclcamerameta.h"
 #include "gst/cl/gstclcustommeta-private.h"
 #include "opencl/geometry/camera.h"
 

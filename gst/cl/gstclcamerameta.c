@@ -67,7 +67,8 @@ map_fields (GstStructure *fields, const GstClMetaTransform *transform, GError **
   return TRUE;
 }
 
-GstClCustomMetaType gst_cl_camera_meta = { "GstClCameraMeta", "camera", map_fields, G_ONCE_INIT };
+GstClCustomMetaType gst_cl_camera_meta = { GST_CL_CAMERA_META_NAME, "camera", map_fields,
+                                           G_ONCE_INIT };
 
 GstStructure *
 gst_cl_camera_meta_peek (GstBuffer *buffer)
@@ -96,4 +97,27 @@ gst_cl_camera_meta_write (GstBuffer *buffer, const OclCamera *camera)
   write_fields (
       gst_cl_custom_meta_write (&gst_cl_camera_meta, buffer, camera->width, camera->height),
       camera);
+}
+
+GST_CL_DEFINE_PLAIN_BOXED_TYPE (GstClCamera, gst_cl_camera);
+G_STATIC_ASSERT ((int) GST_CL_LENS_EQUIDISTANT == (int) OCL_LENS_EQUIDISTANT);
+
+gboolean
+gst_cl_buffer_get_camera (GstBuffer *buffer, GstClCamera *camera, GError **error)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer) && camera != NULL, FALSE);
+
+  OclCamera read;
+  if (!gst_cl_camera_meta_read (buffer, &read, error))
+    return FALSE;
+
+  *camera = (GstClCamera){ .width = read.width,
+                           .height = read.height,
+                           .model = (GstClLensKind) read.lens.model,
+                           .has_pose = read.has_pose };
+  memcpy (camera->matrix, read.matrix.m, sizeof camera->matrix);
+  memcpy (camera->distortion, read.lens.coefficients, sizeof camera->distortion);
+  memcpy (camera->rotation, read.rotation.m, sizeof camera->rotation);
+  memcpy (camera->translation, read.translation, sizeof camera->translation);
+  return TRUE;
 }

@@ -40,6 +40,15 @@ gboolean gst_cl_custom_meta_carry (GstClCustomMetaType *type, GstBuffer *to, Gst
 gboolean gst_cl_custom_meta_fail (const GstClCustomMetaType *type, GError **error,
                                   const char *format, ...) G_GNUC_PRINTF (3, 4);
 
+/* Defines the boxed type of a public struct that holds no pointer. */
+#define GST_CL_DEFINE_PLAIN_BOXED_TYPE(TypeName, type_name)                                        \
+  static TypeName *type_name##_copy (const TypeName *value)                                        \
+  {                                                                                                \
+    return g_memdup2 (value, sizeof *value);                                                       \
+  }                                                                                                \
+  G_DEFINE_BOXED_TYPE (TypeName, type_name, type_name##_copy, g_free)                              \
+  GType type_name##_get_type (void)
+
 /* A field that is a GstValueArray of doubles. Reading fails unless it has @count finite numbers. */
 void gst_cl_structure_set_numbers (GstStructure *fields, const char *name, const double *numbers,
                                    guint count);

@@ -14,3 +14,7 @@ GstStructure *gst_cl_keypoint_meta_peek (GstBuffer *buffer);
 OclKeypoints *gst_cl_keypoint_meta_read (GstBuffer *buffer, GError **error);
 /* Replaces the writable @buffer's records and columns. The meta's other fields stay. */
 void gst_cl_keypoint_meta_write (GstBuffer *buffer, const OclKeypoints *keypoints);
+
+/* Sets a column that came from an application. Fails unless @size fits the set's points. */
+gboolean gst_cl_keypoints_import_column (OclKeypoints *keypoints, const char *name,
+                                         gconstpointer items, gsize size, GError **error);

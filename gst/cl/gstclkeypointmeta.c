@@ -7,28 +7,36 @@
 G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
 G_STATIC_ASSERT (sizeof (GstClKeypoint) == 40 && sizeof (OclKeypoint) == sizeof (GstClKeypoint));
 
+gboolean
+gst_cl_keypoints_import_column (OclKeypoints *keypoints, const char *name, gconstpointer items,
+                                gsize size, GError **error)
+{
+  gsize known_size = ocl_column_get_known_size (name);
+  gsize item_size = known_size == 0 && keypoints->count > 0 ? size / keypoints->count : known_size;
+
+  if (size != keypoints->count * item_size) {
+    g_autofree char *each = known_size ? g_strdup_printf ("%" G_GSIZE_FORMAT " bytes", known_size)
+                                       : g_strdup ("the same number");
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+                 "The keypoint column %s has %" G_GSIZE_FORMAT
+                 " bytes, but it needs %s for each of the %u points.",
+                 name, size, each, keypoints->count);
+    return FALSE;
+  }
+  ocl_keypoints_set_column (keypoints, name, items, item_size);
+  return TRUE;
+}
+
 static gboolean
 read_column (OclKeypoints *keypoints, const char *field, const GValue *value, GError **error)
 {
-  const char *name = field + strlen (COLUMN_PREFIX);
   GBytes *bytes = G_VALUE_HOLDS (value, G_TYPE_BYTES) ? g_value_get_boxed (value) : NULL;
+
   if (!bytes)
     return MALFORMED (error, "%s is not a GBytes", field);
-
-  gsize size = g_bytes_get_size (bytes), item_size = ocl_column_get_known_size (name);
-  if (item_size > 0 && size != keypoints->count * item_size)
-    return MALFORMED (error,
-                      "%s has %" G_GSIZE_FORMAT " bytes for %u points, and each %s takes "
-                      "%" G_GSIZE_FORMAT,
-                      field, size, keypoints->count, name, item_size);
-  if (item_size == 0 && keypoints->count > 0)
-    item_size = size / keypoints->count;
-  if (size != keypoints->count * item_size)
-    return MALFORMED (error, "%s has %" G_GSIZE_FORMAT " bytes, which are not %u items of one size",
-                      field, size, keypoints->count);
-
-  ocl_keypoints_set_column (keypoints, name, g_bytes_get_data (bytes, NULL), item_size);
-  return TRUE;
+  return gst_cl_keypoints_import_column (keypoints, field + strlen (COLUMN_PREFIX),
+                                         g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes),
+                                         error);
 }
 
 static OclKeypoints *

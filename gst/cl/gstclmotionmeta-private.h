@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gst/cl/gstclcustommeta-private.h"
+#include "gst/cl/gstclmotionmeta.h"
 #include "opencl/geometry/motion.h"
 
 extern GstClCustomMetaType gst_cl_motion_meta;

@@ -62,7 +62,8 @@ map_fields (GstStructure *fields, const GstClMetaTransform *transform, GError **
   return TRUE;
 }
 
-GstClCustomMetaType gst_cl_motion_meta = { "GstClMotionMeta", "motion", map_fields, G_ONCE_INIT };
+GstClCustomMetaType gst_cl_motion_meta = { GST_CL_MOTION_META_NAME, "motion", map_fields,
+                                           G_ONCE_INIT };
 
 GstStructure *
 gst_cl_motion_meta_peek (GstBuffer *buffer)
@@ -90,4 +91,30 @@ void
 gst_cl_motion_meta_write (GstBuffer *buffer, const OclMotion *motion, int width, int height)
 {
   write_fields (gst_cl_custom_meta_write (&gst_cl_motion_meta, buffer, width, height), motion);
+}
+
+GST_CL_DEFINE_PLAIN_BOXED_TYPE (GstClFrameMotion, gst_cl_frame_motion);
+G_STATIC_ASSERT ((int) GST_CL_MOTION_ESSENTIAL == (int) OCL_MOTION_ESSENTIAL);
+
+gboolean
+gst_cl_buffer_get_motion (GstBuffer *buffer, GstClFrameMotion *motion, GError **error)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer) && motion != NULL, FALSE);
+
+  OclMotion read;
+  int width, height;
+  if (!gst_cl_motion_meta_read (buffer, &read, &width, &height, error))
+    return FALSE;
+
+  *motion = (GstClFrameMotion){ .model = (GstClMotionKind) read.model,
+                                .found = read.found,
+                                .inliers = read.inliers,
+                                .reference_width = read.reference_width,
+                                .reference_height = read.reference_height };
+  memcpy (motion->matrix, read.matrix.m, sizeof motion->matrix);
+  if (read.found && read.model == OCL_MOTION_ESSENTIAL) {
+    memcpy (motion->rotation, read.rotation.m, sizeof motion->rotation);
+    memcpy (motion->translation, read.translation, sizeof motion->translation);
+  }
+  return TRUE;
 }

@@ -1,26 +1,31 @@
 #include "gst/cl/gstcltransformmeta-private.h"
 
+typedef struct {
+  OclMatrix matrix;
+  int source_width, source_height;
+} Fields;
+
 static gboolean
-read_fields (const GstStructure *fields, GstClWayBack *way, GError **error)
+read_fields (const GstStructure *fields, Fields *values, GError **error)
 {
-  return (gst_cl_structure_get_numbers (fields, "matrix", way->matrix.m, 9) &&
-          gst_structure_get (fields, "source-width", G_TYPE_UINT, &way->source_width,
-                             "source-height", G_TYPE_UINT, &way->source_height, NULL)) ||
+  return (gst_cl_structure_get_numbers (fields, "matrix", values->matrix.m, 9) &&
+          gst_structure_get (fields, "source-width", G_TYPE_UINT, &values->source_width,
+                             "source-height", G_TYPE_UINT, &values->source_height, NULL)) ||
          gst_cl_custom_meta_fail (&gst_cl_transform_meta, error,
                                   "it needs matrix, an array of 9 finite numbers, and source-width "
                                   "and source-height as uint");
 }
 
 static void
-write_fields (GstStructure *fields, const GstClWayBack *way)
+write_fields (GstStructure *fields, const Fields *values)
 {
-  const double *m = way->matrix.m;
+  const double *m = values->matrix.m;
 
   gst_structure_remove_fields (fields, "scale-x", "scale-y", "offset-x", "offset-y", NULL);
-  gst_structure_set (fields, "source-width", G_TYPE_UINT, way->source_width, "source-height",
-                     G_TYPE_UINT, way->source_height, NULL);
+  gst_structure_set (fields, "source-width", G_TYPE_UINT, values->source_width, "source-height",
+                     G_TYPE_UINT, values->source_height, NULL);
   gst_cl_structure_set_numbers (fields, "matrix", m, 9);
-  if (ocl_matrix_is_affine (way->matrix) && m[1] == 0 && m[3] == 0)
+  if (ocl_matrix_is_affine (values->matrix) && m[1] == 0 && m[3] == 0)
     gst_structure_set (fields, "scale-x", G_TYPE_DOUBLE, m[0], "scale-y", G_TYPE_DOUBLE, m[4],
                        "offset-x", G_TYPE_DOUBLE, m[2], "offset-y", G_TYPE_DOUBLE, m[5], NULL);
 }
@@ -37,33 +42,18 @@ undo (const OclMapping *mapping)
 static gboolean
 map_fields (GstStructure *fields, const GstClMetaTransform *transform, GError **error)
 {
-  GstClWayBack way;
+  Fields values;
 
   /* No matrix undoes a lens. */
-  if (transform->mapping.has_lens || !read_fields (fields, &way, error))
+  if (transform->mapping.has_lens || !read_fields (fields, &values, error))
     return FALSE;
-  way.matrix = ocl_matrix_multiply (way.matrix, undo (&transform->mapping));
-  write_fields (fields, &way);
+  values.matrix = ocl_matrix_multiply (values.matrix, undo (&transform->mapping));
+  write_fields (fields, &values);
   return TRUE;
 }
 
-GstClCustomMetaType gst_cl_transform_meta = { "GstClTransformMeta", "transform", map_fields,
+GstClCustomMetaType gst_cl_transform_meta = { GST_CL_TRANSFORM_META_NAME, "transform", map_fields,
                                               G_ONCE_INIT };
-
-gboolean
-gst_cl_transform_meta_read (GstBuffer *buffer, GstClWayBack *way, GError **error)
-{
-  if (!gst_cl_custom_meta_peek (&gst_cl_transform_meta, buffer)) {
-    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-                 "The frame has no transform meta. It comes from clconvert.");
-    return FALSE;
-  }
-
-  int width, height;
-  g_autoptr (GstStructure) fields =
-      gst_cl_custom_meta_read (&gst_cl_transform_meta, buffer, &width, &height, error);
-  return fields && read_fields (fields, way, error);
-}
 
 void
 gst_cl_transform_meta_start (GstBuffer *buffer, int source_width, int source_height,
@@ -72,5 +62,44 @@ gst_cl_transform_meta_start (GstBuffer *buffer, int source_width, int source_hei
   if (!gst_cl_custom_meta_peek (&gst_cl_transform_meta, buffer))
     write_fields (
         gst_cl_custom_meta_write (&gst_cl_transform_meta, buffer, mapping->width, mapping->height),
-        &(GstClWayBack){ undo (mapping), source_width, source_height });
+        &(Fields){ undo (mapping), source_width, source_height });
+}
+
+GST_CL_DEFINE_PLAIN_BOXED_TYPE (GstClTransform, gst_cl_transform);
+
+gboolean
+gst_cl_buffer_get_transform (GstBuffer *buffer, GstClTransform *transform, GError **error)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer) && transform != NULL, FALSE);
+
+  if (!gst_cl_custom_meta_peek (&gst_cl_transform_meta, buffer)) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+                 "The frame has no transform meta. It comes from clconvert.");
+    return FALSE;
+  }
+
+  Fields values;
+  int width, height;
+  g_autoptr (GstStructure) fields =
+      gst_cl_custom_meta_read (&gst_cl_transform_meta, buffer, &width, &height, error);
+  if (!fields || !read_fields (fields, &values, error))
+    return FALSE;
+
+  *transform = (GstClTransform){ .source_width = values.source_width,
+                                 .source_height = values.source_height };
+  memcpy (transform->matrix, values.matrix.m, sizeof transform->matrix);
+  return TRUE;
+}
+
+void
+gst_cl_transform_to_source (const GstClTransform *transform, gdouble x, gdouble y,
+                            gdouble *source_x, gdouble *source_y)
+{
+  g_return_if_fail (transform != NULL && source_x != NULL && source_y != NULL);
+
+  OclMatrix matrix;
+  memcpy (matrix.m, transform->matrix, sizeof matrix.m);
+  OclPoint source = ocl_matrix_apply (&matrix, (OclPoint){ x, y });
+  *source_x = source.x;
+  *source_y = source.y;
 }
