@@ -1,5 +1,6 @@
 # The host-side geometry, which needs no device.
 geometry_tests = [
+  'fit',
   'mapping',
 ]
 
