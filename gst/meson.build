@@ -45,6 +45,7 @@ gstcl_sources = files(
   'elements/gstclmask.c',
   'elements/gstclmerge.c',
   'elements/gstclmergecaps.c',
+  'elements/gstclmotion.c',
   'elements/gstclnumbertext.c',
   'elements/gstclpyramid.c',
   'elements/gstclsplit.c',

@@ -25,6 +25,7 @@ gst_cl_register_elements (GstPlugin *plugin)
   ok &= REGISTER (clkeypointoverlay);
   ok &= REGISTER (clmask);
   ok &= REGISTER (clmerge);
+  ok &= REGISTER (clmotion);
   ok &= REGISTER (clpyramid);
   ok &= REGISTER (clsplit);
   ok &= REGISTER (cltrack);
