@@ -83,7 +83,7 @@ class Interface(unittest.TestCase):
         """A compiler refuses to see a function or a macro again in another form."""
         flags = observe.run("pkg-config", "--cflags", "gstreamer-video-1.0", "OpenCL").split()
         for header in (RECORDING / "include" / "gst" / "cl").iterdir():
-            declarations = re.findall(r"(?m)^(?:GST_CL_API\n[^;]*;|#define .*[^\\]$)",
+            declarations = re.findall(r"(?m)^(?:GST_CL_API\n(?!G_DECLARE)[^;]*;|#define .*[^\\]$)",
                                       header.read_text())
             with self.subTest(header.name):
                 self.assertTrue(declarations)
