@@ -1,14 +1,25 @@
 /* Which device a pipeline gets, and that its elements share it. */
 #include "gst/cl/cl.h"
-#include "tests/support/pipeline.h"
+#include "tests/support/scenarios.h"
 
 #define SOURCE "videotestsrc num-buffers=1 ! video/x-raw,format=GRAY8,width=16,height=8"
 #define BYTES (16 * 8)
 
-static const char *const device_elements[] = {
-  "clconvert", "clsplit",  "clmerge", "clpyramid",         "clharris", "cltrack",
-  "clfill",    "clinvert", "clmask",  "clkeypointoverlay", "clupload", "cldownload"
-};
+/* The names of all elements but those that only write text, which need no device. */
+static GPtrArray *
+list_device_elements (void)
+{
+  GList *factories = scenarios_list_elements ();
+  GPtrArray *names = g_ptr_array_new ();
+
+  for (GList *link = factories; link; link = link->next) {
+    const Scenario *scenario = scenario_find (GST_OBJECT_NAME (link->data));
+    if (scenario->output != SCENARIO_WRITES_TEXT)
+      g_ptr_array_add (names, (gpointer) scenario->name);
+  }
+  gst_plugin_feature_list_free (factories);
+  return names;
+}
 
 static const char *
 get_device_name (SupportPipeline *p, const char *element)
@@ -112,10 +123,11 @@ GST_END_TEST
 GST_START_TEST (test_an_unknown_device_lists_those_there_are)
 {
   g_auto (GStrv) names = gst_cl_list_devices (NULL);
+  g_autoptr (GPtrArray) elements = list_device_elements ();
 
-  for (gsize i = 0; i < G_N_ELEMENTS (device_elements); i++) {
+  for (guint i = 0; i < elements->len; i++) {
     g_autoptr (SupportPipeline) p =
-        support_pipeline_new ("fakesink %s device=elsewhere", device_elements[i]);
+        support_pipeline_new ("fakesink %s device=elsewhere", (char *) elements->pdata[i]);
     support_set_state (p, GST_STATE_READY);
     support_expect_error (p, "elsewhere", names[0], NULL);
   }
@@ -145,11 +157,13 @@ GST_END_TEST
 
 GST_START_TEST (test_no_driver)
 {
+  g_autoptr (GPtrArray) elements = list_device_elements ();
+
   g_setenv ("OCL_ICD_VENDORS", "/nonexistent", TRUE);
   g_unsetenv ("OCL_ICD_FILENAMES");
 
-  for (gsize i = 0; i < G_N_ELEMENTS (device_elements); i++) {
-    g_autoptr (SupportPipeline) p = support_launch ("fakesink %s", device_elements[i]);
+  for (guint i = 0; i < elements->len; i++) {
+    g_autoptr (SupportPipeline) p = support_launch ("fakesink %s", (char *) elements->pdata[i]);
     support_expect_error (p, "No OpenCL driver", "Install", NULL);
   }
 }

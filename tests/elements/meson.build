@@ -22,6 +22,9 @@ if gst_dep.version().version_compare('>= 1.28')
   element_tests += 'keypoint-geometry'
 endif
 
+element_test_deps = [support_dep, gstcl_dep,
+  dependency('gstreamer-controller-1.0', version: gst_version)]
+
 on_gpu_paths = {'-gpu-paths': gpu_paths_env}
 with_staging = {'-staging': staging_env}
 
@@ -34,7 +37,7 @@ element_variants = {
 }
 
 foreach name : element_tests
-  program = executable(name, name + '.c', dependencies: [support_dep, gstcl_dep])
+  program = executable(name, name + '.c', dependencies: element_test_deps)
 
   foreach suffix, paths_env : {'': {}} + element_variants.get(name, {})
     test(name + suffix, program, suite: 'elements', env: plugin_env + paths_env,

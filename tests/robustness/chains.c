@@ -5,7 +5,7 @@
 #include "reference/invert.h"
 #include "reference/mask.h"
 #include "reference/pyramid.h"
-#include "tests/support/pipeline.h"
+#include "tests/robustness/rig.h"
 
 #include <gst/cl/cl.h>
 
@@ -22,6 +22,7 @@ typedef struct {
   GString *description, *branches;
   RefImage *frames[N_FRAMES];
   RefImage *masks[MAX_STEPS];
+  const Scenario *scenario; /* Of the element "it", if the chain has one. */
   int step;
 } Chain;
 
@@ -172,6 +173,18 @@ add_resize (Chain *chain)
 }
 
 static void
+add_scenario (Chain *chain)
+{
+  const Scenario *scenario = chain->scenario;
+
+  g_string_append_printf (
+      chain->description, " ! clfill roi=<0,0,1,1> ! %s",
+      scenario_fit_chain (scenario->chain, chain->frames[0]->width, chain->frames[0]->height));
+  TRANSFORM_FRAMES (chain, ref_fill (frame, (RefRect){ 0, 0, 1, 1 }, (double[4]){ 0 }));
+  TRANSFORM_FRAMES (chain, scenario_expect (scenario, frame));
+}
+
+static void
 add_random_step (Chain *chain)
 {
   static void (*const steps[]) (Chain *) = { add_transport,       add_invert,  add_fill,  add_mask,
@@ -222,13 +235,15 @@ push_masks (SupportPipeline *pipeline, const Chain *chain)
   }
 }
 
+/* With a @scenario, its element is one of the steps. */
 static void
-try_random_chain (void)
+try_random_chain (const Scenario *scenario)
 {
   GstBuffer *inputs[N_FRAMES];
-  Chain chain = { 0 };
+  Chain chain = { .format = scenario ? "GRAY8" : NULL, .scenario = scenario };
 
-  choose_format (&chain);
+  if (!scenario)
+    choose_format (&chain);
   g_autoptr (GString) description = chain.description = g_string_new ("appsrc name=in");
   g_autoptr (GString) branches = chain.branches = g_string_new (NULL);
   const char *caps =
@@ -238,15 +253,23 @@ try_random_chain (void)
     inputs[i] = support_pack (chain.frames[i], caps, support_random_int (0, SUPPORT_VIEW));
   }
 
-  for (int n_steps = support_random_int (1, MAX_STEPS); chain.step < n_steps; chain.step++)
-    add_random_step (&chain);
+  int n_steps = support_random_int (1, MAX_STEPS);
+  for (int place = support_random_int (0, n_steps - 1); chain.step < n_steps; chain.step++) {
+    if (scenario && chain.step == place)
+      add_scenario (&chain);
+    else
+      add_random_step (&chain);
+  }
   gboolean finds_corners =
       g_strcmp0 (chain.format, "GRAY8") == 0 || g_strcmp0 (chain.format, "NV12") == 0;
   g_string_append_printf (description, "%s ! appsink name=out%s",
                           finds_corners ? " ! clharris" : "", branches->str);
 
   g_autofree char *what = g_strdup_printf ("%s into %s", caps, description->str);
-  g_autoptr (SupportPipeline) pipeline = support_launch ("%s", description->str);
+  g_autoptr (SupportPipeline) pipeline = support_pipeline_new ("%s", description->str);
+  if (scenario)
+    scenario_supply_keypoints (scenario, support_element (pipeline, "it"));
+  support_set_state (pipeline, GST_STATE_PLAYING);
   push_masks (pipeline, &chain);
   for (int i = 0; i < N_FRAMES; i++)
     support_push (pipeline, "in", caps, support_stamp (inputs[i], i));
@@ -266,12 +289,21 @@ try_random_chain (void)
 
 GST_START_TEST (random_chains_match_the_references)
 {
-  /* While it lives, the device stays open and its programs stay built. */
-  g_autoptr (GstClContext) holder = NULL;
-
-  assert_ok (holder = gst_cl_context_new (NULL, &error));
   for (int i = 0; i < (support_is_quick () ? 30 : 200); i++)
-    try_random_chain ();
+    try_random_chain (NULL);
+}
+GST_END_TEST;
+
+/* In one process, since loading the other steps' kernels takes longer than running the chains. */
+GST_START_TEST (every_element_works_inside_a_chain)
+{
+  for (const Scenario *scenario = scenarios; scenario < scenarios + n_scenarios; scenario++) {
+    if (!scenario->chain || scenario->output == SCENARIO_WRITES_TEXT ||
+        !scenario_is_selected (scenario))
+      continue;
+    for (int i = 0; i < (support_is_quick () ? 2 : 10); i++)
+      try_random_chain (scenario);
+  }
 }
 GST_END_TEST;
 
@@ -279,8 +311,12 @@ static Suite *
 chains_suite (void)
 {
   Suite *suite = suite_create ("chains");
+  TCase *tcase = support_add_tcase (suite, "chains");
 
-  tcase_add_test (support_add_tcase (suite, "chains"), random_chains_match_the_references);
+  tcase_add_checked_fixture (tcase, rig_hold_device, rig_release_device);
+  scenarios_add_registry_test (tcase);
+  tcase_add_test (tcase, random_chains_match_the_references);
+  tcase_add_test (tcase, every_element_works_inside_a_chain);
   return suite;
 }
 

@@ -1,23 +1,9 @@
-/* Whichever OpenCL call fails, there is one error that names it, or a result that is wholly right.
- */
+/* Whichever OpenCL call fails, there is one error that names it, or else the right result. */
 #include "tests/robustness/rig.h"
 #include "tests/robustness/shim.h"
-#include "tests/support/fixture.h"
-
-#include <gst/cl/cl.h>
 
 /* Enough for a buffer to be used again. */
 #define N_FRAMES 3
-
-/* While it lives, the device stays open and its programs stay built. */
-static GstClContext *
-hold_device (void)
-{
-  GstClContext *context;
-
-  assert_ok (context = gst_cl_context_new (NULL, &error));
-  return context;
-}
 
 /* Returns FALSE if the run had too few calls. Every round restarts the same pipeline, so each also
  * shows that the fault before left nothing behind. */
@@ -62,7 +48,6 @@ try_every_fault (Rig *rig, int n_frames, const char *name)
 GST_START_TEST (every_call_of_each_element)
 {
   const Scenario *scenario = &scenarios[__i__];
-  g_autoptr (GstClContext) holder = hold_device ();
   g_autoptr (Rig) rig = rig_new (scenario, RIG_OUR_POOL);
 
   rig_learn (rig, RIG_TINY);
@@ -74,7 +59,6 @@ GST_END_TEST;
 GST_START_TEST (every_call_with_system_memory)
 {
   const Scenario *scenario = scenario_find (__i__ ? "clupload" : "clinvert");
-  g_autoptr (GstClContext) holder = hold_device ();
   g_autoptr (Rig) rig = rig_new (scenario, RIG_SYSTEM_MEMORY);
 
   rig_learn (rig, RIG_TINY);
@@ -109,16 +93,16 @@ GST_START_TEST (every_call_that_opens_the_device)
 }
 GST_END_TEST;
 
-/* Each element meets the failed queue, but only the first speaks up. */
+/* Each element meets the failed queue, but only the first posts an error. */
 GST_START_TEST (one_error_from_many_elements)
 {
-  g_autoptr (GstClContext) holder = hold_device ();
-  g_autoptr (Rig) rig = rig_new (scenario_find ("all"), RIG_OUR_POOL);
+  const char *name = scenarios[__i__].name;
+  g_autoptr (Rig) rig = rig_new (&scenarios[__i__], RIG_OUR_POOL);
 
   rig_learn (rig, RIG_TINY);
-  for (guint skip = 0; run_with_fault (rig, N_FRAMES, SHIM_EVENT_FAILS, skip, "all");)
+  for (guint skip = 0; run_with_fault (rig, N_FRAMES, SHIM_EVENT_FAILS, skip, name);)
     skip += support_random_int (1, 5);
-  for (guint skip = 0; run_with_fault (rig, N_FRAMES, SHIM_CALL_FAILS, skip, "all");)
+  for (guint skip = 0; run_with_fault (rig, N_FRAMES, SHIM_CALL_FAILS, skip, name);)
     skip += support_random_int (1, 50);
 }
 GST_END_TEST;
@@ -152,13 +136,17 @@ static Suite *
 faults_suite (void)
 {
   Suite *suite = suite_create ("faults");
-  TCase *tcase = support_add_tcase (suite, "faults");
+  TCase *running = support_add_tcase (suite, "running");
+  TCase *tcase = support_add_tcase (suite, "starting");
 
-  /* The last scenario has all elements, and too many calls to try each. */
-  tcase_add_loop_test (tcase, every_call_of_each_element, 0, n_scenarios - 1);
-  tcase_add_loop_test (tcase, every_call_with_system_memory, 0, 2);
+  tcase_add_checked_fixture (running, rig_hold_device, rig_release_device);
+  scenarios_add_registry_test (running);
+  scenarios_add_test (running, every_call_of_each_element,
+                      scenario->pipeline && !scenario->is_whole_job);
+  scenarios_add_test (running, one_error_from_many_elements, scenario->is_whole_job);
+  tcase_add_loop_test (running, every_call_with_system_memory, 0, 2);
+
   tcase_add_loop_test (tcase, every_call_that_opens_the_device, 0, 5);
-  tcase_add_test (tcase, one_error_from_many_elements);
   tcase_add_test (tcase, failed_build_shows_its_log);
   tcase_add_loop_test (tcase, late_allocation_failure_says_so, SHIM_CALL_FAILS,
                        SHIM_EVENT_FAILS + 1);

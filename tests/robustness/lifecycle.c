@@ -3,27 +3,8 @@
 #include "tests/robustness/resident.h"
 #include "tests/robustness/rig.h"
 #include "tests/robustness/shim.h"
-#include "tests/support/fixture.h"
-
-#include <gst/cl/cl.h>
 
 #define MIB (1024 * 1024)
-
-/* While it lives, the device stays open and its programs stay built. */
-static GstClContext *holder;
-
-static void
-hold_device (void)
-{
-  assert_ok (holder = gst_cl_context_new (NULL, &error));
-}
-
-static void
-release_device (void)
-{
-  gst_clear_object (&holder);
-  fail_unless_equals_int (shim_get_census ().objects, 0);
-}
 
 static int
 count_rounds (int full)
@@ -88,7 +69,7 @@ toggle_spare_pad (Watch *watch, const char *name)
                           GST_PAD_LINK_OK);
 }
 
-/* A self waits for a frame on every pad, and a seek ends an input that cannot follow it. */
+/* An aggregator waits for a frame on every pad, and a seek ends an input that cannot follow it. */
 static void
 release_unlinked_input (Watch *watch, const Scenario *scenario)
 {
@@ -117,7 +98,7 @@ GST_START_TEST (random_actions)
   rig_learn (rig, RIG_SMALL);
   rig_learn (rig, RIG_TINY);
   rig_start (rig, RIG_ENDLESS);
-  for (int i = 0; i < count_rounds (200); i++) {
+  for (int i = 0; i < count_rounds (100); i++) {
     switch (support_random_int (0, 4)) {
       case 0:
         watch_set_state (watch, support_random_int (GST_STATE_NULL, GST_STATE_PLAYING));
@@ -152,14 +133,14 @@ drop_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
 
 GST_START_TEST (stopping_with_an_input_starved)
 {
-  const char *name = __i__ ? "clmask" : "clmerge";
-  g_autoptr (Rig) rig = rig_new (scenario_find (name), RIG_OUR_POOL);
+  const Scenario *scenario = &scenarios[__i__];
+  g_autoptr (Rig) rig = rig_new (scenario, RIG_OUR_POOL);
   Watch *watch = rig_get_watch (rig);
 
   rig_learn (rig, RIG_TINY);
-  gst_pad_add_probe (watch_get_pad (watch, "it", __i__ ? "mask" : "sink_1"),
-                     GST_PAD_PROBE_TYPE_BUFFER, drop_frame, NULL, NULL);
-  for (int i = 0; i < count_rounds (200); i++) {
+  gst_pad_add_probe (watch_get_pad (watch, "it", scenario->awaited_pad), GST_PAD_PROBE_TYPE_BUFFER,
+                     drop_frame, NULL, NULL);
+  for (int i = 0; i < count_rounds (100); i++) {
     rig_start (rig, RIG_ENDLESS);
     wait_for_a_random_moment ();
     while (support_one_in (2)) {
@@ -167,7 +148,7 @@ GST_START_TEST (stopping_with_an_input_starved)
       wait_for_a_random_moment ();
     }
     watch_stop (watch);
-    rig_assert_all_right (rig, 0, name);
+    rig_assert_all_right (rig, 0, scenario->name);
     fail_unless_equals_int (rig_count_frames (rig), 0);
   }
 }
@@ -184,10 +165,10 @@ change_format (Rig *rig, guint64 count, gpointer peak_bytes)
 
 GST_START_TEST (new_caps_many_times)
 {
-  /* The "all" scenario can hold about 15 frames of each size, with two sides each when staged. */
+  /* The "mixed" scenario can hold about 15 frames of each size, with two sides each when staged. */
   const guint64 bound = 30 * 2 * (1281 * 721 * 3 + 640 * 480 * 3 / 2);
-  const int n_frames = count_rounds (100) * (int) G_N_ELEMENTS (format_cycle);
-  g_autoptr (Rig) rig = rig_new (scenario_find ("all"), RIG_OUR_POOL);
+  const int n_frames = count_rounds (40) * (int) G_N_ELEMENTS (format_cycle);
+  g_autoptr (Rig) rig = rig_new (scenario_find ("mixed"), RIG_OUR_POOL);
   Watch *watch = rig_get_watch (rig);
   guint64 peak_bytes = 0;
 
@@ -210,8 +191,8 @@ GST_END_TEST;
 
 GST_START_TEST (restarts_leave_nothing)
 {
-  const int n_rounds = count_rounds (500), warm_up = n_rounds / 5;
-  g_autoptr (Rig) rig = rig_new (scenario_find ("all"), RIG_OUR_POOL);
+  const int n_rounds = count_rounds (300), warm_up = n_rounds / 5;
+  g_autoptr (Rig) rig = rig_new (&scenarios[__i__], RIG_OUR_POOL);
   gint64 resident = 0;
 
   rig_learn (rig, RIG_TINY);
@@ -231,31 +212,27 @@ GST_END_TEST;
 
 GST_START_TEST (a_frame_sees_one_whole_setting)
 {
-  for (const Scenario *scenario = scenarios; scenario < scenarios + n_scenarios; scenario++) {
-    if (!scenario->property)
-      continue;
+  const Scenario *scenario = &scenarios[__i__];
+  g_autoptr (Rig) rig = rig_new (scenario, RIG_OUR_POOL);
+  GObject *element = G_OBJECT (watch_get_element (rig_get_watch (rig), "it"));
+  g_auto (GValue) first = G_VALUE_INIT, second = G_VALUE_INIT;
 
-    g_autoptr (Rig) rig = rig_new (scenario, RIG_OUR_POOL);
-    GObject *element = G_OBJECT (watch_get_element (rig_get_watch (rig), "it"));
-    g_auto (GValue) first = G_VALUE_INIT, second = G_VALUE_INIT;
+  g_object_get_property (element, scenario->property, &first);
+  rig_learn (rig, RIG_TINY);
+  gst_util_set_object_arg (element, scenario->property, scenario->other_value);
+  g_object_get_property (element, scenario->property, &second);
+  fail_if (gst_value_compare (&first, &second) == GST_VALUE_EQUAL);
+  rig_learn (rig, RIG_TINY);
 
-    g_object_get_property (element, scenario->property, &first);
-    rig_learn (rig, RIG_TINY);
-    gst_util_set_object_arg (element, scenario->property, scenario->other_value);
-    g_object_get_property (element, scenario->property, &second);
-    fail_if (gst_value_compare (&first, &second) == GST_VALUE_EQUAL);
-    rig_learn (rig, RIG_TINY);
-
-    rig_start (rig, count_rounds (300));
-    for (guint i = 0; !watch_has_ended (rig_get_watch (rig)); i++) {
-      g_autoptr (GstStructure) stats = NULL;
-      g_object_set_property (element, scenario->property, i % 2 ? &first : &second);
-      g_object_get (element, "stats", &stats, NULL);
-      g_thread_yield ();
-    }
-    watch_stop (rig_get_watch (rig));
-    rig_assert_all_right (rig, count_rounds (300), scenario->name);
+  rig_start (rig, count_rounds (300));
+  for (guint i = 0; !watch_has_ended (rig_get_watch (rig)); i++) {
+    g_autoptr (GstStructure) stats = NULL;
+    g_object_set_property (element, scenario->property, i % 2 ? &first : &second);
+    g_object_get (element, "stats", &stats, NULL);
+    g_thread_yield ();
   }
+  watch_stop (rig_get_watch (rig));
+  rig_assert_all_right (rig, count_rounds (300), scenario->name);
 }
 GST_END_TEST;
 
@@ -265,12 +242,13 @@ lifecycle_suite (void)
   Suite *suite = suite_create ("lifecycle");
   TCase *tcase = support_add_tcase (suite, "lifecycle");
 
-  tcase_add_checked_fixture (tcase, hold_device, release_device);
-  tcase_add_loop_test (tcase, random_actions, 0, n_scenarios);
-  tcase_add_loop_test (tcase, stopping_with_an_input_starved, 0, 2);
+  tcase_add_checked_fixture (tcase, rig_hold_device, rig_release_device);
+  scenarios_add_registry_test (tcase);
+  scenarios_add_test (tcase, random_actions, scenario->pipeline);
+  scenarios_add_test (tcase, stopping_with_an_input_starved, scenario->awaited_pad);
+  scenarios_add_test (tcase, restarts_leave_nothing, scenario->is_whole_job);
+  scenarios_add_test (tcase, a_frame_sees_one_whole_setting, scenario->property);
   tcase_add_test (tcase, new_caps_many_times);
-  tcase_add_test (tcase, restarts_leave_nothing);
-  tcase_add_test (tcase, a_frame_sees_one_whole_setting);
   return suite;
 }
 

@@ -1,6 +1,7 @@
 /* Caps and metas that lie are refused on every pad, before anything is read or allocated. */
+#include "tests/robustness/rig.h"
 #include "tests/robustness/shim.h"
-#include "tests/support/pipeline.h"
+#include "tests/support/metas.h"
 
 #include <gst/cl/cl.h>
 #include <math.h>
@@ -9,47 +10,20 @@
 #define HEIGHT 16
 #define CAPS "video/x-raw,format=GRAY8,width=32,height=16,framerate=30/1"
 #define OUT " ! appsink name=out"
-#define GOOD_SOURCE " videotestsrc num-buffers=1 ! " CAPS
 
-typedef enum { READS_PIXELS = 1 << 0, READS_KEYPOINTS = 1 << 1 } Reads;
-
-/* Each follows "appsrc name=in !". */
-static const struct {
-  const char *pipeline;
-  Reads reads;
-} inputs[] = {
-  { "clupload" OUT, READS_PIXELS },
-  { "cldownload" OUT, READS_PIXELS },
-  { "clconvert scale=2" OUT, READS_PIXELS | READS_KEYPOINTS },
-  { "clfill" OUT, READS_PIXELS | READS_KEYPOINTS },
-  { "clinvert" OUT, READS_PIXELS | READS_KEYPOINTS },
-  { "clsplit" OUT, READS_PIXELS | READS_KEYPOINTS },
-  { "clmerge" OUT, READS_PIXELS | READS_KEYPOINTS },
-  { "clpyramid name=p p.src_1" OUT, READS_PIXELS | READS_KEYPOINTS },
-  { "clharris" OUT, READS_PIXELS },
-  { "cltrack" OUT, READS_PIXELS | READS_KEYPOINTS },
-  { "clkeypointoverlay" OUT, READS_PIXELS | READS_KEYPOINTS },
-  { "clkeypointenc" OUT, READS_KEYPOINTS },
-  { "k.sink clmask name=k" OUT GOOD_SOURCE " ! k.mask", READS_PIXELS | READS_KEYPOINTS },
-  { "k.mask clmask name=k" OUT GOOD_SOURCE " ! k.sink", READS_PIXELS },
-  { "k.background clmask name=k" OUT GOOD_SOURCE " ! k.sink" GOOD_SOURCE " ! k.mask",
-    READS_PIXELS },
-};
-
-/* While it lives, the device stays open and its programs stay built. */
-static GstClContext *holder;
-
-static void
-hold_device (void)
+/* Each description follows "appsrc name=in !", and leads to one input pad of the element. */
+static GPtrArray *
+list_inputs (const Scenario *scenario, gboolean with_side_inputs)
 {
-  assert_ok (holder = gst_cl_context_new (NULL, &error));
-}
+  GPtrArray *inputs = g_ptr_array_new ();
 
-static void
-release_device (void)
-{
-  gst_clear_object (&holder);
-  fail_unless_equals_int (shim_get_census ().objects, 0);
+  g_ptr_array_add (inputs, (gpointer) scenario_fit_chain (scenario->chain, WIDTH, HEIGHT));
+  for (gsize i = 0; with_side_inputs && i < G_N_ELEMENTS (scenario->side_chains); i++) {
+    if (scenario->side_chains[i])
+      g_ptr_array_add (inputs,
+                       (gpointer) scenario_fit_chain (scenario->side_chains[i], WIDTH, HEIGHT));
+  }
+  return inputs;
 }
 
 /* Exactly as large as it says, so that a sanitizer sees the first byte too many. */
@@ -58,7 +32,7 @@ new_frame (gsize size)
 {
   GstBuffer *buffer = size ? gst_buffer_new_wrapped (g_malloc0 (size), size) : gst_buffer_new ();
 
-  gst_cl_buffer_set_keypoints (buffer, &(GstClKeypoint){ .x = 5, .y = 5 }, 1, WIDTH, HEIGHT);
+  scenario_attach_keypoints (buffer, WIDTH, HEIGHT);
   return support_stamp (buffer, 0);
 }
 
@@ -72,7 +46,7 @@ forbid_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer description)
 static SupportPipeline *
 push_bad_frame (const char *description, const char *caps, GstBuffer *buffer)
 {
-  SupportPipeline *pipeline = support_launch ("appsrc name=in ! %s", description);
+  SupportPipeline *pipeline = support_launch ("appsrc name=in ! %s" OUT, description);
   g_autoptr (GstPad) pad = gst_element_get_static_pad (support_element (pipeline, "out"), "sink");
 
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, forbid_frame, (gpointer) description, NULL);
@@ -82,22 +56,22 @@ push_bad_frame (const char *description, const char *caps, GstBuffer *buffer)
 
 /* Takes @buffer. */
 static void
-assert_refused (Reads reads, GstBuffer *buffer, const char *words)
+assert_refused (GPtrArray *inputs, GstBuffer *buffer, const char *words)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (inputs); i++) {
-    if (inputs[i].reads & reads) {
-      g_autoptr (SupportPipeline) pipeline =
-          push_bad_frame (inputs[i].pipeline, CAPS, gst_buffer_ref (buffer));
-      support_expect_error (pipeline, words, NULL);
-    }
+  for (guint i = 0; i < inputs->len; i++) {
+    g_autoptr (SupportPipeline) pipeline =
+        push_bad_frame (inputs->pdata[i], CAPS, gst_buffer_ref (buffer));
+    support_expect_error (pipeline, words, NULL);
   }
   gst_buffer_unref (buffer);
 }
 
 GST_START_TEST (short_buffers)
 {
-  assert_refused (READS_PIXELS, new_frame (WIDTH * HEIGHT - 1), "too short");
-  assert_refused (READS_PIXELS, new_frame (0), "too short");
+  g_autoptr (GPtrArray) inputs = list_inputs (&scenarios[__i__], TRUE);
+
+  assert_refused (inputs, new_frame (WIDTH * HEIGHT - 1), "too short");
+  assert_refused (inputs, new_frame (0), "too short");
 }
 GST_END_TEST;
 
@@ -122,6 +96,7 @@ GST_START_TEST (video_metas_outside_the_buffer)
     { META (WIDTH, HEIGHT, 0, WIDTH), .format = GST_VIDEO_FORMAT_RGB },
     { META (WIDTH, HEIGHT, 0, WIDTH), .n_planes = 2 },
   };
+  g_autoptr (GPtrArray) inputs = list_inputs (&scenarios[__i__], TRUE);
 
   for (const GstVideoMeta *bad = metas; bad < metas + G_N_ELEMENTS (metas); bad++) {
     GstBuffer *buffer = new_frame (WIDTH * HEIGHT);
@@ -133,7 +108,7 @@ GST_START_TEST (video_metas_outside_the_buffer)
     meta->height = bad->height;
     meta->offset[0] = bad->offset[0];
     meta->stride[0] = bad->stride[0];
-    assert_refused (READS_PIXELS, buffer, "GstVideoMeta");
+    assert_refused (inputs, buffer, "GstVideoMeta");
   }
 }
 GST_END_TEST;
@@ -151,6 +126,7 @@ GST_START_TEST (crops_outside_the_picture)
     { G_MAXINT, G_MAXINT, WIDTH, HEIGHT },
     { G_MAXINT + 1U, 0, WIDTH, HEIGHT },
   };
+  g_autoptr (GPtrArray) inputs = list_inputs (&scenarios[__i__], TRUE);
 
   for (gsize i = 0; i < G_N_ELEMENTS (crops); i++) {
     GstBuffer *buffer = new_frame (WIDTH * HEIGHT);
@@ -159,7 +135,7 @@ GST_START_TEST (crops_outside_the_picture)
     crop->y = crops[i][1];
     crop->width = crops[i][2];
     crop->height = crops[i][3];
-    assert_refused (READS_PIXELS, buffer, "crop meta");
+    assert_refused (inputs, buffer, "crop meta");
   }
 }
 GST_END_TEST;
@@ -167,56 +143,89 @@ GST_END_TEST;
 GST_START_TEST (keypoint_metas_that_lie)
 {
   static const char *const changes[] = {
-    "s,count=(uint)2",  "s,count=(uint)4294967295",  "s,count=(int)1",  "s,stride=(uint)0",
-    "s,stride=(uint)8", "s,stride=(uint)4294967295", "s,points=(int)0", "s,width=(string)wide",
+    "s,count=(uint)2",  "s,count=(uint)4294967295", "s,count=(int)1",
+    "s,stride=(uint)0", "s,stride=(uint)8",         "s,stride=(uint)4294967295",
+    "s,points=(int)0",  "s,width=(string)wide",     "s,column-descriptor=(int)0",
   };
+  const Scenario *scenario = &scenarios[__i__];
+  /* Only an element that works on keypoints alone reads those of its other inputs. */
+  g_autoptr (GPtrArray) inputs = list_inputs (scenario, scenario->ignores_pixels);
 
   for (gsize i = 0; i < G_N_ELEMENTS (changes); i++) {
     GstBuffer *buffer = new_frame (WIDTH * HEIGHT);
     g_autoptr (GstStructure) change = gst_structure_new_from_string (changes[i]);
     const char *field = gst_structure_nth_field_name (change, 0);
-    gst_structure_set_value (gst_custom_meta_get_structure (
-                                 gst_buffer_get_custom_meta (buffer, GST_CL_KEYPOINT_META_NAME)),
-                             field, gst_structure_get_value (change, field));
-    assert_refused (READS_KEYPOINTS, buffer, "keypoint meta is malformed");
+    gst_structure_set_value (support_meta_fields (buffer, GST_CL_KEYPOINT_META_NAME), field,
+                             gst_structure_get_value (change, field));
+    assert_refused (inputs, buffer, "keypoint meta is malformed");
   }
 }
 GST_END_TEST;
 
 /* Nothing about these is malformed, but a careless reader would index by them. */
-GST_START_TEST (keypoints_far_outside_are_harmless)
+static GstBuffer *
+new_frame_with_wild_keypoints (int index)
 {
   static const float wild[] = { NAN, INFINITY, -INFINITY, G_MAXFLOAT, -3e9F, 3e9F };
-  GstClKeypoint points[2 * G_N_ELEMENTS (wild)];
-  g_autoptr (RefImage) black = support_blank_frame (CAPS);
+  g_autoptr (OclKeypoints) keypoints =
+      ocl_keypoints_new (NULL, 2 * G_N_ELEMENTS (wild), WIDTH, HEIGHT);
+  float *angles = ocl_keypoints_add_column (keypoints, OCL_COLUMN_ANGLE);
+  float *sizes = ocl_keypoints_add_column (keypoints, OCL_COLUMN_SIZE);
+  OclMatch *matches = ocl_keypoints_add_column (keypoints, OCL_COLUMN_MATCH);
+  GstBuffer *buffer = gst_buffer_new_wrapped (g_malloc0 (WIDTH * HEIGHT), WIDTH * HEIGHT);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (wild); i++) {
-    points[2 * i] = (GstClKeypoint){ .x = wild[i], .y = 5, .dx = 1, .level = G_MAXUINT32 };
-    points[2 * i + 1] = (GstClKeypoint){ .x = wild[i], .y = wild[i], .dy = wild[i], .id = 1 };
+  ocl_keypoints_add_column (keypoints, OCL_COLUMN_DESCRIPTOR);
+  for (guint i = 0; i < keypoints->count; i++) {
+    float value = wild[i / 2];
+    keypoints->points[i] =
+        i % 2 ? (OclKeypoint){ .x = value, .y = value, .dy = value, .id = i, .age = 1 }
+              : (OclKeypoint){ .x = value, .y = 5, .dx = 1, .level = G_MAXUINT32 };
+    angles[i] = sizes[i] = i % 2 ? value : 0;
+    matches[i] = (OclMatch){ value, value, value };
   }
-  GstBuffer *buffer = new_frame (WIDTH * HEIGHT);
-  gst_cl_buffer_set_keypoints (buffer, points, G_N_ELEMENTS (points), WIDTH, HEIGHT);
-  g_autoptr (GstSample) sample = support_process ("clkeypointoverlay ! cltrack", CAPS, buffer);
-  g_autoptr (GArray) tracks =
-      gst_cl_buffer_get_keypoints (gst_sample_get_buffer (sample), NULL, NULL, NULL);
+  support_attach_keypoints (buffer, keypoints);
+  return support_stamp (buffer, index);
+}
+
+GST_START_TEST (keypoints_far_outside_are_harmless)
+{
+  const Scenario *scenario = &scenarios[__i__];
+  g_autoptr (SupportPipeline) pipeline =
+      scenario_new_chain (scenario, "appsrc name=in", "appsink name=out", WIDTH, HEIGHT);
+
+  support_set_state (pipeline, GST_STATE_PLAYING);
+  for (int i = 0; i < 2; i++) {
+    support_push (pipeline, "in", CAPS, new_frame_with_wild_keypoints (i));
+    gst_sample_unref (support_pull (pipeline, "out"));
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (keypoints_far_outside_are_not_drawn_or_tracked)
+{
+  g_autoptr (RefImage) black = support_blank_frame (CAPS);
+  g_autoptr (GstSample) sample =
+      support_process ("clkeypointoverlay ! cltrack", CAPS, new_frame_with_wild_keypoints (0));
+  g_autoptr (OclKeypoints) tracks = support_get_keypoints (gst_sample_get_buffer (sample));
 
   support_assert_frame (sample, black, "wild keypoints");
-  fail_unless_equals_int (tracks->len, 0);
+  fail_unless_equals_int (tracks->count, 0);
 }
 GST_END_TEST;
 
 static void
-assert_caps_refused (const char *caps)
+assert_caps_refused (const Scenario *scenario, const char *caps)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (inputs); i++) {
-    if (!(inputs[i].reads & READS_PIXELS))
-      continue;
+  g_autoptr (GPtrArray) inputs = list_inputs (scenario, TRUE);
+
+  for (guint i = 0; i < inputs->len; i++) {
     guint64 before = shim_get_census ().buffers_ever;
     g_autoptr (SupportPipeline) pipeline =
-        push_bad_frame (inputs[i].pipeline, caps, new_frame (WIDTH * HEIGHT));
+        push_bad_frame (inputs->pdata[i], caps, new_frame (WIDTH * HEIGHT));
     support_expect_not_negotiated (pipeline);
     support_set_state (pipeline, GST_STATE_NULL);
-    if (!strstr (inputs[i].pipeline, GOOD_SOURCE))
+    /* A second source, whose caps are good, may allocate. */
+    if (!strstr (inputs->pdata[i], "videotestsrc"))
       fail_unless_equals_uint64 (shim_get_census ().buffers_ever, before);
   }
 }
@@ -251,17 +260,21 @@ GST_START_TEST (malformed_tensor_caps)
 
   for (gsize i = 0; i < G_N_ELEMENTS (fields); i++)
     assert_caps_refused (
+        &scenarios[__i__],
         support_printf ("other/tensors,format=static,num_tensors=1,framerate=30/1,%s", fields[i]));
 }
 GST_END_TEST;
 
 GST_START_TEST (inputs_past_the_limit)
 {
-  assert_caps_refused (support_video_caps ("GRAY8", 16385, 1));
-  assert_caps_refused (support_video_caps ("GRAY8", 1, 16385));
-  assert_caps_refused (support_video_caps ("GRAY8", G_MAXINT, G_MAXINT));
-  assert_caps_refused (support_tensor_caps ("uint8", 1, "planar", 16385, 16));
-  assert_caps_refused (support_tensor_caps ("float64", 4, "interleaved", G_MAXINT, G_MAXINT));
+  const Scenario *scenario = &scenarios[__i__];
+
+  assert_caps_refused (scenario, support_video_caps ("GRAY8", 16385, 1));
+  assert_caps_refused (scenario, support_video_caps ("GRAY8", 1, 16385));
+  assert_caps_refused (scenario, support_video_caps ("GRAY8", G_MAXINT, G_MAXINT));
+  assert_caps_refused (scenario, support_tensor_caps ("uint8", 1, "planar", 16385, 16));
+  assert_caps_refused (scenario,
+                       support_tensor_caps ("float64", 4, "interleaved", G_MAXINT, G_MAXINT));
 }
 GST_END_TEST;
 
@@ -288,15 +301,23 @@ malformed_suite (void)
   Suite *suite = suite_create ("malformed");
   TCase *tcase = support_add_tcase (suite, "malformed");
 
-  tcase_add_checked_fixture (tcase, hold_device, release_device);
+#define TAKES_FRAMES (scenario->chain && scenario->output != SCENARIO_WRITES_TEXT)
+#define READS_PIXELS (scenario->chain && !scenario->ignores_pixels)
+/* An element that makes a new frame has to carry the keypoints over. */
+#define READS_KEYPOINTS                                                                            \
+  (scenario->chain && (scenario->needs_keypoints || scenario->changes_pixels ||                    \
+                       scenario->output == SCENARIO_MAKES_FRAMES))
+  tcase_add_checked_fixture (tcase, rig_hold_device, rig_release_device);
+  scenarios_add_registry_test (tcase);
+  scenarios_add_test (tcase, inputs_past_the_limit, TAKES_FRAMES);
+  scenarios_add_test (tcase, malformed_tensor_caps, TAKES_FRAMES);
+  scenarios_add_test (tcase, short_buffers, READS_PIXELS);
+  scenarios_add_test (tcase, video_metas_outside_the_buffer, READS_PIXELS);
+  scenarios_add_test (tcase, crops_outside_the_picture, READS_PIXELS);
+  scenarios_add_test (tcase, keypoint_metas_that_lie, READS_KEYPOINTS);
+  scenarios_add_test (tcase, keypoints_far_outside_are_harmless, READS_KEYPOINTS);
+  tcase_add_test (tcase, keypoints_far_outside_are_not_drawn_or_tracked);
   tcase_add_test (tcase, outputs_past_the_limit);
-  tcase_add_test (tcase, inputs_past_the_limit);
-  tcase_add_test (tcase, malformed_tensor_caps);
-  tcase_add_test (tcase, short_buffers);
-  tcase_add_test (tcase, video_metas_outside_the_buffer);
-  tcase_add_test (tcase, crops_outside_the_picture);
-  tcase_add_test (tcase, keypoint_metas_that_lie);
-  tcase_add_test (tcase, keypoints_far_outside_are_harmless);
   return suite;
 }
 

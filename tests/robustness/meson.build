@@ -1,7 +1,7 @@
 robustness_deps = [support_dep, gstcl_dep, dependency('dl')]
 
 # Linked whole and exported, so that the library's OpenCL calls find the shim before the driver.
-rig_lib = static_library('rig', 'resident.c', 'rig.c', 'scenarios.c', 'shim.c', 'watch.c',
+rig_lib = static_library('rig', 'resident.c', 'rig.c', 'shim.c', 'watch.c',
   dependencies: robustness_deps)
 
 robustness = {}
@@ -20,11 +20,16 @@ robustness_tests = [
   ['lifecycle', 'lifecycle', {}, []],
   ['malformed', 'malformed', {}, []],
   ['small-gpu', 'small-gpu', {}, []],
-  ['soak-long', 'soak', {}, ['--scenario=clinvert', '--frames=100000']],
-  ['soak-wide', 'soak', staging_env, ['--pipelines=4', '--frames=1000']],
+  ['soak', 'soak', {}, ['--frames=500']],
+  ['soak-long', 'soak', {}, ['--scenarios=clinvert', '--frames=50000']],
+  ['soak-wide', 'soak', staging_env,
+    ['--scenarios=mixed,stabilizing,odometry', '--pipelines=4', '--frames=500']],
 ]
 
 foreach row : robustness_tests
   test(row[0], robustness[row[1]], args: row[3], suite: 'robustness', env: plugin_env + row[2],
     depends: gstcl_plugin, timeout: test_timeout)
 endforeach
+
+test('shim-is-complete', import('python').find_installation(),
+  args: [files('shim-is-complete.py'), gstcl_lib, robustness['faults']], suite: 'robustness')

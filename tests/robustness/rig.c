@@ -1,5 +1,8 @@
 #include "tests/robustness/rig.h"
 
+#include "tests/robustness/shim.h"
+#include "tests/support/metas.h"
+
 #include <gst/cl/cl.h>
 #include <gst/video/video.h>
 
@@ -8,6 +11,8 @@
 /* In a buffer's offset, in place of the number of its picture. */
 #define UNKNOWN_HISTORY N_PICTURES
 #define BLOCK_SIZE 9
+/* For a scenario that needs large frames, the two smallest formats grow by this factor. */
+#define ENLARGEMENT 3
 
 /* The sizes differ, so that a tracker starts afresh with each. */
 static const struct {
@@ -42,8 +47,24 @@ struct Rig {
   Sink sinks[MAX_SINKS];
   int n_sinks;
   gboolean is_learning;
+  gboolean has_seen_field;
   guint n_wrong, n_unreadable;
 };
+
+static GstClContext *holder;
+
+void
+rig_hold_device (void)
+{
+  assert_ok (holder = gst_cl_context_new (NULL, &error));
+}
+
+void
+rig_release_device (void)
+{
+  gst_clear_object (&holder);
+  fail_unless_equals_int (shim_get_census ().objects, 0);
+}
 
 /* The source */
 
@@ -61,13 +82,21 @@ make_picture (const GstVideoInfo *info, guint phase)
   return bytes;
 }
 
+static SupportSize
+get_size (const Rig *rig, RigFormat format)
+{
+  int factor = rig->scenario->needs_large_frames && format <= RIG_SMALL ? ENLARGEMENT : 1;
+
+  return (SupportSize){ factor * formats[format].width, factor * formats[format].height };
+}
+
 static void
 ask_for_format (Rig *rig, RigFormat format)
 {
+  SupportSize size = get_size (rig, format);
   g_autoptr (GstCaps) caps = gst_caps_new_simple (
-      "video/x-raw", "format", G_TYPE_STRING, formats[format].name, "width", G_TYPE_INT,
-      formats[format].width, "height", G_TYPE_INT, formats[format].height, "pixel-aspect-ratio",
-      GST_TYPE_FRACTION, 1, 1, NULL);
+      "video/x-raw", "format", G_TYPE_STRING, formats[format].name, "width", G_TYPE_INT, size.width,
+      "height", G_TYPE_INT, size.height, "pixel-aspect-ratio", GST_TYPE_FRACTION, 1, 1, NULL);
 
   rig->asked_format = format;
   g_object_set (watch_get_element (rig->watch, "format"), "caps", caps, NULL);
@@ -84,7 +113,7 @@ paint (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 
   if (!caps || !gst_video_info_from_caps (&info, caps))
     return GST_PAD_PROBE_OK;
-  while (formats[format].width != info.width)
+  while (get_size (rig, format).width != info.width)
     format++;
   if (format != rig->format || GST_BUFFER_IS_DISCONT (buffer))
     rig->n_in_a_row = 0;
@@ -112,22 +141,63 @@ paint (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 
 /* The sinks */
 
+static const char *const meta_names[] = { GST_CL_KEYPOINT_META_NAME, "GstClMotionMeta",
+                                          "GstClCameraMeta", "GstClTransformMeta" };
+
+/* Whether @buffer has keypoints, and one of our metas has @field and is no motion without a model.
+ */
 static gboolean
-append_bytes (GByteArray *result, GstBuffer *buffer)
+has_field (GstBuffer *buffer, const char *field)
 {
-  static const char json_start[] = "{\"frame\":";
+  g_autoptr (GArray) keypoints = gst_cl_buffer_get_keypoints (buffer, NULL, NULL, NULL);
+
+  for (gsize i = 0; field && keypoints && keypoints->len > 0 && i < G_N_ELEMENTS (meta_names);
+       i++) {
+    const GstStructure *fields = support_meta_fields (buffer, meta_names[i]);
+    gboolean found = TRUE;
+    if (fields && gst_structure_has_field (fields, field)) {
+      gst_structure_get_boolean (fields, "found", &found);
+      return found;
+    }
+  }
+  return FALSE;
+}
+
+static gboolean
+append_bytes (GByteArray *result, GstBuffer *buffer, gboolean is_json)
+{
   GstMapInfo map;
 
   if (!gst_buffer_map (buffer, &map, GST_MAP_READ))
     return FALSE;
 
-  /* A JSON line starts with its number and time, which depend on the run. */
-  const guint8 *start = map.data;
-  if (map.size > sizeof json_start && memcmp (start, json_start, strlen (json_start)) == 0)
-    start = (guint8 *) g_strstr_len ((char *) start, (gssize) map.size, "\"width\"");
-  g_byte_array_append (result, start, map.size - (start - map.data));
+  /* A line's number and times depend on the run. They stand before and after these. */
+  const char *start = (char *) map.data, *end = start + map.size;
+  if (is_json) {
+    end = g_strrstr_len (start, (gssize) map.size, "]");
+    start = g_strstr_len (start, (gssize) map.size, "\"width\"");
+  }
+  g_byte_array_append (result, (guint8 *) start, end - start);
   gst_buffer_unmap (buffer, &map);
   return TRUE;
+}
+
+static void
+append_fields (GByteArray *result, const GstStructure *fields)
+{
+  for (int i = 0; fields && i < gst_structure_n_fields (fields); i++) {
+    const char *name = gst_structure_nth_field_name (fields, i);
+    const GValue *value = gst_structure_get_value (fields, name);
+
+    if (!G_VALUE_HOLDS (value, G_TYPE_BYTES)) {
+      g_autofree char *text = gst_value_serialize (value);
+      g_byte_array_append (result, (guint8 *) text, text ? strlen (text) : 0);
+    } else if (!g_str_equal (name, "points")) {
+      gsize size;
+      gconstpointer items = g_bytes_get_data (g_value_get_boxed (value), &size);
+      g_byte_array_append (result, items, size);
+    }
+  }
 }
 
 /* All that an application could read from the frame, or NULL if it cannot be mapped. */
@@ -135,19 +205,22 @@ static GBytes *
 read_result (GstPad *pad, GstBuffer *buffer)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  const GstStructure *format = gst_caps_get_structure (caps, 0);
   int width = 0;
   g_autoptr (GByteArray) result = g_byte_array_new ();
   g_autoptr (GArray) keypoints = gst_cl_buffer_get_keypoints (buffer, NULL, NULL, NULL);
 
-  if (!append_bytes (result, buffer))
+  if (!append_bytes (result, buffer, gst_structure_has_name (format, "application/x-ndjson")))
     return NULL;
-  gst_structure_get_int (gst_caps_get_structure (caps, 0), "width", &width);
+  gst_structure_get_int (format, "width", &width);
   g_byte_array_append (result, (guint8 *) &width, sizeof width);
   for (guint i = 0; keypoints && i < keypoints->len; i++) {
     GstClKeypoint point = g_array_index (keypoints, GstClKeypoint, i);
     point.id = 0; /* No id is used twice, even in another run. */
     g_byte_array_append (result, (guint8 *) &point, sizeof point);
   }
+  for (gsize i = 0; i < G_N_ELEMENTS (meta_names); i++)
+    append_fields (result, support_meta_fields (buffer, meta_names[i]));
   return g_byte_array_free_to_bytes (g_steal_pointer (&result));
 }
 
@@ -160,8 +233,10 @@ judge (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
   g_autoptr (GBytes) result = read_result (pad, probe->data);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&rig->watch->lock);
 
-  if (result && rig->is_learning && picture < N_PICTURES)
+  if (result && rig->is_learning && picture < N_PICTURES) {
     g_ptr_array_add (sink->accepted[picture], g_bytes_ref (result));
+    rig->has_seen_field |= has_field (probe->data, rig->scenario->attaches);
+  }
 
   if (!result)
     rig->n_unreadable++;
@@ -237,11 +312,19 @@ rig_set_format (Rig *rig, RigFormat format)
 void
 rig_learn (Rig *rig, RigFormat format)
 {
+  const Scenario *scenario = rig->scenario;
+  int lookahead = scenario->lookahead;
+
   rig_set_format (rig, format);
   rig->is_learning = TRUE;
-  rig_run (rig, RIG_PERIOD);
+  /* With look-ahead, a frame's result depends on how many frames follow it. */
+  for (int n = lookahead ? 1 : RIG_PERIOD; n <= RIG_PERIOD + lookahead; n++) {
+    rig_run (rig, n);
+    rig_assert_all_right (rig, n, scenario->name);
+  }
   rig->is_learning = FALSE;
-  rig_assert_all_right (rig, RIG_PERIOD, rig->scenario->name);
+  fail_if (scenario->attaches && !rig->has_seen_field, "%s: no frame with keypoints had %s",
+           scenario->name, scenario->attaches);
 }
 
 void

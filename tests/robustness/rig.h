@@ -2,8 +2,8 @@
  * an undisturbed run. That those are right is for the tests against the references to show. */
 #pragma once
 
-#include "tests/robustness/scenarios.h"
 #include "tests/robustness/watch.h"
+#include "tests/support/scenarios.h"
 
 /* The pictures repeat after so many frames. */
 #define RIG_PERIOD 4
@@ -20,6 +20,11 @@ typedef struct Rig Rig;
 
 /* Called on the source's thread, with the count of frames since the start, this one included. */
 typedef void (*RigHook) (Rig *rig, guint64 count, gpointer data);
+
+/* A fixture that keeps the device open, and so its programs built, and then checks that no OpenCL
+ * object is left. */
+void rig_hold_device (void);
+void rig_release_device (void);
 
 /* It starts with RIG_TINY. */
 Rig *rig_new (const Scenario *scenario, RigMemory memory);

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #define SMALL_GROUP_SIZE 256
+#define SMALL_KERNEL_GROUP_SIZE 64
 #define SMALL_LOCAL_MEMORY (32 * 1024)
 #define NO_DOUBLES                                                                                 \
   "#undef cl_khr_fp64\n#define double no_double\n#define double2 no_double\n"                      \
@@ -38,9 +39,20 @@ static struct {
   cl_int status; /* CL_SUCCESS with no fault to come. */
 } plan;
 
-/* These two change only while nothing calls OpenCL. */
+/* These change only while nothing calls OpenCL. */
 static const char *source_prefix = "";
 static guint64 small_gpu_memory;
+static ShimKernels limited_kernels;
+
+/* The library would otherwise keep a device and its programs until the process ends. Then no count
+ * would return to zero, and a device could not change its description. */
+__attribute__ ((constructor)) static void
+close_unused_devices (void)
+{
+  g_autofree char *flags = g_strjoin (",", "close-devices", g_getenv ("GST_CL_DEBUG"), NULL);
+
+  g_setenv ("GST_CL_DEBUG", flags, TRUE);
+}
 
 /* The census */
 
@@ -276,6 +288,12 @@ clCreateCommandQueue (cl_context context, cl_device_id device,
   return CREATE (clCreateCommandQueue, context, device, properties);
 }
 
+cl_int
+clGetCommandQueueInfo (cl_command_queue queue, INFO_PARAMETERS)
+{
+  return FORWARD (clGetCommandQueueInfo, queue, name, size, value, value_size);
+}
+
 /* Kernels */
 
 void
@@ -300,6 +318,12 @@ clBuildProgram (cl_program program, cl_uint count, const cl_device_id *devices, 
   return FORWARD (clBuildProgram, program, count, devices, options, notify, data);
 }
 
+cl_int
+clGetProgramBuildInfo (cl_program program, cl_device_id device, INFO_PARAMETERS)
+{
+  return FORWARD (clGetProgramBuildInfo, program, device, name, size, value, value_size);
+}
+
 cl_kernel
 clCreateKernel (cl_program program, const char *name, cl_int *status)
 {
@@ -312,20 +336,53 @@ clSetKernelArg (cl_kernel kernel, cl_uint index, size_t size, const void *value)
   return FORWARD (clSetKernelArg, kernel, index, size, value);
 }
 
+void
+shim_limit_kernels (ShimKernels kernels)
+{
+  limited_kernels = kernels;
+}
+
+static cl_ulong
+get_local_memory (cl_kernel kernel)
+{
+  cl_ulong size = 0;
+
+  g_assert_cmpint (REAL (clGetKernelWorkGroupInfo) (kernel, NULL, CL_KERNEL_LOCAL_MEM_SIZE,
+                                                    sizeof size, &size, NULL),
+                   ==, CL_SUCCESS);
+  return size;
+}
+
+static size_t
+get_small_group_size (cl_kernel kernel)
+{
+  gboolean is_limited =
+      limited_kernels == SHIM_ALL_KERNELS ||
+      (limited_kernels == SHIM_KERNELS_WITH_LOCAL_MEMORY && get_local_memory (kernel) > 0);
+
+  return is_limited ? SMALL_KERNEL_GROUP_SIZE : SMALL_GROUP_SIZE;
+}
+
+cl_int
+clGetKernelWorkGroupInfo (cl_kernel kernel, cl_device_id device, INFO_PARAMETERS)
+{
+  cl_int status = FORWARD (clGetKernelWorkGroupInfo, kernel, device, name, size, value, value_size);
+
+  if (status == CL_SUCCESS && value && small_gpu_memory && name == CL_KERNEL_WORK_GROUP_SIZE)
+    *(size_t *) value = get_small_group_size (kernel);
+  return status;
+}
+
 static cl_int
 check_small_gpu_launch (cl_kernel kernel, cl_uint dimensions, const size_t *local)
 {
   size_t items = 1;
-  cl_ulong local_memory = 0;
 
   for (cl_uint i = 0; local && i < dimensions; i++)
     items *= local[i];
-  if (items > SMALL_GROUP_SIZE)
+  if (items > get_small_group_size (kernel))
     return CL_INVALID_WORK_GROUP_SIZE;
-
-  cl_int status = clGetKernelWorkGroupInfo (kernel, NULL, CL_KERNEL_LOCAL_MEM_SIZE,
-                                            sizeof local_memory, &local_memory, NULL);
-  return local_memory > SMALL_LOCAL_MEMORY ? CL_OUT_OF_RESOURCES : status;
+  return get_local_memory (kernel) > SMALL_LOCAL_MEMORY ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
 }
 
 cl_int
@@ -362,6 +419,12 @@ clCreateBuffer (cl_context context, cl_mem_flags flags, size_t size, void *host,
     return NULL;
   }
   return add_object (REAL (clCreateBuffer) (context, flags, size, host, status), buffer);
+}
+
+cl_int
+clGetMemObjectInfo (cl_mem mem, INFO_PARAMETERS)
+{
+  return FORWARD (clGetMemObjectInfo, mem, name, size, value, value_size);
 }
 
 cl_int

@@ -35,3 +35,8 @@ void shim_prefix_sources (const char *line);
  * promises: no doubles, 256 items a group, 32 KiB of local memory. All of that is enforced.
  * A size of 0 ends the pose. */
 void shim_pose_as_small_gpu (guint64 memory_size);
+
+typedef enum { SHIM_NO_KERNELS, SHIM_KERNELS_WITH_LOCAL_MEMORY, SHIM_ALL_KERNELS } ShimKernels;
+
+/* On that GPU, these kernels get only 64 items a group, as heavy ones do on Mali and Adreno. */
+void shim_limit_kernels (ShimKernels kernels);

@@ -2,7 +2,6 @@
 #include "reference/invert.h"
 #include "tests/robustness/rig.h"
 #include "tests/robustness/shim.h"
-#include "tests/support/pipeline.h"
 
 #define MEMORY_SIZE (16 * 1024 * 1024)
 
@@ -16,19 +15,33 @@ static void
 assert_nothing_is_left (void)
 {
   shim_pose_as_small_gpu (0);
+  shim_limit_kernels (SHIM_NO_KERNELS);
   fail_unless_equals_int (shim_get_census ().objects, 0);
 }
 
-GST_START_TEST (all_elements_give_the_same_frames)
+static void
+assert_same_frames (const Scenario *scenario, ShimKernels limited)
 {
-  const Scenario *scenario = scenario_find (__i__ ? "clharris" : "all");
   g_autoptr (Rig) rig = rig_new (scenario, RIG_OUR_POOL);
 
   shim_pose_as_small_gpu (0);
   rig_learn (rig, RIG_SMALL);
   pose ();
+  shim_limit_kernels (limited);
   rig_run (rig, RIG_PERIOD);
   rig_assert_all_right (rig, RIG_PERIOD, scenario->name);
+}
+
+GST_START_TEST (each_element_works_with_64_items_a_group)
+{
+  assert_same_frames (&scenarios[__i__], SHIM_ALL_KERNELS);
+}
+GST_END_TEST;
+
+/* Here the limit shows only in the middle of a frame, after other kernels have run. */
+GST_START_TEST (only_some_kernels_are_limited)
+{
+  assert_same_frames (scenario_find ("mixed"), SHIM_KERNELS_WITH_LOCAL_MEMORY);
 }
 GST_END_TEST;
 
@@ -113,7 +126,10 @@ small_gpu_suite (void)
   TCase *tcase = support_add_tcase (suite, "small-gpu");
 
   tcase_add_checked_fixture (tcase, pose, assert_nothing_is_left);
-  tcase_add_loop_test (tcase, all_elements_give_the_same_frames, 0, 2);
+  scenarios_add_registry_test (tcase);
+  scenarios_add_test (tcase, each_element_works_with_64_items_a_group,
+                      scenario->pipeline && !scenario->is_whole_job);
+  tcase_add_test (tcase, only_some_kernels_are_limited);
   tcase_add_test (tcase, largest_windows_fit);
   tcase_add_test (tcase, doubles_move_split_and_merge);
   tcase_add_test (tcase, arithmetic_on_doubles_is_refused);

@@ -2,9 +2,6 @@
 #include "tests/robustness/resident.h"
 #include "tests/robustness/rig.h"
 #include "tests/robustness/shim.h"
-#include "tests/support/fixture.h"
-
-#include <gst/cl/cl.h>
 
 #define MIB (1024 * 1024)
 #define QUICK_FRAMES 200
@@ -16,7 +13,7 @@
 #define SPARE_RESIDENT_BYTES (2 * MIB)
 
 static int n_frames = 2000, n_pipelines = 1;
-static char *scenario_name;
+static char *scenario_names;
 static gboolean uses_vga;
 
 typedef struct {
@@ -32,6 +29,26 @@ typedef struct {
   Reading readings[2];
 } Checkpoints;
 
+static int
+lacks_stats (gconstpointer item, gconstpointer unused)
+{
+  GObject *element = g_value_get_object (item);
+
+  return !g_object_class_find_property (G_OBJECT_GET_CLASS (element), "device-name");
+}
+
+/* Any element that has a device will do, since they all report their pipeline's queue. */
+static GstElement *
+find_element_with_stats (Rig *rig)
+{
+  g_autoptr (GstIterator) elements =
+      gst_bin_iterate_elements (GST_BIN (rig_get_watch (rig)->pipeline));
+  g_auto (GValue) found = G_VALUE_INIT;
+
+  fail_unless (gst_iterator_find_custom (elements, lacks_stats, &found, NULL));
+  return g_value_dup_object (&found);
+}
+
 static Reading
 take_reading (GPtrArray *rigs)
 {
@@ -40,7 +57,8 @@ take_reading (GPtrArray *rigs)
   for (guint i = 0; i < rigs->len; i++) {
     g_autoptr (GstStructure) stats = NULL;
     guint64 allocations = 0;
-    g_object_get (watch_get_element (rig_get_watch (rigs->pdata[i]), "it"), "stats", &stats, NULL);
+    g_autoptr (GstElement) element = find_element_with_stats (rigs->pdata[i]);
+    g_object_get (element, "stats", &stats, NULL);
     fail_unless (gst_structure_get_uint64 (stats, "allocations", &allocations));
     reading.allocations += (gint64) allocations;
   }
@@ -91,12 +109,11 @@ wait_for_all (GPtrArray *rigs)
 
 GST_START_TEST (nothing_grows)
 {
-  const Scenario *scenario = scenario_find (scenario_name ? scenario_name : "all");
+  const Scenario *scenario = &scenarios[__i__];
   Checkpoints points = { .rigs = g_ptr_array_new_with_free_func ((GDestroyNotify) rig_free) };
   const Reading *before = &points.readings[0], *after = &points.readings[1];
-  g_autoptr (GstClContext) holder = NULL;
 
-  assert_ok (holder = gst_cl_context_new (NULL, &error));
+  g_print ("%s\n", scenario->name);
   for (int i = 0; i < n_pipelines; i++) {
     Rig *rig = rig_new (scenario, i % 2 ? RIG_SYSTEM_MEMORY : RIG_OUR_POOL);
     rig_learn (rig, uses_vga ? RIG_VGA : RIG_TINY);
@@ -107,7 +124,6 @@ GST_START_TEST (nothing_grows)
     rig_start (points.rigs->pdata[i], n_frames);
   wait_for_all (points.rigs);
   g_ptr_array_unref (points.rigs);
-  gst_clear_object (&holder);
 
   /* A spare allocation takes memory too. */
   gint64 frame_bytes = uses_vga ? 640 * 480 * 3 / 2 : 0;
@@ -117,7 +133,6 @@ GST_START_TEST (nothing_grows)
   assert_flat ("Resident bytes", before->resident, after->resident,
                SPARE_RESIDENT_BYTES +
                    (after->allocations - before->allocations) * frame_bytes / n_pipelines);
-  fail_unless_equals_int (shim_get_census ().objects, 0);
 }
 GST_END_TEST;
 
@@ -127,8 +142,9 @@ main (int argc, char **argv)
   const GOptionEntry options[] = {
     { "frames", 0, 0, G_OPTION_ARG_INT, &n_frames, "Frames for each pipeline (2000)", "N" },
     { "pipelines", 0, 0, G_OPTION_ARG_INT, &n_pipelines, "Pipelines at once (1)", "N" },
-    { "scenario", 0, 0, G_OPTION_ARG_STRING, &scenario_name, "An element's name, or all", "NAME" },
-    { "vga", 0, 0, G_OPTION_ARG_NONE, &uses_vga, "Frames of 640x480, not 48x40", NULL },
+    { "scenarios", 0, 0, G_OPTION_ARG_STRING, &scenario_names, "Only these, with commas between",
+      "NAMES" },
+    { "vga", 0, 0, G_OPTION_ARG_NONE, &uses_vga, "Frames of 640x480, not tiny ones", NULL },
     { 0 },
   };
   g_autoptr (GOptionContext) parser = g_option_context_new (NULL);
@@ -142,11 +158,15 @@ main (int argc, char **argv)
 
   if (support_is_quick ())
     n_frames = MIN (n_frames, QUICK_FRAMES);
+  if (scenario_names)
+    g_setenv ("GST_CL_TEST_SCENARIOS", scenario_names, TRUE);
 
   gst_check_init (&argc, &argv);
   Suite *suite = suite_create ("soak");
   TCase *tcase = support_add_tcase (suite, "soak");
   tcase_set_timeout (tcase, 0);
-  tcase_add_test (tcase, nothing_grows);
+  tcase_add_checked_fixture (tcase, rig_hold_device, rig_release_device);
+  scenarios_add_registry_test (tcase);
+  scenarios_add_test (tcase, nothing_grows, scenario->pipeline);
   return gst_check_run_suite (suite, "soak", __FILE__);
 }

@@ -6,6 +6,8 @@ support_sources = files(
   'images.c',
   'metas.c',
   'pipeline.c',
+  'scenario-table.c',
+  'scenarios.c',
   'scenes.c',
   'transfer.c',
   'warping.c',
