@@ -21,6 +21,7 @@ kernel_headers = files(
   'common.h',
   'image.h',
   'layout.h',
+  'overlay_types.h',
   'pixels.h',
   'resize.h',
   'runs.h',

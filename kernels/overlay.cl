@@ -1,26 +1,16 @@
-/* Draws rings and lines, one group a keypoint. Marks that overlap store the same bits, so their
- * order does not matter. Few pixels are touched, so the format is a parameter and not an option. */
+/* Draws rings and lines of one colour, with a group for each mark. Marks that overlap store the
+ * same bits, so their order does not matter. Few pixels are touched, so the format is an argument
+ * and not a build option. */
 
 #include "common.h"
 #include "image.h"
-
-/* opencl/ops/overlay.c has the same two. */
-typedef struct {
-  int x, y, tail_x, tail_y;
-} Mark;
-
-typedef struct {
-  int n_channels, sample_size;
-  struct {
-    int plane, offset, step, sub_x, sub_y, bits;
-  } channels[4];
-} Ink;
+#include "overlay_types.h"
 
 typedef struct {
   global uchar *starts[4]; /* Of each channel. */
   int strides[4];
   int width, height, phase_x, phase_y;
-  Ink ink;
+  OclInk ink;
 } Canvas;
 
 INLINE void
@@ -33,21 +23,23 @@ set_pixel (const Canvas *canvas, int x, int y)
   for (int c = 0; c < 4; c++) {
     if (c >= canvas->ink.n_channels)
       continue;
-    int column = (x + canvas->phase_x) >> canvas->ink.channels[c].sub_x;
-    int row = (y + canvas->phase_y) >> canvas->ink.channels[c].sub_y;
+    int column = (x + canvas->phase_x) >> canvas->ink.sub_x[c];
+    int row = (y + canvas->phase_y) >> canvas->ink.sub_y[c];
     global uchar *sample = canvas->starts[c] + (long) row * canvas->strides[c] +
-                           column * canvas->ink.channels[c].step * canvas->ink.sample_size;
+                           column * canvas->ink.steps[c] * canvas->ink.sample_size;
     if (canvas->ink.sample_size == 1)
-      *sample = canvas->ink.channels[c].bits;
+      *sample = canvas->ink.bits[c];
     else
-      *(global ushort *) sample = canvas->ink.channels[c].bits;
+      *(global ushort *) sample = canvas->ink.bits[c];
   }
 }
 
-/* The pixels whose distance rounds to @radius. Each item takes rows, from their ends inwards. */
+/* The pixels whose distance rounds to the radius. Each item takes rows, from their ends inwards. */
 INLINE void
-draw_ring (const Canvas *canvas, Mark mark, int radius)
+draw_ring (const Canvas *canvas, OclPixelMark mark)
 {
+  /* If the list's upload failed, the marks are noise, and must not keep the device for minutes. */
+  int radius = clamp (mark.radius, -1, OCL_MAX_RADIUS);
   int outer = radius * radius + radius, inner = radius > 0 ? radius * radius - radius : -1;
 
   for (int j = (int) get_local_id (0) - radius; j <= radius; j += get_local_size (0)) {
@@ -69,33 +61,34 @@ divide_rounded (int number, int divisor)
 }
 
 INLINE void
-draw_tail (const Canvas *canvas, Mark mark)
+draw_line (const Canvas *canvas, OclPixelMark mark)
 {
-  /* If the list's upload failed, the marks are noise, and must not keep the device for minutes. */
-  int length = min (max (abs (mark.tail_x), abs (mark.tail_y)), (uint) MAX_MOTION);
+  int length = min (max (abs (mark.line_x), abs (mark.line_y)), (uint) OCL_MAX_LINE);
 
   for (int i = get_local_id (0); length > 0 && i <= length; i += get_local_size (0))
-    set_pixel (canvas, mark.x + divide_rounded (mark.tail_x * i, length),
-               mark.y + divide_rounded (mark.tail_y * i, length));
+    set_pixel (canvas, mark.x + divide_rounded (mark.line_x * i, length),
+               mark.y + divide_rounded (mark.line_y * i, length));
 }
 
 kernel void
-overlay (PLANE_ARGS (marks), IMAGE_ARGS (picture), Ink ink, int radius)
+overlay (PLANE_ARGS (marks), int first, IMAGE_ARGS (picture), OclInk ink)
 {
   Image image = IMAGE (picture);
-  Mark mark = ((global const Mark *) PLANE_ROW (marks, 0))[get_group_id (0)];
-  Canvas canvas = { .width = image.width,
-                    .height = image.height,
-                    .phase_x = image.phase_x,
-                    .phase_y = image.phase_y,
-                    .ink = ink };
+  OclPixelMark mark =
+      ((global const OclPixelMark *) PLANE_ROW (marks, 0))[first + get_group_id (0)];
+  Canvas canvas;
 
+  canvas.width = image.width;
+  canvas.height = image.height;
+  canvas.phase_x = image.phase_x;
+  canvas.phase_y = image.phase_y;
+  canvas.ink = ink;
   UNROLL
   for (int c = 0; c < 4; c++) {
-    int plane = ink.channels[c].plane;
-    canvas.starts[c] = image.planes[plane] + ink.channels[c].offset * ink.sample_size;
+    int plane = ink.planes[c];
+    canvas.starts[c] = image.planes[plane] + ink.offsets[c] * ink.sample_size;
     canvas.strides[c] = image.strides[plane];
   }
-  draw_ring (&canvas, mark, radius);
-  draw_tail (&canvas, mark);
+  draw_ring (&canvas, mark);
+  draw_line (&canvas, mark);
 }

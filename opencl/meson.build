@@ -8,6 +8,7 @@ opencl_sources = files(
   'geometry/keypoints.c',
   'geometry/lens.c',
   'geometry/mapping.c',
+  'geometry/marks.c',
   'geometry/matrix.c',
   'geometry/motion.c',
   'geometry/planar.c',

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #define MAX_COORDINATE 32768
-#define MAX_MOTION 16384
+#define MAX_LINE 16384
 
 static void
 set_pixel (RefImage *image, int x, int y, const double *color)
@@ -17,7 +17,7 @@ set_pixel (RefImage *image, int x, int y, const double *color)
 }
 
 void
-ref_overlay_draw (RefImage *image, float x, float y, float dx, float dy, int radius,
+ref_overlay_draw (RefImage *image, float x, float y, float line_x, float line_y, int radius,
                   const double *color)
 {
   if (!(fabsf (x) <= MAX_COORDINATE && fabsf (y) <= MAX_COORDINATE))
@@ -31,10 +31,10 @@ ref_overlay_draw (RefImage *image, float x, float y, float dx, float dy, int rad
     }
   }
 
-  if (!(fabsf (dx) <= MAX_MOTION && fabsf (dy) <= MAX_MOTION))
+  if (!(fabsf (line_x) <= MAX_LINE && fabsf (line_y) <= MAX_LINE))
     return;
 
-  int across = (int) rintf (-dx), down = (int) rintf (-dy);
+  int across = (int) rintf (line_x), down = (int) rintf (line_y);
   int length = abs (across) > abs (down) ? abs (across) : abs (down);
   for (int i = 0; length > 0 && i <= length; i++)
     set_pixel (image, column + (int) lround ((double) across * i / length),

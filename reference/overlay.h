@@ -1,8 +1,8 @@
-/* Draws a keypoint, as docs/arithmetic.md defines it. */
+/* Draws a ring and a line from its centre, as docs/arithmetic/overlay.md defines them. */
 #pragma once
 
 #include "reference/image.h"
 
 /* @color has a value for each channel. */
-void ref_overlay_draw (RefImage *image, float x, float y, float dx, float dy, int radius,
+void ref_overlay_draw (RefImage *image, float x, float y, float line_x, float line_y, int radius,
                        const double *color);

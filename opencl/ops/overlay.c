@@ -1,41 +1,27 @@
 #include "opencl/ops/overlay.h"
 
+#include "kernels/overlay_types.h"
 #include "kernels/sources.h"
 #include "opencl/runtime/kernel.h"
 #include "opencl/runtime/list.h"
 
 #include <math.h>
 
-/* These keep the kernel's products within an int. */
 #define MAX_COORDINATE (2 * OCL_MAX_SIDE)
-#define MAX_MOTION OCL_MAX_SIDE
-
 #define MAX_ITEMS 32
 
-/* kernels/overlay.cl has the same two. */
-typedef struct {
-  cl_int x, y, tail_x, tail_y;
-} Mark;
-
-typedef struct {
-  cl_int n_channels, sample_size;
-  struct {
-    cl_int plane, offset, step, sub_x, sub_y, bits;
-  } channels[OCL_MAX_CHANNELS];
-} Ink;
-
-static Ink
-make_ink (const OclFormat *format, const double *color)
+static OclInk
+make_ink (const OclFormat *format, const OclPaletteEntry *color)
 {
-  Ink ink = { .n_channels = format->n_channels, .sample_size = ocl_depth_size (format->depth) };
+  OclInk ink = { .n_channels = format->n_channels, .sample_size = ocl_depth_size (format->depth) };
 
   for (int c = 0; c < format->n_channels; c++) {
-    ink.channels[c].plane = format->channels[c].plane;
-    ink.channels[c].offset = format->channels[c].offset;
-    ink.channels[c].step = format->channels[c].step;
-    ink.channels[c].sub_x = format->channels[c].sub_x;
-    ink.channels[c].sub_y = format->channels[c].sub_y;
-    ink.channels[c].bits = (cl_int) ocl_format_encode (format, color[c]);
+    ink.planes[c] = format->channels[c].plane;
+    ink.offsets[c] = format->channels[c].offset;
+    ink.steps[c] = format->channels[c].step;
+    ink.sub_x[c] = format->channels[c].sub_x;
+    ink.sub_y[c] = format->channels[c].sub_y;
+    ink.bits[c] = (cl_int) ocl_format_encode (format, color->values[c]);
   }
   return ink;
 }
@@ -47,40 +33,50 @@ are_within (float x, float y, int limit)
   return fabsf (x) <= (float) limit && fabsf (y) <= (float) limit;
 }
 
-static guint
-make_marks (Mark *marks, const OclKeypoint *points, guint count)
+static void
+append_rounded (GArray *rounded, const OclMark *mark)
 {
-  guint n_marks = 0;
+  gboolean has_line = are_within (mark->line_x, mark->line_y, OCL_MAX_LINE);
 
-  for (guint i = 0; i < count; i++) {
-    const OclKeypoint *point = &points[i];
-    gboolean has_tail = are_within (point->dx, point->dy, MAX_MOTION);
-    if (are_within (point->x, point->y, MAX_COORDINATE))
-      marks[n_marks++] = (Mark){ (cl_int) lrintf (point->x), (cl_int) lrintf (point->y),
-                                 has_tail ? (cl_int) lrintf (-point->dx) : 0,
-                                 has_tail ? (cl_int) lrintf (-point->dy) : 0 };
-  }
-  return n_marks;
+  if (!are_within (mark->x, mark->y, MAX_COORDINATE))
+    return;
+  OclPixelMark pixels = { (cl_int) lrintf (mark->x), (cl_int) lrintf (mark->y),
+                          has_line ? (cl_int) lrintf (mark->line_x) : 0,
+                          has_line ? (cl_int) lrintf (mark->line_y) : 0, mark->radius };
+  g_array_append_val (rounded, pixels);
 }
 
+/* Each colour has a launch of its own, so that overlapping marks come out the same on every run. */
 gboolean
-ocl_overlay_draw (OclQueue *queue, const OclImage *image, const OclKeypoint *points, guint count,
-                  int radius, const double color[OCL_MAX_CHANNELS], GError **error)
+ocl_overlay_draw (OclQueue *queue, const OclImage *image, const OclMark *marks, guint count,
+                  const OclPaletteEntry *palette, int n_colors, GError **error)
 {
-  g_autofree Mark *marks = g_new (Mark, count);
-  guint n_marks = make_marks (marks, points, count);
-  if (n_marks == 0)
+  g_autoptr (GArray) sorted = g_array_sized_new (FALSE, FALSE, sizeof (OclPixelMark), count);
+  g_autofree cl_int *firsts = g_new0 (cl_int, n_colors + 1);
+
+  for (int color = 0; color < n_colors; color++) {
+    for (guint i = 0; i < count; i++) {
+      if (marks[i].color == color)
+        append_rounded (sorted, &marks[i]);
+    }
+    firsts[color + 1] = (cl_int) sorted->len;
+  }
+  if (sorted->len == 0)
     return TRUE;
 
   g_auto (OclImage) list = { 0 };
-  if (!ocl_list_new_input (&list, queue, marks, n_marks * sizeof *marks, error))
-    return FALSE;
-
-  Ink ink = make_ink (&image->format, color);
-  OclKernel kernel = { .source = ocl_source_overlay, .name = "overlay" };
-  ocl_kernel_define (&kernel, "MAX_MOTION", MAX_MOTION);
-  OclGrid grid = { { (int) n_marks, 1 }, { (int) MIN (queue->device->group_size, MAX_ITEMS), 1 } };
-  OclArg args[] = { OCL_PLANE (&list, OCL_READ), OCL_IMAGE (image, OCL_READ_WRITE), OCL_VALUE (ink),
-                    OCL_VALUE (radius) };
-  return ocl_kernel_launch (queue, &kernel, grid, args, G_N_ELEMENTS (args), error);
+  gboolean ok =
+      ocl_list_new_input (&list, queue, sorted->data, sorted->len * sizeof (OclPixelMark), error);
+  for (int color = 0; ok && color < n_colors; color++) {
+    OclInk ink = make_ink (&image->format, &palette[color]);
+    OclKernel kernel = { .source = ocl_source_overlay, .name = "overlay" };
+    ocl_kernel_define (&kernel, "OCL_MAX_RADIUS", OCL_MAX_RADIUS);
+    OclGrid grid = { { firsts[color + 1] - firsts[color], 1 },
+                     { (int) MIN (queue->device->group_size, MAX_ITEMS), 1 } };
+    OclArg args[] = { OCL_PLANE (&list, OCL_READ), OCL_VALUE (firsts[color]),
+                      OCL_IMAGE (image, OCL_READ_WRITE), OCL_VALUE (ink) };
+    ok = grid.groups[0] == 0 ||
+         ocl_kernel_launch (queue, &kernel, grid, args, G_N_ELEMENTS (args), error);
+  }
+  return ok;
 }

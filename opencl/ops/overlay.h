@@ -1,13 +1,16 @@
-/* Draws keypoints on a picture. */
+/* Draws rings and lines on a picture. */
 #pragma once
 
-#include "opencl/geometry/keypoints.h"
+#include "opencl/geometry/marks.h"
 #include "opencl/runtime/image.h"
 
-#define OCL_MAX_RADIUS 1024
+/* A value for each channel of an image. */
+typedef struct {
+  double values[OCL_MAX_CHANNELS];
+} OclPaletteEntry;
 
-/* Draws a ring around each point, and a line back to where it came from. @image has samples of 8 or
- * 16 bits, and @color a value for each of its channels. The points may hold any numbers. */
-gboolean ocl_overlay_draw (OclQueue *queue, const OclImage *image, const OclKeypoint *points,
-                           guint count, int radius, const double color[OCL_MAX_CHANNELS],
+/* Draws each mark in its colour of the @palette. Where marks overlap, the later colour wins. @image
+ * has samples of 8 or 16 bits. The marks' positions may be any numbers. */
+gboolean ocl_overlay_draw (OclQueue *queue, const OclImage *image, const OclMark *marks,
+                           guint count, const OclPaletteEntry *palette, int n_colors,
                            GError **error);

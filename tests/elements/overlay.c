@@ -1,4 +1,6 @@
 #include "gst/cl/cl.h"
+#include "tests/support/frames.h"
+#include "tests/support/metas.h"
 #include "tests/support/support.h"
 
 #include <gst/check/gstharness.h>
@@ -133,6 +135,139 @@ GST_START_TEST (test_follows_a_crop)
 }
 GST_END_TEST;
 
+#define UNTOUCHED 0x010101
+#define GREEN 0x00ff00
+#define RED 0xff0000
+
+/* Draws @keypoints, and @motion unless it is NULL, on an RGBA frame. */
+static GstBuffer *
+draw (GstHarness *harness, const OclKeypoints *keypoints, const OclMotion *motion)
+{
+  GstBuffer *in = new_frame ((gsize) WIDTH * HEIGHT * 4);
+
+  support_attach_keypoints (in, keypoints);
+  if (motion)
+    support_attach_motion (in, motion, WIDTH, HEIGHT);
+  return gst_harness_push_and_pull (harness, in);
+}
+
+static guint
+get_color (GstBuffer *frame, int x, int y)
+{
+  guint8 rgb[3];
+
+  gst_buffer_extract (frame, (gsize) (y * WIDTH + x) * 4, rgb, sizeof rgb);
+  return GST_READ_UINT24_BE (rgb);
+}
+
+/* Two tracks move right by 5 pixels a frame, and the lower one ends before the last frame. */
+GST_START_TEST (test_trails_have_the_asked_length)
+{
+  const int trail = __i__;
+  GstVideoInfo info;
+  g_autoptr (GstHarness) harness =
+      new_harness (support_printf ("radius=0 trail=%d", trail), "RGBA", &info);
+  g_autoptr (GstBuffer) out = NULL;
+
+  for (int frame = 1; frame <= 5; frame++) {
+    const OclKeypoint tracks[] = { { .x = 5.0F * frame, .y = 4, .id = 1, .dx = 5 },
+                                   { .x = 5.0F * frame, .y = 9, .id = 2, .dx = 5 } };
+    g_autoptr (OclKeypoints) set = ocl_keypoints_new (tracks, frame < 5 ? 2 : 1, WIDTH, HEIGHT);
+    gst_clear_buffer (&out);
+    out = draw (harness, set, NULL);
+  }
+  for (int x = 0; x < WIDTH; x++) {
+    fail_unless_equals_int_hex (get_color (out, x, 4),
+                                x >= 25 - 5 * trail && x <= 25 ? GREEN : UNTOUCHED);
+    fail_unless_equals_int_hex (get_color (out, x, 9), UNTOUCHED);
+  }
+}
+GST_END_TEST;
+
+static const struct {
+  const char *property;
+  guint colors[2];
+} colorings[] = {
+  { "color-by=none", { GREEN, GREEN } },      { "color-by=id", { 0xff8000, 0xffff00 } },
+  { "color-by=age", { RED, 0x4040ff } },      { "color-by=inlier", { GREEN, RED } },
+  { "points=inliers", { GREEN, UNTOUCHED } }, { "points=none", { UNTOUCHED, UNTOUCHED } },
+};
+
+GST_START_TEST (test_color_by)
+{
+  const OclKeypoint tracks[] = { { .x = 3, .id = 9 }, { .x = 8, .id = 2, .age = 500 } };
+  g_autoptr (OclKeypoints) set = ocl_keypoints_new (tracks, 2, WIDTH, HEIGHT);
+  GstVideoInfo info;
+  g_autoptr (GstHarness) harness =
+      new_harness (support_printf ("radius=0 %s", colorings[__i__].property), "RGBA", &info);
+
+  ocl_keypoints_set_column (set, OCL_COLUMN_INLIER, (guint8[]){ 1, 0 }, 1);
+  g_autoptr (GstBuffer) out = draw (harness, set, NULL);
+  fail_unless_equals_int_hex (get_color (out, 3, 0), colorings[__i__].colors[0]);
+  fail_unless_equals_int_hex (get_color (out, 8, 0), colorings[__i__].colors[1]);
+}
+GST_END_TEST;
+
+static void
+assert_drawing (GstBuffer *frame, const char *const *rows, int n_rows)
+{
+  for (int y = 0; y < HEIGHT; y++) {
+    for (int x = 0; x < WIDTH; x++) {
+      gboolean is_drawn = y < n_rows && x < (int) strlen (rows[y]) && rows[y][x] == '#';
+      fail_unless (get_color (frame, x, y) == (is_drawn ? GREEN : UNTOUCHED), "at (%d, %d)", x, y);
+    }
+  }
+}
+
+GST_START_TEST (test_size_angle_and_label)
+{
+  static const char *const expected[] = {
+    "  #####    #   #  #####", //
+    " ##   ##   #   #      #", //
+    "##     ##  #   #      #", //
+    "#       #  #   #      #", //
+    "#   #   #  #####  #####", //
+    "#   #   #      #  #    ", //
+    "##  #  ##      #  #    ", //
+    " ## # ##       #  #    ", //
+    "  #####        #  #####", //
+  };
+  g_autoptr (OclKeypoints) set =
+      ocl_keypoints_new (&(OclKeypoint){ .x = 4, .y = 4, .id = 42 }, 1, WIDTH, HEIGHT);
+  GstVideoInfo info;
+  g_autoptr (GstHarness) harness = new_harness ("labels=true", "RGBA", &info);
+
+  *(float *) ocl_keypoints_add_column (set, OCL_COLUMN_SIZE) = 8;
+  *(float *) ocl_keypoints_add_column (set, OCL_COLUMN_ANGLE) = 90;
+  g_autoptr (GstBuffer) out = draw (harness, set, NULL);
+  assert_drawing (out, expected, G_N_ELEMENTS (expected));
+}
+GST_END_TEST;
+
+/* Motion since the previous frame has no outline. */
+GST_START_TEST (test_outline_of_the_reference)
+{
+  g_autoptr (OclKeypoints) none = ocl_keypoints_new (NULL, 0, WIDTH, HEIGHT);
+  OclMotion motion = { .model = OCL_MOTION_HOMOGRAPHY,
+                       .found = TRUE,
+                       .matrix = ocl_matrix_scale_shift (0.5, 0.5, 4, 3),
+                       .reference_width = __i__ * 41,
+                       .reference_height = __i__ * 33 };
+  GstVideoInfo info;
+  g_autoptr (GstHarness) harness = new_harness ("", "RGBA", &info);
+  g_autoptr (GstBuffer) out = draw (harness, none, &motion);
+
+  for (int x = 0; x < WIDTH; x++)
+    fail_unless_equals_int_hex (get_color (out, x, 11),
+                                __i__ && (ABS (x - 4) <= 1 || ABS (x - 24) <= 1) ? GREEN
+                                                                                 : UNTOUCHED);
+  for (int y = 0; y < HEIGHT; y++)
+    fail_unless_equals_int_hex (get_color (out, 14, y),
+                                __i__ && (ABS (y - 3) <= 1 || ABS (y - 19) <= 1) ? GREEN
+                                                                                 : UNTOUCHED);
+}
+GST_END_TEST;
+
 static Suite *
 overlay_suite (void)
 {
@@ -142,6 +277,10 @@ overlay_suite (void)
   tcase_add_loop_test (tcase, test_draws_in_the_frames_colours, 0, G_N_ELEMENTS (reds));
   tcase_add_loop_test (tcase, test_passes_a_frame_without_keypoints_on, 0, 2);
   tcase_add_loop_test (tcase, test_follows_a_crop, 0, 2);
+  tcase_add_loop_test (tcase, test_trails_have_the_asked_length, 0, 4);
+  tcase_add_loop_test (tcase, test_color_by, 0, G_N_ELEMENTS (colorings));
+  tcase_add_test (tcase, test_size_angle_and_label);
+  tcase_add_loop_test (tcase, test_outline_of_the_reference, 0, 2);
   return suite;
 }
 
