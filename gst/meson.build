@@ -1,6 +1,7 @@
 gstcl_sources = files(
   'base/gstclaggregator.c',
   'base/gstclcaps.c',
+  'base/gstcldetector.c',
   'base/gstclelement.c',
   'base/gstclfilter.c',
   'base/gstclforeignmetas.c',
@@ -47,6 +48,7 @@ gstcl_sources = files(
   'elements/gstclmergecaps.c',
   'elements/gstclmotion.c',
   'elements/gstclnumbertext.c',
+  'elements/gstclorb.c',
   'elements/gstclpyramid.c',
   'elements/gstclsplit.c',
   'elements/gstcltrack.c',

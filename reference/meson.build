@@ -7,6 +7,7 @@ reference_sources = files(
   'image.c',
   'invert.c',
   'mask.c',
+  'orb.c',
   'overlay.c',
   'pyramid.c',
   'subpixel.c',

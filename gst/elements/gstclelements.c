@@ -26,6 +26,7 @@ gst_cl_register_elements (GstPlugin *plugin)
   ok &= REGISTER (clmask);
   ok &= REGISTER (clmerge);
   ok &= REGISTER (clmotion);
+  ok &= REGISTER (clorb);
   ok &= REGISTER (clpyramid);
   ok &= REGISTER (clsplit);
   ok &= REGISTER (cltrack);

@@ -1,10 +1,11 @@
 #include "opencl/geometry/selection.h"
 
 #include "opencl/geometry/keypoints.h"
+#include "opencl/geometry/sort.h"
 #include "opencl/geometry/spacing.h"
 
 #define SIGN_BIT 0x80000000U
-#define MAX_DIGIT_BITS 11
+#define MAX_BATCH_BITS 11
 #define BATCH_SIZE ((gsize) 1024)
 
 struct OclSelection {
@@ -55,49 +56,6 @@ ocl_selection_free (OclSelection *selection)
   g_free (selection);
 }
 
-static void
-counts_to_starts (guint32 *counts, guint32 size)
-{
-  for (guint32 i = 0, total = 0; i < size; i++) {
-    guint32 count = counts[i];
-    counts[i] = total;
-    total += count;
-  }
-}
-
-/* A rising radix sort of the lowest @bits. Returns whichever of the two arrays ends up sorted. */
-static guint64 *
-sort (guint64 *ranks, guint64 *spare, gsize count, int bits)
-{
-  int widest = CLAMP ((int) g_bit_storage (count), 4, MAX_DIGIT_BITS);
-  int passes = (bits + widest - 1) / widest, digit_bits = (bits + passes - 1) / passes;
-  guint32 mask = (1U << digit_bits) - 1;
-  guint32 tables[2][1 << MAX_DIGIT_BITS];
-  guint32 *starts = tables[0], *next_counts = tables[1];
-
-  memset (starts, 0, (mask + 1) * sizeof (guint32));
-  for (gsize i = 0; i < count; i++)
-    starts[ranks[i] & mask]++;
-
-  for (int shift = 0; shift < bits; shift += digit_bits) {
-    counts_to_starts (starts, mask + 1);
-    memset (next_counts, 0, (mask + 1) * sizeof (guint32));
-    for (gsize i = 0; i < count; i++) {
-      guint64 rest = ranks[i] >> shift;
-      spare[starts[rest & mask]++] = ranks[i];
-      next_counts[rest >> digit_bits & mask]++;
-    }
-
-    guint64 *sorted = spare;
-    spare = ranks;
-    ranks = sorted;
-    guint32 *counted = next_counts;
-    next_counts = starts;
-    starts = counted;
-  }
-  return ranks;
-}
-
 /* Fills the selection's ranks with the candidates that reach the least key. Returns their number.
  */
 static gsize
@@ -135,12 +93,12 @@ deal (const guint64 *ranks, guint64 *batches, gsize count, int shift, guint32 *e
   memset (ends, 0, n_batches * sizeof (guint32));
   for (gsize i = 0; i < count; i++)
     ends[ranks[i] >> shift]++;
-  counts_to_starts (ends, n_batches);
+  ocl_counts_to_starts (ends, n_batches);
   for (gsize i = 0; i < count; i++)
     batches[ends[ranks[i] >> shift]++] = ranks[i];
 }
 
-/* One frame's way down the list. */
+/* State of the corner selection for one frame. */
 typedef struct {
   Packing packing;
   int width, height;
@@ -205,9 +163,9 @@ static void
 take_in_batches (Walk *walk, guint64 *ranks, guint64 *spare, gsize count)
 {
   int batch_bits =
-      CLAMP ((int) g_bit_storage (count / BATCH_SIZE), 1, MIN (MAX_DIGIT_BITS, walk->packing.bits));
+      CLAMP ((int) g_bit_storage (count / BATCH_SIZE), 1, MIN (MAX_BATCH_BITS, walk->packing.bits));
   int shift = walk->packing.bits - batch_bits;
-  guint32 ends[1 << MAX_DIGIT_BITS];
+  guint32 ends[1 << MAX_BATCH_BITS];
 
   deal (ranks, spare, count, shift, ends, 1U << batch_bits);
   for (int i = (1 << batch_bits) - 1; i >= 0 && walk->next < walk->end; i--) {
@@ -215,7 +173,7 @@ take_in_batches (Walk *walk, guint64 *ranks, guint64 *spare, gsize count)
     gsize size =
         walk->spacing ? drop_blocked (walk, spare + start, ends[i] - start) : ends[i] - start;
     if (size > 0)
-      take_corners (walk, sort (spare + start, ranks, size, MAX (shift, 1)), size);
+      take_corners (walk, ocl_radix_sort (spare + start, ranks, size, 0, MAX (shift, 1)), size);
   }
 }
 
@@ -268,6 +226,6 @@ ocl_selection_run (OclSelection *selection, const OclCandidate *candidates, gsiz
   if (n_ranks > 2 * BATCH_SIZE && (walk.spacing || most < n_ranks || n_ranks > 16 * BATCH_SIZE))
     take_in_batches (&walk, ranks, spare, n_ranks);
   else
-    take_corners (&walk, sort (ranks, spare, n_ranks, walk.packing.bits), n_ranks);
+    take_corners (&walk, ocl_radix_sort (ranks, spare, n_ranks, 0, walk.packing.bits), n_ranks);
   g_array_set_size (keypoints, walk.next - (OclKeypoint *) keypoints->data);
 }

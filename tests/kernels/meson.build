@@ -6,6 +6,7 @@ kernel_tests = [
   'harris',
   'invert',
   'mask',
+  'orb',
   'overlay',
   'pyramid',
   'subpixel',

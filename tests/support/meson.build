@@ -5,6 +5,7 @@ support_sources = files(
   'frames.c',
   'images.c',
   'metas.c',
+  'orbfeatures.c',
   'pipeline.c',
   'scenario-table.c',
   'scenarios.c',
