@@ -52,7 +52,9 @@ gstcl_sources = files(
   'elements/gstclpyramid.c',
   'elements/gstclsplit.c',
   'elements/gstcltrack.c',
+  'elements/gstclundistort.c',
   'elements/gstclupload.c',
+  'elements/gstclwarp.c',
 )
 
 gstcl_headers = files(

@@ -30,6 +30,8 @@ gst_cl_register_elements (GstPlugin *plugin)
   ok &= REGISTER (clpyramid);
   ok &= REGISTER (clsplit);
   ok &= REGISTER (cltrack);
+  ok &= REGISTER (clundistort);
   ok &= REGISTER (clupload);
+  ok &= REGISTER (clwarp);
   return ok;
 }

@@ -1,0 +1,223 @@
+#include "gst/base/gstclmetas.h"
+#include "gst/base/gstclwarping.h"
+#include "gst/elements/gstclelements.h"
+#include "opencl/geometry/horizon.h"
+
+/* A shift by this many pixels leaves nothing of the picture, whatever the border. */
+#define OUT_OF_SIGHT 1e8
+
+typedef struct {
+  GstClList matrix;
+  gboolean inverse;
+  GstClWarpStyle style;
+} Settings;
+
+G_DECLARE_FINAL_TYPE (GstClWarp, gst_cl_warp, GST, CL_WARP, GstClFilter)
+
+struct _GstClWarp {
+  GstClFilter parent;
+  Settings settings;
+
+  /* The size to choose where the output's caps leave it open. 0x0 is the input's. */
+  int preferred_width, preferred_height;
+  /* What the previous frame went through, which a track's step and the motion refer to. */
+  gboolean has_earlier;
+  OclMapping earlier;
+};
+
+G_DEFINE_TYPE (GstClWarp, gst_cl_warp, GST_TYPE_CL_FILTER)
+GST_ELEMENT_REGISTER_DEFINE (clwarp, "clwarp", GST_RANK_NONE, gst_cl_warp_get_type ())
+
+#define FIELD(name) .offset = offsetof (Settings, name)
+
+static const GstClSetting settings_table[] = {
+  { "matrix",
+    "The transform from the input to the output, row by row. If empty, the frame's motion is "
+    "undone",
+    GST_CL_SETTING_NUMBERS, FIELD (matrix), .lengths = 1 << 6 | 1 << 9 },
+  { "inverse", "The matrix leads from the output to the input", GST_CL_SETTING_BOOLEAN,
+    FIELD (inverse) },
+  GST_CL_WARP_METHOD_SETTING (offsetof (Settings, style.method)),
+  { "border", "What lies outside the input", GST_CL_SETTING_ENUM, FIELD (style.border),
+    .initial = OCL_BORDER_CONSTANT, .enum_type = gst_cl_border_get_type },
+  { "border-value", "The border's gray, as a full-range RGB level", GST_CL_SETTING_DOUBLE,
+    FIELD (style.border_level), .highest = G_MAXUINT8 },
+  { 0 },
+};
+
+static gboolean
+read_matrix (const Settings *settings, OclMatrix *matrix, GError **error)
+{
+  OclMatrix given = OCL_MATRIX_IDENTITY, inverse;
+
+  memcpy (given.m, settings->matrix.items, settings->matrix.length * sizeof (double));
+  if (!ocl_matrix_invert (given, &inverse))
+    return GST_CL_SETTINGS_ERROR (error, "matrix is singular: it leaves the picture no area.");
+  *matrix = settings->inverse ? inverse : given;
+  return TRUE;
+}
+
+static gboolean
+undo_motion (GstClWarp *self, const GstClFrame *in, OclMatrix *matrix, GError **error)
+{
+  OclMotion motion;
+
+  if (!gst_cl_motion_meta_peek (in->buffer))
+    return GST_CL_SETTINGS_ERROR (error, "The frame has no motion to undo. Set matrix, or put "
+                                         "clmotion before clwarp.");
+  if (!gst_cl_frame_get_motion (in, &motion, error))
+    return FALSE;
+  if (!ocl_motion_model_is_planar (motion.model))
+    return GST_CL_SETTINGS_ERROR (error,
+                                  "The %s model does not say where a pixel moves, so it cannot be "
+                                  "undone. Use clmotion model=homography, or set matrix.",
+                                  ocl_motion_model_get_name (motion.model));
+  if (motion.found && ocl_matrix_invert (motion.matrix, matrix))
+    return TRUE;
+
+  /* A frame in which the reference was not found shows no part of it. */
+  GST_CL_LOG (self, "no motion was found");
+  *matrix = ocl_matrix_scale_shift (1, 1, motion.reference_width > 0 ? OUT_OF_SIGHT : 0, 0);
+  return TRUE;
+}
+
+static gboolean
+gst_cl_warp_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GError **error)
+{
+  GstClWarp *self = GST_CL_WARP (filter);
+  OclRect target = ocl_image_get_rect (&filter->out_info.layout);
+  OclMapping mapping;
+  Settings settings;
+  OclMatrix matrix;
+
+  if (!gst_cl_settings_read (filter, &settings, sizeof settings, error) ||
+      !(settings.matrix.length > 0 ? read_matrix (&settings, &matrix, error)
+                                   : undo_motion (self, in, &matrix, error)))
+    return FALSE;
+
+  matrix = ocl_horizon_face_forward (matrix, ocl_image_get_rect (&in->layout), target);
+  if (!ocl_mapping_from_matrix (&mapping, matrix, target.width, target.height))
+    return GST_CL_SETTINGS_ERROR (error, "The matrix is too close to being singular.");
+
+  *out = gst_cl_filter_warp (filter, in, &mapping, self->has_earlier ? &self->earlier : NULL,
+                             &settings.style, error);
+  if (!*out)
+    return FALSE;
+  self->earlier = mapping;
+  self->has_earlier = matrix.m[2] != OUT_OF_SIGHT;
+  return TRUE;
+}
+
+/* Only a frame can tell the reference picture's size, so it may change the caps. */
+static GstFlowReturn
+gst_cl_warp_submit_input_buffer (GstBaseTransform *trans, gboolean is_discont, GstBuffer *buffer)
+{
+  GstClWarp *self = GST_CL_WARP (trans);
+  OclMotion motion;
+  int width, height;
+
+  GST_OBJECT_LOCK (self);
+  gboolean has_matrix = self->settings.matrix.length != 0;
+  GST_OBJECT_UNLOCK (self);
+
+  if (has_matrix || !gst_cl_motion_meta_peek (buffer) ||
+      !gst_cl_motion_meta_read (buffer, &motion, &width, &height, NULL))
+    motion = (OclMotion){ 0 };
+  if (motion.reference_width != self->preferred_width ||
+      motion.reference_height != self->preferred_height) {
+    GST_CL_INFO (self, "the reference is %dx%d", motion.reference_width, motion.reference_height);
+    self->preferred_width = motion.reference_width;
+    self->preferred_height = motion.reference_height;
+    gst_base_transform_reconfigure_src (trans);
+  }
+  return GST_BASE_TRANSFORM_CLASS (gst_cl_warp_parent_class)
+      ->submit_input_buffer (trans, is_discont, buffer);
+}
+
+static GstCaps *
+gst_cl_warp_transform_caps (const GstCaps *caps)
+{
+  GstCaps *other = gst_caps_copy (caps);
+
+  gst_caps_set_simple (other, "width", GST_TYPE_INT_RANGE, 1, OCL_MAX_SIDE, "height",
+                       GST_TYPE_INT_RANGE, 1, OCL_MAX_SIDE, NULL);
+  return other;
+}
+
+/* What caps leave unsaid about YUV depends on their height, so a new height must say it. */
+static void
+state_color (GstStructure *out, const GstVideoInfo *in)
+{
+  g_autofree char *colorimetry = gst_video_colorimetry_to_string (&in->colorimetry);
+  g_autofree char *site = gst_video_chroma_site_to_string (in->chroma_site);
+  const char *const fields[][2] = { { "colorimetry", colorimetry }, { "chroma-site", site } };
+  int height = 0;
+
+  gst_structure_get_int (out, "height", &height);
+  for (gsize i = 0; i < G_N_ELEMENTS (fields); i++) {
+    const char *name = fields[i][0], *value = fields[i][1];
+    if (value && gst_structure_has_field (out, name))
+      gst_structure_fixate_field_string (out, name, value);
+    else if (value && GST_VIDEO_INFO_IS_YUV (in) && height != in->height)
+      gst_structure_set (out, name, G_TYPE_STRING, value, NULL);
+  }
+}
+
+static GstCaps *
+gst_cl_warp_fixate_caps (GstClFilter *filter, const GstCaps *caps, const GstCaps *choices)
+{
+  GstClWarp *self = GST_CL_WARP (filter);
+  GstClFrameInfo in;
+
+  if (gst_caps_is_empty (choices) || !gst_cl_frame_info_from_caps (&in, caps, NULL))
+    return gst_caps_new_empty ();
+
+  gboolean has_reference = self->preferred_width > 0;
+  int width = has_reference ? self->preferred_width : in.layout.width;
+  int height = has_reference ? self->preferred_height : in.layout.height;
+  GstCaps *fixed = gst_caps_copy_nth (choices, 0);
+  GstStructure *out = gst_caps_get_structure (fixed, 0);
+
+  gst_structure_fixate_field_nearest_int (out, "width", width);
+  gst_structure_fixate_field_nearest_int (out, "height", height);
+  if (gst_structure_has_field (out, "pixel-aspect-ratio"))
+    gst_structure_fixate_field_nearest_fraction (out, "pixel-aspect-ratio", in.video.par_n,
+                                                 in.video.par_d);
+  state_color (out, &in.video);
+  return gst_caps_fixate (fixed);
+}
+
+static gboolean
+gst_cl_warp_stop (GstBaseTransform *trans)
+{
+  GstBaseTransformClass *parent_class = gst_cl_warp_parent_class;
+  GstClWarp *self = GST_CL_WARP (trans);
+
+  self->has_earlier = FALSE;
+  self->preferred_width = self->preferred_height = 0;
+  return !parent_class->stop || parent_class->stop (trans);
+}
+
+static void
+gst_cl_warp_class_init (GstClWarpClass *klass)
+{
+  GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
+  GstClFilterClass *filter_class = GST_CL_FILTER_CLASS (klass);
+
+  gst_element_class_set_static_metadata (
+      GST_ELEMENT_CLASS (klass), "OpenCL warp", "Filter/Effect/Video",
+      "Applies an affine or perspective transform, or undoes the motion that clmotion found",
+      GST_CL_AUTHORS);
+  gst_cl_filter_class_add_pads (klass, GST_CL_VIDEO_CAPS);
+  gst_cl_settings_install (klass, settings_table, offsetof (GstClWarp, settings));
+  transform_class->submit_input_buffer = gst_cl_warp_submit_input_buffer;
+  transform_class->stop = gst_cl_warp_stop;
+  filter_class->transform_caps = gst_cl_warp_transform_caps;
+  filter_class->fixate_caps = gst_cl_warp_fixate_caps;
+  filter_class->process = gst_cl_warp_process;
+}
+
+static void
+gst_cl_warp_init (GstClWarp *self)
+{
+}

@@ -1,0 +1,14 @@
+/* The tree that documentparser.c builds and document.c reads. */
+#pragma once
+
+#include "opencl/geometry/document.h"
+
+/* Nodes are reference-counted, because an alias shares the node that it names. */
+struct OclNode {
+  char *text;       /* Only for a scalar. */
+  GPtrArray *items; /* A list's items, or a mapping's keys and values in turn. */
+  gboolean is_mapping;
+  guint line;
+  /* The nodes and the levels of nesting that it would have with every alias written out. */
+  guint size, depth;
+};
