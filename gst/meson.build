@@ -1,5 +1,10 @@
 gstcl_sources = files(
   'base/gstclaggregator.c',
+  'base/gstclaggregatorbacklog.c',
+  'base/gstclaggregatorlinks.c',
+  'base/gstclaggregatorpad.c',
+  'base/gstclaggregatorpairing.c',
+  'base/gstclaggregatorseek.c',
   'base/gstclcaps.c',
   'base/gstcldetector.c',
   'base/gstclelement.c',
@@ -8,6 +13,7 @@ gstcl_sources = files(
   'base/gstclmetas.c',
   'base/gstclpads.c',
   'base/gstclproperties.c',
+  'base/gstclqueries.c',
   'base/gstclsettings.c',
   'base/gstclsharing.c',
   'base/gstclsplitter.c',

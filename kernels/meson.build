@@ -33,6 +33,7 @@ kernel_headers = files(
   'orb_types.h',
   'overlay_types.h',
   'pixels.h',
+  'pyramid_types.h',
   'resize.h',
   'runs.h',
   'shared.h',

@@ -4,6 +4,7 @@
  * Every row starts on a word and takes up whole words. */
 
 #include "common.h"
+#include "pyramid_types.h"
 
 #define OWNED(n) (2 * TILE >> (n))
 #define HALO(n) ((2 << (LEVELS - (n))) - 2)
@@ -17,10 +18,6 @@
 #define CELL(n, x, y) (((y) + HALO (n)) * PITCH (n) + (x) + SIDE (n))
 #define BANDS(n) (256 / RUNS (n))
 #define BAND_ROWS(n) ((ROWS (n) + BANDS (n) - 1) / BANDS (n))
-
-typedef struct {
-  int odd_centres, rounding, border, border_value;
-} Rules;
 
 typedef struct {
   global uchar *bytes;
@@ -63,7 +60,7 @@ load_tile (const Level *level, local uchar *tile)
 
 /* Gives the two samples past each edge of the picture their border. */
 INLINE void
-border_tile (const Level *level, int n, const Rules *rules, local uchar *tile)
+border_tile (const Level *level, int n, const OclPyramidRules *rules, local uchar *tile)
 {
   const int2 origin = get_origin (n), size = level->size;
   const int low = -HALO (n), high = OWNED (n) + HALO (n);
@@ -116,7 +113,7 @@ sum_across (local const uchar *samples, int shift)
 
 /* Walks down a band of one run of level @n. @cell is its start, from the owned square's corner. */
 INLINE void
-make_strip (const Level *level, int n, const Rules *rules, int2 cell, int2 shift,
+make_strip (const Level *level, int n, const OclPyramidRules *rules, int2 cell, int2 shift,
             local const uchar *above, local uchar *tile)
 {
   const int2 at = get_origin (n) + cell;
@@ -146,7 +143,8 @@ make_strip (const Level *level, int n, const Rules *rules, int2 cell, int2 shift
 }
 
 INLINE void
-make_level (const Level levels[], int n, const Rules *rules, local uchar *above, local uchar *tile)
+make_level (const Level levels[], int n, const OclPyramidRules *rules, local uchar *above,
+            local uchar *tile)
 {
   barrier (CLK_LOCAL_MEM_FENCE);
   border_tile (&levels[n - 1], n - 1, rules, above);
@@ -165,7 +163,7 @@ make_level (const Level levels[], int n, const Rules *rules, local uchar *above,
 
 kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
 pyramid_tiles (PLANE_ARGS (base), PLANE_ARGS (first), PLANE_ARGS (second), PLANE_ARGS (third),
-               PLANE_ARGS (fourth), Rules rules)
+               PLANE_ARGS (fourth), OclPyramidRules rules)
 {
   local uint2 even[ROWS (0) * PITCH (0) / 8], odd[LEVELS > 1 ? ROWS (1) * PITCH (1) / 8 : 1];
   local uchar *tiles[2] = { (local uchar *) even, (local uchar *) odd };

@@ -1,127 +1,69 @@
-#include "gst/base/gstclaggregator.h"
-
+#include "gst/base/gstclaggregator-private.h"
+#include "gst/base/gstclmetas.h"
 #include "gst/base/gstclpads.h"
+#include "gst/base/gstclqueries.h"
+#include "gst/cl/gstclbuffer-private.h"
+#include "opencl/ops/copy.h"
 
-#include <stdatomic.h>
-
-G_DEFINE_TYPE (GstClAggregatorPad, gst_cl_aggregator_pad, GST_TYPE_AGGREGATOR_PAD)
 G_DEFINE_ABSTRACT_TYPE (GstClAggregator, gst_cl_aggregator, GST_TYPE_AGGREGATOR)
 
 #define PARENT_CLASS GST_AGGREGATOR_CLASS (gst_cl_aggregator_parent_class)
 
-static void
-gst_cl_aggregator_pad_finalize (GObject *object)
+static gboolean
+annotates (GstClAggregator *self)
 {
-  gst_clear_caps (&GST_CL_AGGREGATOR_PAD (object)->caps);
-  G_OBJECT_CLASS (gst_cl_aggregator_pad_parent_class)->finalize (object);
+  GstClAggregatorClass *klass = GST_CL_AGGREGATOR_GET_CLASS (self);
+  return klass->annotates && klass->annotates (self);
 }
 
-static GstFlowReturn
-gst_cl_aggregator_pad_flush (GstAggregatorPad *pad, GstAggregator *aggregator)
-{
-  g_atomic_int_set (&GST_CL_AGGREGATOR_PAD (pad)->is_cut_off, FALSE);
-  return GST_FLOW_OK;
-}
-
-static void
-gst_cl_aggregator_pad_class_init (GstClAggregatorPadClass *klass)
-{
-  G_OBJECT_CLASS (klass)->finalize = gst_cl_aggregator_pad_finalize;
-  GST_AGGREGATOR_PAD_CLASS (klass)->flush = gst_cl_aggregator_pad_flush;
-}
-
-/* A probe, because GstAggregator calls nothing while an input has no data. Only a warning, because
- * the application may yet link the pad, as it does for decodebin. */
-static GstPadProbeReturn
-warn_of_unlinked_inputs (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
-{
-  g_autoptr (GstClAggregator) self = (GstClAggregator *) gst_pad_get_parent (pad);
-
-  if (!self || GST_CL_AGGREGATOR_PAD (pad)->is_side_input ||
-      !g_atomic_int_compare_and_exchange (&self->has_checked_links, FALSE, TRUE))
-    return GST_PAD_PROBE_OK;
-
-  g_autoptr (GPtrArray) pads = gst_cl_ref_pads (self, GST_PAD_SINK);
-  for (guint i = 0; i < pads->len; i++) {
-    GstPad *other = pads->pdata[i];
-    if (other != pad && !gst_pad_is_linked (other))
-      GST_ELEMENT_WARNING (self, CORE, PAD,
-                           ("The pad %s is not linked, and the first frame on %s needs it. Link it "
-                            "to a source.",
-                            GST_PAD_NAME (other), GST_PAD_NAME (pad)),
-                           (NULL));
-  }
-  return GST_PAD_PROBE_OK;
-}
-
-static void
-gst_cl_aggregator_pad_init (GstClAggregatorPad *pad)
-{
-  gst_pad_add_probe (GST_PAD (pad), GST_PAD_PROBE_TYPE_BUFFER, warn_of_unlinked_inputs, NULL, NULL);
-}
-
-gboolean
-gst_cl_buffer_is_gap (GstBuffer *buffer)
-{
-  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0;
-}
-
-static GstClockTimeDiff
-to_running_time (GstClAggregatorPad *pad, GstClockTime position)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (pad));
-  const GstSegment *segment = &pad->parent.segment;
-  guint64 time = position;
-
-  if (!GST_CLOCK_TIME_IS_VALID (position))
-    return GST_CLOCK_STIME_NONE;
-  int sign = segment->format == GST_FORMAT_TIME
-                 ? gst_segment_to_running_time_full (segment, GST_FORMAT_TIME, position, &time)
-                 : 1;
-  return sign == 0 ? GST_CLOCK_STIME_NONE : sign * (GstClockTimeDiff) time;
-}
-
-GstClockTimeDiff
-gst_cl_aggregator_pad_get_start (GstClAggregatorPad *pad, GstBuffer *buffer)
-{
-  return to_running_time (pad, GST_BUFFER_PTS (buffer));
-}
-
-GstClockTimeDiff
-gst_cl_aggregator_pad_get_end (GstClAggregatorPad *pad, GstBuffer *buffer)
-{
-  if (!GST_BUFFER_PTS_IS_VALID (buffer) || !GST_BUFFER_DURATION_IS_VALID (buffer))
-    return GST_CLOCK_STIME_NONE;
-  return to_running_time (pad, GST_BUFFER_PTS (buffer) + GST_BUFFER_DURATION (buffer));
-}
-
-gboolean
-gst_cl_aggregator_needs_caps (GstClAggregator *self)
-{
-  return g_atomic_int_compare_and_exchange (&self->needs_caps, TRUE, FALSE);
-}
+/* Output */
 
 gboolean
 gst_cl_aggregator_negotiate (GstClAggregator *self, const GstCaps *candidates)
 {
   g_autoptr (GstCaps) caps = gst_cl_caps_negotiate (self->parent.srcpad, candidates);
 
-  if (!caps || !gst_cl_frame_info_from_caps (&self->out_info, caps, NULL)) {
-    g_atomic_int_set (&self->needs_caps, TRUE);
+  if (!caps || !gst_cl_frame_info_from_caps (&self->out_info, caps, NULL))
     return FALSE;
-  }
+  GST_CL_INFO (self, "the output is %" GST_PTR_FORMAT, caps);
+  self->out_on_device = gst_cl_caps_are_on_device (caps);
   gst_aggregator_set_src_caps (&self->parent, caps);
   return TRUE;
 }
 
-GstFlowReturn
-gst_cl_aggregator_push (GstClAggregator *self, GstClAggregatorPad *lead, GstBuffer *buffer)
+static GstFlowReturn
+update_caps (GstClAggregator *self, GPtrArray *inputs, GError **error)
+{
+  GstClAggregatorClass *klass = GST_CL_AGGREGATOR_GET_CLASS (self);
+  GstClAggregatorPad *const *pads = (GstClAggregatorPad *const *) inputs->pdata;
+
+  /* Counting the inputs here, and not when a pad comes or goes, cannot race with that. */
+  if (!g_atomic_int_compare_and_exchange (&self->needs_caps, TRUE, FALSE) &&
+      self->n_negotiated_inputs == inputs->len)
+    return GST_FLOW_OK;
+
+  if (klass->negotiate ? klass->negotiate (self, pads, (int) inputs->len, error)
+                       : gst_cl_aggregator_negotiate (self, pads[0]->caps)) {
+    self->n_negotiated_inputs = inputs->len;
+    return GST_FLOW_OK;
+  }
+  g_atomic_int_set (&self->needs_caps, TRUE);
+
+  /* A peer that is flushing has refused nothing. */
+  if (GST_PAD_IS_FLUSHING (self->parent.srcpad)) {
+    g_clear_error (error);
+    return GST_FLOW_FLUSHING;
+  }
+  return *error ? GST_FLOW_ERROR : GST_FLOW_NOT_NEGOTIATED;
+}
+
+/* Takes and sends a frame or a gap whose timestamps belong to @pad's segment. */
+static GstFlowReturn
+push (GstClAggregator *self, GstClAggregatorPad *pad, GstBuffer *buffer)
 {
   GstAggregator *aggregator = &self->parent;
+  GstSegment segment = gst_cl_aggregator_pad_get_segment (pad);
 
-  GST_OBJECT_LOCK (lead);
-  GstSegment segment = lead->parent.segment;
-  GST_OBJECT_UNLOCK (lead);
   segment.position = self->segment.position;
   gboolean is_new = !self->has_segment || !gst_segment_is_equal (&segment, &self->segment);
 
@@ -148,12 +90,146 @@ gst_cl_aggregator_push (GstClAggregator *self, GstClAggregatorPad *lead, GstBuff
   return gst_aggregator_finish_buffer (aggregator, buffer);
 }
 
-GstFlowReturn
-gst_cl_aggregator_fail (GstClAggregator *self, const GError *error)
+static GstBuffer *
+copy_to_default_layout (GstClAggregator *self, GstClFrame *frame, GError **error)
 {
-  g_atomic_int_set (&self->needs_caps, TRUE);
-  gst_cl_post_error (GST_ELEMENT (self), error);
-  return GST_FLOW_ERROR;
+  const OclImage *image = gst_cl_frame_check_size (frame, error)
+                              ? gst_cl_frame_read (frame, OCL_ALL_CHANNELS, error)
+                              : NULL;
+  OclImage copy;
+  g_autoptr (GstBuffer) out =
+      image ? gst_cl_element_new_frame (self, &self->out_info, &copy, error) : NULL;
+
+  return out && gst_cl_carry_metas (out, frame, NULL, NULL, error) &&
+                 ocl_copy (frame->context->queue, image, &copy, error)
+             ? g_steal_pointer (&out)
+             : NULL;
+}
+
+/* An element that made new frames when upstream asked has allowed it any strides and a crop, which
+ * downstream may not understand. */
+static gboolean
+is_unexpected_view (GstClAggregator *self, GstBuffer *buffer)
+{
+  return g_atomic_int_get (&self->lead_may_be_view) &&
+         (gst_buffer_get_video_meta (buffer) || gst_buffer_get_video_crop_meta (buffer));
+}
+
+static gboolean
+collect_tags (GstPad *sinkpad, GstEvent **event, gpointer events)
+{
+  if (GST_EVENT_TYPE (*event) == GST_EVENT_TAG)
+    g_ptr_array_add (events, gst_event_ref (*event));
+  return TRUE;
+}
+
+/* GstAggregator drops tags, but a frame that is passed on still has its orientation, for example.
+ */
+static void
+pass_tags_on (GstClAggregator *self, GstPad *lead)
+{
+  g_autoptr (GPtrArray) events = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_event_unref);
+
+  gst_pad_sticky_events_foreach (lead, collect_tags, events);
+  for (guint i = 0; i < events->len; i++)
+    gst_pad_store_sticky_event (self->parent.srcpad, events->pdata[i]);
+  self->has_new_tags = FALSE;
+}
+
+static GstBuffer *
+pass_on (GstClAggregator *self, GstClAggregatorPad *lead, GError **error)
+{
+  GstClFrame *frame = &lead->frame;
+
+  if (self->has_new_tags)
+    pass_tags_on (self, GST_PAD (lead));
+  gst_cl_frame_attach_copy (frame);
+  if (self->out_on_device &&
+      !gst_cl_buffer_upload (&frame->buffer, frame->context, GST_ELEMENT (self), error))
+    return NULL;
+  return g_steal_pointer (&frame->buffer);
+}
+
+static GstBuffer *
+make_output (GstClAggregator *self, GPtrArray *inputs, GError **error)
+{
+  GstClAggregatorClass *klass = GST_CL_AGGREGATOR_GET_CLASS (self);
+  GstClAggregatorPad *const *pads = (GstClAggregatorPad *const *) inputs->pdata;
+  GstClFrame *lead = &pads[0]->frame;
+  GstSegment segment = gst_cl_aggregator_pad_get_segment (pads[0]);
+  g_autoptr (GstBuffer) out = NULL;
+  gboolean ok;
+
+  for (guint i = 1; i < inputs->len; i++) {
+    GST_CL_LOG (
+        self, "%s at %" GST_STIME_FORMAT " goes with %s at %" GST_STIME_FORMAT,
+        GST_PAD_NAME (pads[0]), GST_STIME_ARGS (pads[0]->frame_time), GST_PAD_NAME (pads[i]),
+        GST_STIME_ARGS (pads[i]->frame.buffer ? pads[i]->frame_time : GST_CLOCK_STIME_NONE));
+  }
+
+  if (klass->annotates)
+    lead->buffer = gst_buffer_make_writable (lead->buffer);
+  gst_cl_settings_begin_frame (self, gst_cl_buffer_get_stream_time (lead->buffer, &segment));
+  do {
+    gst_clear_buffer (&out);
+    ok = klass->process (self, pads, (int) inputs->len, &out, error);
+    if (ok && !out && is_unexpected_view (self, lead->buffer))
+      ok = (out = copy_to_default_layout (self, lead, error)) != NULL;
+  } while (gst_cl_settings_end_frame (self, ok, error));
+
+  if (!ok)
+    return NULL;
+  return out ? g_steal_pointer (&out) : pass_on (self, pads[0], error);
+}
+
+static void
+release_frames (GstClAggregator *self, GPtrArray *inputs)
+{
+  gboolean keeps_sides = GST_CL_AGGREGATOR_GET_CLASS (self)->pairing == GST_CL_PAIRING_LATEST;
+
+  for (guint i = 0; i < inputs->len && (i == 0 || !keeps_sides); i++)
+    gst_cl_aggregator_pad_release (inputs->pdata[i]);
+}
+
+static GstFlowReturn
+gst_cl_aggregator_aggregate (GstAggregator *aggregator, gboolean timeout)
+{
+  GstClAggregator *self = GST_CL_AGGREGATOR (aggregator);
+  g_autoptr (GPtrArray) inputs = gst_cl_aggregator_ref_inputs (self);
+  g_autoptr (GstBuffer) out = NULL;
+  g_autoptr (GError) error = NULL;
+  GstClAggregatorPad *source;
+
+  if (inputs->len == 0 || gst_cl_aggregator_awaits_pads (self, inputs->len))
+    return GST_AGGREGATOR_FLOW_NEED_DATA;
+
+  g_atomic_int_set (&self->is_aggregating, TRUE);
+  GstFlowReturn flow = gst_cl_aggregator_pair (self, inputs, timeout, &source, &out, &error);
+  g_atomic_int_set (&self->is_aggregating, FALSE);
+  gst_cl_aggregator_prevent_deadlock (self);
+  if (flow == GST_AGGREGATOR_FLOW_NEED_DATA)
+    return flow;
+
+  if (flow == GST_FLOW_OK && !out && (flow = update_caps (self, inputs, &error)) == GST_FLOW_OK &&
+      !(out = make_output (self, inputs, &error)))
+    flow = GST_FLOW_ERROR;
+  release_frames (self, inputs);
+  if (error)
+    gst_cl_post_error (GST_ELEMENT (self), error);
+  return flow == GST_FLOW_OK ? push (self, source, g_steal_pointer (&out)) : flow;
+}
+
+/* Events */
+
+/* The nearest frame may be up to half a frame later than the lead's, and a camera needs as long
+ * again to deliver it with some jitter. */
+static void
+declare_latency (GstClAggregator *self, const GstVideoInfo *video)
+{
+  if (video->fps_n > 0) {
+    GstClockTime frame = gst_util_uint64_scale_int (GST_SECOND, video->fps_d, video->fps_n);
+    gst_aggregator_set_latency (&self->parent, frame, frame);
+  }
 }
 
 static gboolean
@@ -162,157 +238,170 @@ take_caps (GstClAggregator *self, GstClAggregatorPad *pad, GstEvent *event)
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
+  GST_CL_INFO (self, "%s is %" GST_PTR_FORMAT, GST_PAD_NAME (pad), caps);
   gst_clear_caps (&pad->caps);
   if (gst_cl_element_read_caps (self, &pad->info, caps))
     pad->caps = gst_cl_caps_to_plain (caps);
+  if (pad->caps && pad->index == 0 && !pad->info.is_tensor &&
+      GST_CL_AGGREGATOR_GET_CLASS (self)->pairing == GST_CL_PAIRING_NEAREST_TIME)
+    declare_latency (self, &pad->info.video);
   g_atomic_int_set (&self->needs_caps, TRUE);
   gst_event_unref (event);
   return pad->caps != NULL;
-}
-
-/* GstAggregator would wait for a frame on each of the others before it let the element end. */
-static void
-cut_off_inputs (GstAggregator *aggregator)
-{
-  g_autoptr (GPtrArray) pads = gst_cl_ref_pads (aggregator, GST_PAD_SINK);
-
-  for (guint i = 0; i < pads->len; i++) {
-    if (gst_aggregator_pad_is_eos (pads->pdata[i]))
-      continue;
-    g_atomic_int_set (&GST_CL_AGGREGATOR_PAD (pads->pdata[i])->is_cut_off, TRUE);
-    PARENT_CLASS->sink_event (aggregator, pads->pdata[i], gst_event_new_eos ());
-  }
 }
 
 static gboolean
 gst_cl_aggregator_sink_event (GstAggregator *aggregator, GstAggregatorPad *aggregator_pad,
                               GstEvent *event)
 {
+  GstClAggregator *self = GST_CL_AGGREGATOR (aggregator);
   GstClAggregatorPad *pad = GST_CL_AGGREGATOR_PAD (aggregator_pad);
   GstEventType type = GST_EVENT_TYPE (event);
+  gboolean result = TRUE;
 
   if (type == GST_EVENT_CAPS)
-    return take_caps (GST_CL_AGGREGATOR (aggregator), pad, event);
+    return take_caps (self, pad, event);
   if (type == GST_EVENT_FLUSH_STOP)
     g_atomic_int_set (&pad->flush_seqnum, (gint) gst_event_get_seqnum (event));
-  if (type == GST_EVENT_EOS)
-    g_atomic_int_set (&pad->is_cut_off, FALSE);
 
-  gboolean result = PARENT_CLASS->sink_event (aggregator, aggregator_pad, event);
-  /* A stream that starts late takes its pad's end back. */
-  if ((type == GST_EVENT_EOS && !pad->is_side_input) ||
-      (type == GST_EVENT_STREAM_START && g_atomic_int_get (&pad->is_cut_off)))
-    cut_off_inputs (aggregator);
+  if (type == GST_EVENT_TAG && pad->index == 0)
+    self->has_new_tags = TRUE;
+
+  /* The output's segment is the lead's. */
+  if (type == GST_EVENT_SEGMENT_DONE && pad->index > 0)
+    gst_event_unref (event);
+  else
+    result = PARENT_CLASS->sink_event (aggregator, aggregator_pad, event);
+  gst_cl_aggregator_follow_event (self, pad, type);
   return result;
 }
 
 static gboolean
-query_first_input (GstAggregator *aggregator, GstQuery *query)
-{
-  g_autoptr (GPtrArray) pads = gst_cl_ref_pads (aggregator, GST_PAD_SINK);
-  return pads->len > 0 && gst_pad_peer_query (pads->pdata[0], query);
-}
-
-static gboolean
-may_seek (GstAggregator *aggregator, GstFormat format)
-{
-  g_autoptr (GstQuery) query = gst_query_new_seeking (format);
-  gboolean seekable = TRUE;
-
-  if (query_first_input (aggregator, query))
-    gst_query_parse_seeking (query, NULL, &seekable, NULL, NULL);
-  return seekable;
-}
-
-static gboolean
-has_flushed (GstClAggregatorPad *pad, guint32 seqnum)
-{
-  return (guint32) g_atomic_int_get (&pad->flush_seqnum) == seqnum;
-}
-
-static void
-flush_and_end (GstPad *pad, guint32 seqnum)
-{
-  GstEvent *events[] = { gst_event_new_flush_start (), gst_event_new_flush_stop (TRUE),
-                         gst_event_new_eos () };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (events); i++) {
-    gst_event_set_seqnum (events[i], seqnum);
-    gst_pad_send_event (pad, events[i]);
-  }
-}
-
-/* After a flushing seek GstAggregator stands still until every input has flushed. So a seek that
- * cannot work must not reach it, and an input that stays behind, as a still picture does, ends. */
-static gboolean
 gst_cl_aggregator_src_event (GstAggregator *aggregator, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK)
-    return PARENT_CLASS->src_event (aggregator, event);
-
-  g_autoptr (GPtrArray) pads = gst_cl_ref_pads (aggregator, GST_PAD_SINK);
-  guint32 seqnum = gst_event_get_seqnum (event);
-  GstFormat format;
-
-  gst_event_parse_seek (event, NULL, &format, NULL, NULL, NULL, NULL, NULL);
-  if (pads->len == 0 || !may_seek (aggregator, format)) {
-    gst_event_unref (event);
-    return FALSE;
-  }
-
-  /* After a tee, each sink sends the same seek. GstAggregator 1.22 leaks those that it drops. */
-  if (atomic_exchange (&GST_CL_AGGREGATOR (aggregator)->seek_seqnum, seqnum) == seqnum) {
-    gst_event_unref (event);
-    return TRUE;
-  }
-
-  gboolean result = PARENT_CLASS->src_event (aggregator, event);
-  if (!has_flushed (pads->pdata[0], seqnum))
-    return result;
-  for (guint i = 1; i < pads->len; i++) {
-    if (!has_flushed (pads->pdata[i], seqnum))
-      flush_and_end (pads->pdata[i], seqnum);
-  }
-  return TRUE;
+  return GST_EVENT_TYPE (event) == GST_EVENT_SEEK
+             ? gst_cl_aggregator_seek (GST_CL_AGGREGATOR (aggregator), event)
+             : PARENT_CLASS->src_event (aggregator, event);
 }
 
-/* At once: in line behind a frame that waits for its partners, it could block their thread. */
+/* Queries */
+
+GstCaps *
+gst_cl_aggregator_query_downstream (GstClAggregator *self)
+{
+  g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (self->parent.srcpad);
+  g_autoptr (GstQuery) query = gst_query_new_caps (all);
+  GstCaps *wanted = NULL;
+
+  if (gst_cl_query_once (self->parent.srcpad, query, gst_pad_peer_query))
+    gst_query_parse_caps_result (query, &wanted);
+  return gst_cl_caps_to_plain (wanted ? wanted : all);
+}
+
+/* An allocation query is answered at once. In line behind a frame that waits for its partners, it
+ * could block the thread that brings them. */
 static gboolean
 gst_cl_aggregator_sink_query_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad,
                                         GstQuery *query)
 {
-  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
-    return gst_cl_element_propose_allocation (aggregator, query, NULL);
-  return PARENT_CLASS->sink_query_pre_queue (aggregator, pad, query);
+  GstClAggregator *self = GST_CL_AGGREGATOR (aggregator);
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION)
+    return PARENT_CLASS->sink_query_pre_queue (aggregator, pad, query);
+  if (GST_CL_AGGREGATOR_PAD (pad)->index > 0)
+    return gst_cl_element_propose_allocation (self, query, NULL);
+
+  gboolean passes_on = annotates (self);
+  g_atomic_int_set (&self->lead_may_be_view, !passes_on);
+  return gst_cl_element_propose_allocation (self, query, passes_on ? aggregator->srcpad : NULL);
 }
 
 static gboolean
-answer_query (GstAggregator *aggregator, GstPad *pad, GstQuery *query)
+is_about_caps (GstQuery *query)
 {
-  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS && GST_QUERY_TYPE (query) != GST_QUERY_ACCEPT_CAPS)
-    return gst_cl_element_answer_context (aggregator, query);
-
-  g_autoptr (GstCaps) caps = gst_cl_pad_get_plain_template (pad);
-  return gst_cl_caps_answer (query, caps);
+  return GST_QUERY_TYPE (query) == GST_QUERY_CAPS ||
+         GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS;
 }
 
 static gboolean
 gst_cl_aggregator_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
 {
-  return answer_query (aggregator, GST_PAD (pad), query) ||
-         PARENT_CLASS->sink_query (aggregator, pad, query);
+  GstClAggregator *self = GST_CL_AGGREGATOR (aggregator);
+  GstClAggregatorClass *klass = GST_CL_AGGREGATOR_GET_CLASS (self);
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CONTEXT)
+    return gst_cl_element_answer_context (self, query) ||
+           gst_cl_query_once (aggregator->srcpad, query, gst_pad_peer_query);
+  if (!is_about_caps (query))
+    return PARENT_CLASS->sink_query (aggregator, pad, query);
+
+  g_autoptr (GstCaps) caps = NULL;
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && klass->get_input_caps)
+    caps = klass->get_input_caps (self, GST_CL_AGGREGATOR_PAD (pad), query);
+  else if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && GST_CL_AGGREGATOR_PAD (pad)->index == 0)
+    caps = gst_cl_aggregator_query_downstream (self);
+  else
+    caps = gst_cl_pad_get_plain_template (GST_PAD (pad));
+  return gst_cl_caps_answer (query, caps);
+}
+
+static gboolean
+query_upstream (GstPad *srcpad, GstQuery *query)
+{
+  GstAggregator *aggregator = GST_AGGREGATOR (GST_PAD_PARENT (srcpad));
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_SEEKING)
+    return PARENT_CLASS->src_query (aggregator, query);
+
+  g_autoptr (GPtrArray) inputs = gst_cl_aggregator_ref_inputs (aggregator);
+  return inputs->len > 0 && gst_pad_peer_query (inputs->pdata[0], query);
 }
 
 static gboolean
 gst_cl_aggregator_src_query (GstAggregator *aggregator, GstQuery *query)
 {
-  if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING)
-    return query_first_input (aggregator, query);
-  return answer_query (aggregator, aggregator->srcpad, query) ||
-         PARENT_CLASS->src_query (aggregator, query);
+  if (!is_about_caps (query))
+    return gst_cl_element_answer_context (aggregator, query) ||
+           gst_cl_query_once (aggregator->srcpad, query, query_upstream);
+
+  g_autoptr (GstCaps) caps = gst_cl_pad_get_plain_template (aggregator->srcpad);
+  return gst_cl_caps_answer (query, caps);
 }
 
-/* The caps depend on which frames meet, so the element negotiates when it has them. */
+/* Pads and states */
+
+GstClAggregatorPad *
+gst_cl_aggregator_add_input (GstClAggregator *self, const char *name)
+{
+  GstElement *element = GST_ELEMENT (self);
+  GstPad *pad = gst_pad_new_from_template (gst_element_get_pad_template (element, name), name);
+
+  GST_CL_AGGREGATOR_PAD (pad)->index = element->numsinkpads;
+  gst_element_add_pad (element, pad);
+  return GST_CL_AGGREGATOR_PAD (pad);
+}
+
+static GstAggregatorPad *
+gst_cl_aggregator_create_new_pad (GstAggregator *aggregator, GstPadTemplate *templ,
+                                  const gchar *requested, const GstCaps *caps)
+{
+  GstElement *element = GST_ELEMENT (aggregator);
+  g_autoptr (GstPad) taken = gst_element_get_static_pad (element, templ->name_template);
+  guint index = element->numsinkpads;
+  g_autofree char *name = g_str_equal (templ->name_template, "sink_%u")
+                              ? gst_cl_name_request_pad (element, "sink_", requested, &index)
+                              : g_strdup (templ->name_template);
+
+  if (taken || !name || index >= GST_CL_MAX_INPUTS)
+    return NULL;
+
+  GstPad *pad = gst_pad_new_from_template (templ, name);
+  GST_CL_AGGREGATOR_PAD (pad)->index = index;
+  gst_cl_aggregator_check_new_pad (GST_CL_AGGREGATOR (aggregator), pad);
+  return GST_AGGREGATOR_PAD (pad);
+}
+
+/* The caps depend on which frames meet, so they are negotiated once those are there. */
 static gboolean
 gst_cl_aggregator_defer_negotiation (GstAggregator *aggregator)
 {
@@ -323,16 +412,44 @@ gst_cl_aggregator_defer_negotiation (GstAggregator *aggregator)
 static GstFlowReturn
 gst_cl_aggregator_flush (GstAggregator *aggregator)
 {
-  GST_CL_AGGREGATOR (aggregator)->has_segment = FALSE;
-  g_atomic_int_set (&GST_CL_AGGREGATOR (aggregator)->needs_caps, TRUE);
+  GstClAggregator *self = GST_CL_AGGREGATOR (aggregator);
+  g_autoptr (GPtrArray) inputs = gst_cl_aggregator_ref_inputs (self);
+
+  release_frames (self, inputs);
+  for (guint i = 0; i < inputs->len; i++) {
+    GstClAggregatorPad *pad = inputs->pdata[i];
+    pad->segments_done = pad->frames_in_segment = 0;
+    pad->is_between_segments = pad->is_resting = FALSE;
+  }
+  self->has_segment = self->has_warned_of_drop = self->ignores_clock = FALSE;
+  self->previous_time = GST_CLOCK_STIME_NONE;
+  g_atomic_int_set (&self->needs_caps, TRUE);
   return GST_FLOW_OK;
 }
 
 static gboolean
 gst_cl_aggregator_start (GstAggregator *aggregator)
 {
-  GST_CL_AGGREGATOR (aggregator)->seek_seqnum = GST_SEQNUM_INVALID;
-  g_atomic_int_set (&GST_CL_AGGREGATOR (aggregator)->has_checked_links, FALSE);
+  GstClAggregator *self = GST_CL_AGGREGATOR (aggregator);
+
+  self->seek_seqnum = GST_SEQNUM_INVALID;
+  self->pads_deadline = 0;
+  g_atomic_int_set (&self->has_checked_links, FALSE);
+  g_atomic_int_set (&self->has_warned_of_backlog, FALSE);
+  g_atomic_int_set (&self->lead_may_be_view, FALSE);
+  return GST_AGGREGATOR_GET_CLASS (aggregator)->flush (aggregator) == GST_FLOW_OK;
+}
+
+static gboolean
+gst_cl_aggregator_stop (GstAggregator *aggregator)
+{
+  g_autoptr (GPtrArray) inputs = gst_cl_aggregator_ref_inputs (aggregator);
+
+  for (guint i = 0; i < inputs->len; i++) {
+    gst_cl_aggregator_pad_release (inputs->pdata[i]);
+    GST_CL_AGGREGATOR_PAD (inputs->pdata[i])->has_had_frame = FALSE;
+  }
+  g_atomic_int_set (&GST_CL_AGGREGATOR (aggregator)->has_begun, FALSE);
   return GST_AGGREGATOR_GET_CLASS (aggregator)->flush (aggregator) == GST_FLOW_OK;
 }
 
@@ -356,6 +473,9 @@ gst_cl_aggregator_class_init (GstClAggregatorClass *klass)
   gst_cl_element_class_init (klass);
   GST_ELEMENT_CLASS (klass)->change_state = gst_cl_aggregator_change_state;
   GST_ELEMENT_CLASS (klass)->pad_removed = gst_cl_aggregator_pad_removed;
+  aggregator_class->aggregate = gst_cl_aggregator_aggregate;
+  aggregator_class->get_next_time = gst_cl_aggregator_get_next_time;
+  aggregator_class->create_new_pad = gst_cl_aggregator_create_new_pad;
   aggregator_class->sink_event = gst_cl_aggregator_sink_event;
   aggregator_class->sink_query_pre_queue = gst_cl_aggregator_sink_query_pre_queue;
   aggregator_class->sink_query = gst_cl_aggregator_sink_query;
@@ -364,6 +484,7 @@ gst_cl_aggregator_class_init (GstClAggregatorClass *klass)
   aggregator_class->negotiate = gst_cl_aggregator_defer_negotiation;
   aggregator_class->flush = gst_cl_aggregator_flush;
   aggregator_class->start = gst_cl_aggregator_start;
+  aggregator_class->stop = gst_cl_aggregator_stop;
 }
 
 static void

@@ -1,5 +1,6 @@
-/* The base of elements with several inputs and one output. The element decides which buffers go
- * together; this keeps their caps, negotiates the output and gives it the lead input's timing. */
+/* The base of elements with several inputs and one output. The first input leads: each of its
+ * frames makes one output frame with the same timestamps. This class finds the frames of the other
+ * inputs that go with it, and looks after caps, seeks and the end of the stream. */
 #pragma once
 
 #include "gst/base/gstclcaps.h"
@@ -10,58 +11,120 @@
 #define GST_TYPE_CL_AGGREGATOR (gst_cl_aggregator_get_type ())
 #define GST_CL_AGGREGATOR(object)                                                                  \
   G_TYPE_CHECK_INSTANCE_CAST (object, GST_TYPE_CL_AGGREGATOR, GstClAggregator)
+#define GST_CL_AGGREGATOR_CLASS(klass)                                                             \
+  G_TYPE_CHECK_CLASS_CAST (klass, GST_TYPE_CL_AGGREGATOR, GstClAggregatorClass)
+
+#define GST_CL_MAX_INPUTS OCL_MAX_CHANNELS
 
 /* For the templates of the sink pads. */
 #define GST_TYPE_CL_AGGREGATOR_PAD (gst_cl_aggregator_pad_get_type ())
 G_DECLARE_FINAL_TYPE (GstClAggregatorPad, gst_cl_aggregator_pad, GST, CL_AGGREGATOR_PAD,
                       GstAggregatorPad)
 
-/* The caps are those of the buffer that is next in line. Only the aggregating thread uses them. */
+/* Which frame of another input goes with a frame of the lead. Times are running times. Frames that
+ * have none pair up in order. */
+typedef enum {
+  /* The one with the same time. Frames without all their partners are dropped, and the output ends
+   * with any input. */
+  GST_CL_PAIRING_SAME_TIME,
+  /* The nearest within half a frame's duration, if there is one. */
+  GST_CL_PAIRING_NEAREST_TIME,
+  /* The latest that is not later, if there is one, so that a still picture serves a whole stream.
+   * It is an error if an input ends without any frame. */
+  GST_CL_PAIRING_LATEST,
+} GstClPairing;
+
+/* Only the aggregating thread uses these fields, unless a comment says otherwise. */
 struct _GstClAggregatorPad {
   GstAggregatorPad parent;
 
-  GstCaps *caps; /* Plain, or NULL. */
+  guint index; /* Inputs are sorted by this, which never changes. */
+  /* Of the buffer that is next in line. The caps are plain, or NULL. */
+  GstCaps *caps;
   GstClFrameInfo info;
 
-  gboolean is_side_input; /* The output goes on when it ends. */
-  gint flush_seqnum;      /* Of the last flush; atomic. */
-  gint is_cut_off;        /* It counts as ended because another input has; atomic. */
+  /* What this input gives to the output that is being made. Its buffer is NULL if that is nothing.
+   * It stays open for as long as it serves, so a still picture is uploaded once. */
+  GstClFrame frame;
+  /* Whatever the element has derived from @frame. It is destroyed with the frame. */
+  gpointer derived;
+  GDestroyNotify destroy_derived;
+
+  /*< private >*/
+  GstClFrameInfo frame_info;
+  GstClockTimeDiff frame_time;
+  gint frame_flush_seqnum;
+  gboolean has_had_frame;
+  guint frames_in_segment;
+
+  gint flush_seqnum; /* Of the last flush; atomic. */
+  gint is_cut_off;   /* It counts as ended because another input has; atomic. */
+
+  /* For gstclaggregatorseek.c. */
+  guint segments_done; /* Since the last flush. */
+  gboolean is_between_segments;
+  gboolean is_resting; /* It counts as ended until the other inputs finish their segment. */
+
+  /* For gstclaggregatorbacklog.c. The pad's object lock guards them. */
+  gpointer feeder; /* The thread that last sent something, or NULL at the end of a stream. */
+  guint backlog;   /* Frames that have come and are not consumed yet. */
+  GstClockTimeDiff newest_time, consumed_time;
 };
 
 typedef struct {
   GstAggregator parent;
 
   GstClFrameInfo out_info;
-  /* Set when an input's caps, the set of inputs or downstream has changed. */
-  gint needs_caps;
-  gint has_checked_links; /* Atomic. */
+
+  /*< private >*/
+  gboolean out_on_device;
+  guint n_negotiated_inputs;
+  gboolean has_new_tags;
   gboolean has_segment;
   GstSegment segment;
   _Atomic guint32 seek_seqnum;
+
+  GstClockTimeDiff previous_time; /* Of the lead's frame before. */
+  gboolean ignores_clock;
+  gboolean has_warned_of_drop;
+  gint64 pads_deadline; /* In monotonic time, or 0 before the wait for more pads has begun. */
+
+  /* All of these are atomic. */
+  gint needs_caps; /* An input's caps, the set of inputs or downstream has changed. */
+  gint has_begun;  /* The set of inputs counts as complete. */
+  gint is_aggregating;
+  gint has_checked_links, has_warned_of_backlog;
+  gint lead_may_be_view;
 } GstClAggregator;
 
 typedef struct {
   GstAggregatorClass parent_class;
+
+  GstClPairing pairing;
+
+  /* Optional. The plain caps that answer a caps @query on @pad, the best first. Without it the lead
+   * takes what downstream does, and the others what their templates say. */
+  GstCaps *(*get_input_caps) (GstClAggregator *self, GstClAggregatorPad *pad, GstQuery *query);
+  /* Optional. Calls gst_cl_aggregator_negotiate(). Without it the output has the lead's caps. */
+  gboolean (*negotiate) (GstClAggregator *self, GstClAggregatorPad *const *inputs, int n_inputs,
+                         GError **error);
+  /* Optional. Whether process() adds metas to the lead's frame, and makes no new one. */
+  gboolean (*annotates) (GstClAggregator *self);
+  /* Sets *@out to a new frame, or leaves it NULL to send on the lead's, whose buffer is writable if
+   * the class has annotates(). It may be called twice for a frame; see gstclsettings.h. */
+  gboolean (*process) (GstClAggregator *self, GstClAggregatorPad *const *inputs, int n_inputs,
+                       GstBuffer **out, GError **error);
 } GstClAggregatorClass;
 
 GType gst_cl_aggregator_get_type (void);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClAggregator, gst_object_unref)
 
-/* GstAggregator turns a gap event into an empty buffer. */
-gboolean gst_cl_buffer_is_gap (GstBuffer *buffer);
+/* Adds the always pad of the template @name. Request pads need no
+ * code: sink_%u has its number as its index, and any other comes after the always pads. */
+GstClAggregatorPad *gst_cl_aggregator_add_input (GstClAggregator *self, const char *name);
 
-/* The running time of the start or the end of a buffer of @pad, or GST_CLOCK_STIME_NONE. */
-GstClockTimeDiff gst_cl_aggregator_pad_get_start (GstClAggregatorPad *pad, GstBuffer *buffer);
-GstClockTimeDiff gst_cl_aggregator_pad_get_end (GstClAggregatorPad *pad, GstBuffer *buffer);
-
-/* Whether the element has to call gst_cl_aggregator_negotiate() before its next frame. */
-gboolean gst_cl_aggregator_needs_caps (GstClAggregator *self);
 /* Sets the first of the plain @candidates that downstream takes. */
 gboolean gst_cl_aggregator_negotiate (GstClAggregator *self, const GstCaps *candidates);
 
-/* Takes and sends a frame or a gap whose timestamps belong to @lead's segment. */
-GstFlowReturn gst_cl_aggregator_push (GstClAggregator *self, GstClAggregatorPad *lead,
-                                      GstBuffer *buffer);
-
-/* Posts @error and returns GST_FLOW_ERROR. */
-GstFlowReturn gst_cl_aggregator_fail (GstClAggregator *self, const GError *error);
+/* The plain caps that downstream takes. */
+GstCaps *gst_cl_aggregator_query_downstream (GstClAggregator *self);

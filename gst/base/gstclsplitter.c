@@ -1,5 +1,6 @@
 #include "gst/base/gstclsplitter.h"
 
+#include "gst/base/gstclmetas.h"
 #include "gst/base/gstclpads.h"
 #include "gst/base/gstclsplitter-private.h"
 #include "gst/cl/gstclbuffer-private.h"
@@ -81,8 +82,10 @@ negotiate_pad (GstClSplitter *self, GstPad *pad, GError **error)
   }
 
   state->on_device = gst_cl_caps_are_on_device (caps);
-  if (!current || !gst_caps_is_equal (caps, current))
+  if (!current || !gst_caps_is_equal (caps, current)) {
+    GST_CL_INFO (self, "%s is %" GST_PTR_FORMAT, GST_PAD_NAME (pad), caps);
     gst_pad_push_event (pad, gst_event_new_caps (caps));
+  }
   if (!current)
     gst_pad_sticky_events_foreach (self->sinkpad, repeat_sticky_event, pad);
 
@@ -92,7 +95,7 @@ negotiate_pad (GstClSplitter *self, GstPad *pad, GError **error)
   return GST_FLOW_OK;
 }
 
-/* All pads come before any frame: a self downstream cannot answer for a pad that holds one. */
+/* All pads negotiate before any gets a frame, since an aggregator downstream may block on that. */
 static GstFlowReturn
 prepare_pads (GstClSplitter *self, GPtrArray *pads, GError **error)
 {
@@ -130,7 +133,9 @@ make_outputs (GstClSplitter *self, GstBuffer **buffer, GArray *outputs, GError *
   }
 
   gboolean ok;
-  gst_cl_settings_begin_frame (self, GST_CLOCK_TIME_NONE);
+  gst_cl_settings_begin_frame (self, gst_cl_buffer_get_stream_time (*buffer, &self->segment));
+  GST_CL_LOG (self, "making %u outputs of the frame at %" GST_TIME_FORMAT, outputs->len,
+              GST_TIME_ARGS (GST_BUFFER_PTS (*buffer)));
   do {
     for (guint i = 0; i < outputs->len; i++)
       gst_clear_buffer (&g_array_index (outputs, GstClOutput, i).buffer);
@@ -239,6 +244,9 @@ gst_cl_splitter_sink_event (GstPad *sinkpad, GstObject *parent, GstEvent *incomi
     GST_OBJECT_UNLOCK (self);
   }
 
+  if (type == GST_EVENT_SEGMENT)
+    gst_event_copy_segment (event, &self->segment);
+
   if (type == GST_EVENT_STREAM_START) {
     /* Stored early, since the pads' ids are made from it. */
     gst_pad_store_sticky_event (sinkpad, event);
@@ -273,28 +281,34 @@ gst_cl_splitter_sink_event (GstPad *sinkpad, GstObject *parent, GstEvent *incomi
   return delivered;
 }
 
-/* Every branch sends the pipeline's seek, and upstream must see it once. */
+/* A seek that another element has rebuilt still has its sequence number. */
 static gboolean
-gst_cl_splitter_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
+is_repeat (GstEvent *event, GstEvent *earlier)
+{
+  return event == earlier || (earlier && GST_EVENT_TYPE (event) == GST_EVENT_SEEK &&
+                              gst_event_get_seqnum (event) == gst_event_get_seqnum (earlier));
+}
+
+/* Every branch sends the pipeline's seek, and an aggregator sends any event to all its inputs.
+ * Upstream must see each once. */
+static gboolean
+gst_cl_splitter_src_event (GstPad *pad, GstObject *parent, GstEvent *incoming)
 {
   GstClSplitter *self = GST_CL_SPLITTER (parent);
-
-  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK)
-    return gst_pad_event_default (pad, parent, event);
+  g_autoptr (GstEvent) event = incoming;
+  GstClSentEvent *last =
+      GST_EVENT_TYPE (event) == GST_EVENT_SEEK ? &self->last_seek : &self->last_other;
 
   GST_OBJECT_LOCK (self);
-  gboolean is_repeat = self->seek_seqnum == gst_event_get_seqnum (event),
-           result = self->seek_result;
-  self->seek_seqnum = gst_event_get_seqnum (event);
+  gboolean repeats = is_repeat (event, last->event), result = last->result;
+  gst_event_replace (&last->event, event);
   GST_OBJECT_UNLOCK (self);
-  if (is_repeat) {
-    gst_event_unref (event);
+  if (repeats)
     return result;
-  }
 
-  result = gst_pad_push_event (self->sinkpad, event);
+  result = gst_pad_push_event (self->sinkpad, gst_event_ref (event));
   GST_OBJECT_LOCK (self);
-  self->seek_result = result;
+  last->result = result;
   GST_OBJECT_UNLOCK (self);
   return result;
 }
@@ -373,7 +387,9 @@ gst_cl_splitter_change_state (GstElement *element, GstStateChange transition)
     GST_OBJECT_LOCK (self);
     gst_clear_caps (&self->caps);
     gst_flow_combiner_reset (self->flows);
-    self->seek_seqnum = GST_SEQNUM_INVALID;
+    gst_clear_event (&self->last_seek.event);
+    gst_clear_event (&self->last_other.event);
+    gst_segment_init (&self->segment, GST_FORMAT_UNDEFINED);
     GST_OBJECT_UNLOCK (self);
   }
   return result;
@@ -399,7 +415,11 @@ gst_cl_splitter_constructed (GObject *object)
 static void
 gst_cl_splitter_finalize (GObject *object)
 {
-  gst_flow_combiner_free (GST_CL_SPLITTER (object)->flows);
+  GstClSplitter *self = GST_CL_SPLITTER (object);
+
+  gst_flow_combiner_free (self->flows);
+  gst_clear_event (&self->last_seek.event);
+  gst_clear_event (&self->last_other.event);
   G_OBJECT_CLASS (gst_cl_splitter_parent_class)->finalize (object);
 }
 

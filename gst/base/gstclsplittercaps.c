@@ -1,5 +1,6 @@
 /* How GstClSplitter answers caps queries. */
 #include "gst/base/gstclpads.h"
+#include "gst/base/gstclqueries.h"
 #include "gst/base/gstclsplitter-private.h"
 
 GstCaps *
@@ -169,18 +170,57 @@ get_sink_caps (GstClSplitter *self, GstCaps *filter)
   return gst_caps_merge (workable, get_suited_inputs (self, pads, allowed, INPUTS_TOLERATED));
 }
 
+static gboolean
+suits_all_peers (GstClSplitter *self, GPtrArray *pads, GstCaps *input)
+{
+  for (guint i = 0; i < pads->len; i++) {
+    g_autoptr (GstCaps) outputs = gst_cl_splitter_get_pad_caps (self, pads->pdata[i], input, NULL);
+    g_autoptr (GstCaps) chosen = outputs ? gst_cl_caps_negotiate (pads->pdata[i], outputs) : NULL;
+    if (!chosen)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Those of the query's fixed choices that work, or NULL. Asking the peers about fixed caps ends at
+ * the next clmerge, whereas asking what they prefer goes on to the end of the pipeline. */
+static GstCaps *
+try_fixed_choices (GstClSplitter *self, GstCaps *filter)
+{
+  g_autoptr (GPtrArray) pads = gst_cl_ref_pads (self, GST_PAD_SRC);
+  g_autoptr (GstCaps) all = gst_cl_pad_get_plain_template (self->sinkpad);
+  g_autoptr (GstCaps) offered = gst_cl_caps_from_plain (all, filter, FALSE);
+  g_autoptr (GstCaps) choices = gst_cl_caps_to_plain (offered), workable = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (choices); i++) {
+    g_autoptr (GstCaps) choice = gst_caps_fixate (gst_caps_copy_nth (choices, i));
+    if (suits_all_peers (self, pads, choice))
+      gst_caps_append (workable, gst_caps_copy_nth (choices, i));
+  }
+  return gst_caps_is_empty (workable) ? NULL : g_steal_pointer (&workable);
+}
+
+static gboolean
+answer_caps_query (GstPad *sinkpad, GstQuery *query)
+{
+  GstClSplitter *self = GST_CL_SPLITTER (GST_PAD_PARENT (sinkpad));
+  GstCaps *filter;
+
+  gst_query_parse_caps (query, &filter);
+  g_autoptr (GstCaps) caps =
+      gst_cl_query_has_fixed_choices (query) ? try_fixed_choices (self, filter) : NULL;
+  if (!caps)
+    caps = get_sink_caps (self, filter);
+  return gst_cl_caps_answer (query, caps);
+}
+
 gboolean
 gst_cl_splitter_answer_sink_caps (GstClSplitter *self, GstQuery *query)
 {
-  g_autoptr (GstCaps) caps = NULL;
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
+    return gst_cl_query_branches (self->sinkpad, query, answer_caps_query);
 
-  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS) {
-    GstCaps *filter;
-    gst_query_parse_caps (query, &filter);
-    caps = get_sink_caps (self, filter);
-  } else {
-    caps = gst_cl_pad_get_plain_template (self->sinkpad);
-  }
+  g_autoptr (GstCaps) caps = gst_cl_pad_get_plain_template (self->sinkpad);
   return gst_cl_caps_answer (query, caps);
 }
 

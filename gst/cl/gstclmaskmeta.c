@@ -2,6 +2,7 @@
 
 #include "gst/cl/gstclmetatransform-private.h"
 #include "opencl/ops/mask.h"
+#include "opencl/ops/warp.h"
 
 #include <math.h>
 
@@ -233,9 +234,15 @@ replace_image (OclImage *image, const OclImage *with)
 static gboolean
 follow_mapping (OclQueue *queue, const OclMapping *mapping, OclImage *plane, GError **error)
 {
-  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_NOT_IMPLEMENTED,
-               "Put clmask after the element that scales or crops the picture.");
-  return FALSE;
+  OclWarpParams params = { .method = OCL_WARP_NEAREST, .border = OCL_BORDER_CONSTANT };
+  g_auto (OclImage) moved = { 0 };
+
+  if (!ocl_image_allocate (&moved, queue, &plane->format, mapping->width, mapping->height,
+                           GST_CL_VIDEO_ROW_ALIGNMENT, error) ||
+      !ocl_warp (queue, plane, &moved, mapping, &params, error))
+    return FALSE;
+  replace_image (plane, &moved);
+  return TRUE;
 }
 
 static gboolean

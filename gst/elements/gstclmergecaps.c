@@ -61,19 +61,30 @@ gst_cl_merge_get_source_format (GstClAggregatorPad *const *planes, int count)
 }
 
 static gboolean
-has_ten_bits (const GstVideoFormatInfo *video)
+is_packed_rgb_or_gray (const GstVideoFormatInfo *video)
 {
-  return video->depth[0] == 10;
+  return !GST_VIDEO_FORMAT_INFO_IS_YUV (video) && video->n_planes == 1;
+}
+
+/* GRAY16 planes fit every deep format, but their values may need more bits than it has, and few
+ * elements take deep planar video. So such a format needs a source like it. */
+static gboolean
+is_last_resort (const GstVideoFormatInfo *video, const GstVideoFormatInfo *source)
+{
+  if (video->depth[0] == 8 || (video->depth[0] == 16 && is_packed_rgb_or_gray (video)))
+    return FALSE;
+  return video->depth[0] != source->depth[0] ||
+         (video->depth[0] == 16 && is_packed_rgb_or_gray (source));
 }
 
 static void
 add_video (GstCaps *caps, GstClAggregatorPad *const *planes, int count, const char *name,
-           gboolean allow_ten_bits)
+           gboolean last_resorts)
 {
   const GstVideoFormatInfo *video = get_format_info (name),
                            *source = gst_cl_merge_get_source_format (planes, count);
   OclFormat format = gst_cl_format_from_video (video);
-  if (!planes_fit (planes, count, &format) || (has_ten_bits (video) && !allow_ten_bits))
+  if (!planes_fit (planes, count, &format) || is_last_resort (video, source) != last_resorts)
     return;
 
   GstStructure *open = gst_structure_copy (gst_caps_get_structure (planes[0]->caps, 0));
@@ -98,7 +109,7 @@ add_video (GstCaps *caps, GstClAggregatorPad *const *planes, int count, const ch
 }
 
 static void
-add_videos (GstCaps *caps, GstClAggregatorPad *const *planes, int count, gboolean allow_ten_bits)
+add_videos (GstCaps *caps, GstClAggregatorPad *const *planes, int count, gboolean last_resorts)
 {
   static GstStaticCaps video_caps = GST_STATIC_CAPS (GST_CL_VIDEO_CAPS);
   g_autoptr (GstCaps) all = gst_static_caps_get (&video_caps);
@@ -107,11 +118,11 @@ add_videos (GstCaps *caps, GstClAggregatorPad *const *planes, int count, gboolea
   const char *source = get_agreed (planes, count, "source-format");
 
   if (source && g_ptr_array_find_with_equal_func (names, source, g_str_equal, NULL))
-    add_video (caps, planes, count, source, allow_ten_bits);
+    add_video (caps, planes, count, source, last_resorts);
   for (gsize i = 0; i < G_N_ELEMENTS (usual_formats); i++)
-    add_video (caps, planes, count, usual_formats[i], allow_ten_bits);
+    add_video (caps, planes, count, usual_formats[i], last_resorts);
   for (guint i = 0; i < names->len; i++)
-    add_video (caps, planes, count, names->pdata[i], allow_ten_bits);
+    add_video (caps, planes, count, names->pdata[i], last_resorts);
 }
 
 static void
@@ -137,24 +148,23 @@ gst_cl_merge_get_caps (GstClAggregatorPad *const *planes, int count, GError **er
 {
   g_autoptr (GstCaps) caps = gst_caps_new_empty ();
   gboolean is_video = !planes[0]->info.is_tensor;
-  gboolean from_ten_bits = has_ten_bits (gst_cl_merge_get_source_format (planes, count));
 
   if (is_video)
-    add_videos (caps, planes, count, from_ten_bits);
+    add_videos (caps, planes, count, FALSE);
   add_tensors (caps, planes, count);
-  /* The last resort for other planes, whose values may need all 16 bits. */
-  if (is_video && !from_ten_bits)
+  if (is_video)
     add_videos (caps, planes, count, TRUE);
   if (!gst_caps_is_empty (caps))
     return g_steal_pointer (&caps);
 
   g_autofree char *names = gst_cl_merge_describe (planes, count);
-  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-               "These planes do not fit together: %s. Each must be one channel of the same type "
-               "and size; only the second and third of three video planes may be smaller, as in "
-               "I420, Y42B or Y41B. To swap the channels of subsampled video, put clconvert ! "
-               "video/x-raw,format=RGB before clsplit.",
-               names);
+  g_set_error (
+      error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "These planes do not fit together: %s. Each must be one channel of the same type "
+      "and size; only the second and third of three or four video planes may be smaller, as "
+      "in I420, Y42B or A420. To swap the channels of subsampled video, put clconvert ! "
+      "video/x-raw,format=RGB before clsplit.",
+      names);
   return NULL;
 }
 

@@ -5,10 +5,20 @@
 
 #define TENSOR_CAPS GST_CL_TENSOR_CAPS_OF ("{ uint8, uint16, int16, float32 }")
 #define INPUT_CAPS GST_CL_VIDEO_CAPS "; " TENSOR_CAPS
-#define LEVEL_CAPS                                                                                 \
-  GST_CL_VIDEO_CAPS_OF ("{ GRAY8, GRAY16_LE, GRAY16_BE, RGB, BGR, RGBx, BGRx, xRGB, xBGR, RGBA, "  \
-                        "BGRA, ARGB, ABGR, RGBA64_LE, ARGB64 }")                                   \
-  "; " TENSOR_CAPS
+
+/* The formats for which keeps_channels() holds. */
+#if GST_CHECK_VERSION(1, 26, 0)
+#define NEWER_LEVEL_FORMATS ", RBGA, GRAY10_LE16"
+#elif GST_CHECK_VERSION(1, 24, 0)
+#define NEWER_LEVEL_FORMATS ", RBGA"
+#else
+#define NEWER_LEVEL_FORMATS ""
+#endif
+#define LEVEL_FORMATS                                                                              \
+  "{ GRAY8, GRAY16_LE, GRAY16_BE, RGB, BGR, RGBx, BGRx, xRGB, xBGR, RGBA, BGRA, ARGB, ABGR, "      \
+  "RGBA64_LE, ARGB64, BGRA64_LE, ARGB64_LE, ABGR64_LE, RGBA64_BE, BGRA64_BE, ARGB64_BE, "          \
+  "ABGR64_BE" NEWER_LEVEL_FORMATS " }"
+#define LEVEL_CAPS GST_CL_VIDEO_CAPS_OF (LEVEL_FORMATS) "; " TENSOR_CAPS
 
 G_DECLARE_FINAL_TYPE (GstClPyramid, gst_cl_pyramid, GST, CL_PYRAMID, GstClSplitter)
 
@@ -27,14 +37,14 @@ static GST_CL_DEFINE_ENUM (get_convention_type, "GstClPyramidConvention",
 #define FIELD(name) .offset = offsetof (OclPyramidParams, name)
 
 static const GstClSetting settings_table[] = {
-  { "levels", "The number of levels, counting the input, 1 to 16", GST_CL_SETTING_INT,
-    FIELD (levels), .initial = 4, .lowest = 1, .highest = OCL_MAX_LEVELS },
+  { "levels", "The number of levels, counting the input", GST_CL_SETTING_INT, FIELD (levels),
+    .initial = 4, .lowest = 1, .highest = OCL_MAX_LEVELS },
   { "convention", "Where samples are centred, and how they are rounded", GST_CL_SETTING_ENUM,
     FIELD (convention), .enum_type = get_convention_type },
   { "border", "What lies outside the picture", GST_CL_SETTING_ENUM, FIELD (border),
     .enum_type = gst_cl_border_get_type },
-  { "border-value", "For border=constant, in stored units", GST_CL_SETTING_DOUBLE,
-    FIELD (border_value), .lowest = -G_MAXFLOAT, .highest = G_MAXFLOAT },
+  { "border-value", "The value outside the picture with border=constant, in stored units",
+    GST_CL_SETTING_DOUBLE, FIELD (border_value), .lowest = -G_MAXFLOAT, .highest = G_MAXFLOAT },
   { 0 },
 };
 
@@ -111,6 +121,7 @@ gst_cl_pyramid_process (GstClSplitter *splitter, GstClFrame *in, GstClOutput *ou
   gboolean ok = base && ocl_pyramid_build (&levels.pyramid, in->context->queue, base, &settings,
                                            gst_cl_levels_get_alignment (caps), error);
 
+  GST_CL_LOG (splitter, "built %d levels", levels.pyramid.n_levels);
   for (guint i = 0; ok && i < n_outputs; i++)
     ok = fill_output (splitter, &levels, in, &outputs[i], error);
   if (ok)

@@ -1,18 +1,13 @@
 #include "opencl/ops/pyramid.h"
 
+#include "kernels/pyramid_types.h"
 #include "kernels/sources.h"
 #include "opencl/runtime/kernel.h"
 
 #include <math.h>
 
-/* kernels/pyramid_tiles.cl makes up to so many levels at once. */
-#define FUSED_LEVELS 4
 /* On a larger level, the halos that fusing computes twice cost more than a launch. */
 #define MAX_FUSED_PIXELS (1 << 20)
-
-typedef struct {
-  cl_int odd_centres, rounding, border, border_value;
-} Rules;
 
 static int
 centre_shift (int parent_side, OclConvention convention)
@@ -67,12 +62,13 @@ get_border_value (const OclFormat *format, const OclPyramidParams *params)
                                            : rint (CLAMP (params->border_value, lowest, highest)));
 }
 
-static Rules
+static OclPyramidRules
 get_rules (const OclFormat *format, const OclPyramidParams *params)
 {
   gboolean is_acl = params->convention == OCL_CONVENTION_ACL;
-  return (Rules){ is_acl, is_acl ? 0 : 128, params->border,
-                  format->depth == OCL_U8 ? (cl_int) get_border_value (format, params) : 0 };
+  return (OclPyramidRules){ is_acl, is_acl ? 0 : 128, params->border,
+                            format->depth == OCL_U8 ? (cl_int) get_border_value (format, params)
+                                                    : 0 };
 }
 
 static gboolean
@@ -98,7 +94,9 @@ count_fusable (const OclDevice *device, const OclImage *planes, int count)
 
   if (device->cpu_shapes || !is_plain_bytes (planes) || !has_whole_words (planes))
     return 0;
-  count = planes[1].width * planes[1].height > MAX_FUSED_PIXELS ? 1 : MIN (count, FUSED_LEVELS);
+  count = planes[1].width * planes[1].height > MAX_FUSED_PIXELS
+              ? 1
+              : MIN (count, OCL_PYRAMID_FUSED_LEVELS);
   while (fusable < count && has_whole_words (&planes[fusable + 1]))
     fusable++;
   return fusable;
@@ -124,7 +122,7 @@ halve (OclQueue *queue, const OclImage *parent, const OclImage *child,
   }
   ocl_kernel_define (&kernel, "ROWS", rows);
 
-  Rules rules = get_rules (&parent->format, params);
+  OclPyramidRules rules = get_rules (&parent->format, params);
   cl_int2 shift = { { centre_shift (parent->width, params->convention),
                       centre_shift (parent->height, params->convention) } };
   cl_float border_value = get_border_value (&parent->format, params);
@@ -148,10 +146,11 @@ halve_repeatedly (OclQueue *queue, const OclImage *planes, int count, gboolean i
   ocl_kernel_define (&kernel, "LEVELS", count);
   ocl_kernel_define (&kernel, "TILE", tile);
 
-  Rules rules = get_rules (&planes->format, params);
-  OclArg args[FUSED_LEVELS + 2] = { OCL_PLANE (planes, OCL_READ),
-                                    [FUSED_LEVELS + 1] = OCL_VALUE (rules) };
-  for (int n = 1; n <= FUSED_LEVELS; n++)
+  OclPyramidRules rules = get_rules (&planes->format, params);
+  OclArg args[OCL_PYRAMID_FUSED_LEVELS + 2] = { OCL_PLANE (planes, OCL_READ),
+                                                [OCL_PYRAMID_FUSED_LEVELS + 1] =
+                                                    OCL_VALUE (rules) };
+  for (int n = 1; n <= OCL_PYRAMID_FUSED_LEVELS; n++)
     args[n] = (OclArg) OCL_PLANE (n <= count ? &planes[n] : NULL, OCL_WRITE);
 
   OclGrid grid = { { ocl_divide_up (planes[1].width, tile),

@@ -334,14 +334,18 @@ GST_START_TEST (test_a_live_source_loses_nothing)
 }
 GST_END_TEST
 
-GST_START_TEST (test_ten_bits_only_where_the_source_or_downstream_says_so)
+GST_START_TEST (test_deep_yuv_only_where_the_source_or_downstream_says_so)
 {
   const char *deep = support_video_caps ("GRAY16_LE", 16, 8);
   const char *ten = SOURCE (deep, "source-format=I422_10LE");
+  const char *twelve = SOURCE (deep, "source-format=I422_12LE");
+  const char *gray = SOURCE (deep, "source-format=GRAY16_LE");
 
   check_caps (3, deep, deep, "identity", "other/tensors,types=uint16,dimensions=3:16:8:1");
   check_caps (3, deep, deep, "capsfilter caps=video/x-raw", "video/x-raw,format=Y444_10LE");
   check_caps (3, ten, ten, "identity", "video/x-raw,format=Y444_10LE");
+  check_caps (3, twelve, twelve, "identity", "video/x-raw,format=Y444_12LE");
+  check_caps (3, gray, gray, "identity", "other/tensors,types=uint16");
 }
 GST_END_TEST
 
@@ -424,7 +428,7 @@ merge_suite (void)
   tcase_add_test (tcase, test_swaps_red_and_blue_with_no_queues);
   tcase_add_test (tcase, test_seeks);
   tcase_add_test (tcase, test_a_live_source_loses_nothing);
-  tcase_add_test (tcase, test_ten_bits_only_where_the_source_or_downstream_says_so);
+  tcase_add_test (tcase, test_deep_yuv_only_where_the_source_or_downstream_says_so);
   tcase_add_test (tcase, test_another_colour_model_warns_once);
   tcase_add_test (tcase, test_different_rates_warn_once_for_each_start);
   tcase_add_test (tcase, test_an_unlinked_pad_is_named);

@@ -1,4 +1,5 @@
 element_tests = [
+  'aggregator',
   'common',
   'context',
   'convert',

@@ -21,12 +21,24 @@ get_channel (const RefImage *image, int c)
   return plane;
 }
 
+static guint
+get_shift (const char *text)
+{
+  g_autoptr (GstCaps) caps = gst_caps_from_string (text);
+  GstVideoInfo video;
+
+  return g_str_has_prefix (text, "video/") && gst_video_info_from_caps (&video, caps)
+             ? video.finfo->shift[0]
+             : 0;
+}
+
 /* Checks each plane, and what clmerge makes of them all. */
 static void
 check_round_trip (const char *caps, const char *downstream, SupportLayout layout)
 {
   g_autoptr (RefImage) in = support_blank_frame (caps);
   g_autoptr (GString) branches = g_string_new (NULL);
+  guint shift = get_shift (caps);
 
   for (int c = 0; c < in->format.n_channels; c++)
     g_string_append_printf (branches,
@@ -50,9 +62,9 @@ check_round_trip (const char *caps, const char *downstream, SupportLayout layout
     }
     for (int c = 0; c < in->format.n_channels; c++) {
       g_autoptr (RefImage) plane = get_channel (in, c);
-      /* A plane has the stored bits, and P010 stores its values in the high ones. */
-      for (int k = 0; strstr (caps, "P010") && k < plane->width * plane->height; k++)
-        ((guint16 *) plane->channels[0].samples)[k] <<= 6;
+      /* A plane has the stored bits, and formats such as P010 store values in the high ones. */
+      for (int k = 0; shift > 0 && k < plane->width * plane->height; k++)
+        ((guint16 *) plane->channels[0].samples)[k] <<= shift;
       support_expect_frame (p, support_printf ("plane%d", c), plane, caps);
     }
   }
@@ -71,17 +83,27 @@ GST_START_TEST (test_every_video_format_there_and_back)
 }
 GST_END_TEST
 
+/* Copies depend on the size of a sample and not on its type. So each type comes once, and between
+ * them each size and each number of channels comes in both layouts. */
 GST_START_TEST (test_every_tensor_there_and_back)
 {
-  for (int i = 0; i < SUPPORT_N_TENSOR_TYPES; i++) {
-    for (int channels = 1; channels <= 4; channels++) {
-      check_round_trip (
-          support_tensor_caps (support_tensor_types[i], channels, "interleaved", 19, 7), "identity",
-          SUPPORT_WHOLE);
-      check_round_trip (support_tensor_caps (support_tensor_types[i], channels, "planar", 19, 7),
-                        "other/tensors,layout=planar", SUPPORT_WHOLE);
-    }
-  }
+  static const struct {
+    const char *type;
+    int channels;
+    const char *layout;
+  } cases[] = {
+    { "uint8", 3, "interleaved" },  { "int8", 4, "planar" },
+    { "uint16", 4, "interleaved" }, { "float16", 1, "interleaved" },
+    { "int16", 1, "planar" },       { "int32", 1, "interleaved" },
+    { "float32", 3, "planar" },     { "float64", 2, "interleaved" },
+    { "float64", 2, "planar" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    check_round_trip (
+        support_tensor_caps (cases[i].type, cases[i].channels, cases[i].layout, 19, 7),
+        g_str_equal (cases[i].layout, "planar") ? "other/tensors,layout=planar" : "identity",
+        SUPPORT_WHOLE);
 }
 GST_END_TEST
 

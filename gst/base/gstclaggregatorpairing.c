@@ -1,0 +1,378 @@
+/* The policies by which GstClAggregator finds the frames that go together.
+ *
+ * GstAggregator shows only the first buffer in each pad's line, and calls us once every pad has one
+ * or has ended. So each function here takes one step, and is called again until it is done. */
+#include "gst/base/gstclaggregator-private.h"
+
+#define NEED_DATA GST_AGGREGATOR_FLOW_NEED_DATA
+
+/* What a step on a side input has come to. */
+typedef enum {
+  STEP_SETTLED,  /* It holds the lead's partner, or there is none. */
+  STEP_ADVANCED, /* A buffer was consumed, and the next may be better. */
+  STEP_STARVED,  /* The next buffer has not come yet. */
+  STEP_FAILED,
+} Step;
+
+/* The lead's frame, in running time. */
+typedef struct {
+  GstClockTimeDiff time, length;
+} Moment;
+
+static GstBuffer *
+peek (GstClAggregatorPad *pad)
+{
+  return gst_aggregator_pad_peek_buffer (&pad->parent);
+}
+
+/* Whether no buffer will follow, at least in this segment. */
+static gboolean
+is_exhausted (GstClAggregatorPad *pad)
+{
+  return gst_aggregator_pad_is_eos (&pad->parent);
+}
+
+static gboolean
+has_ended (GstClAggregatorPad *pad)
+{
+  return is_exhausted (pad) && !pad->is_resting;
+}
+
+static Step
+hold (GstClAggregator *self, GstClAggregatorPad *pad, GstBuffer *buffer, Step step, GError **error)
+{
+  return gst_cl_aggregator_pad_hold (pad, gst_cl_element_get_context (self), buffer, error)
+             ? step
+             : STEP_FAILED;
+}
+
+/* Same time */
+
+static void
+drop_unpaired (GstClAggregator *self, GstClAggregatorPad *pad, GstBuffer *buffer)
+{
+  GstClockTimeDiff time = gst_cl_aggregator_pad_get_time (pad, buffer);
+
+  GST_CL_DEBUG (self, "dropping %s's frame at %" GST_STIME_FORMAT, GST_PAD_NAME (pad),
+                GST_STIME_ARGS (time));
+  gst_cl_aggregator_pad_consume (pad, buffer);
+  if (self->has_warned_of_drop || gst_cl_buffer_is_gap (buffer))
+    return;
+  GST_ELEMENT_WARNING (self, STREAM, FAILED,
+                       ("Dropping frames of %s from running time %" GST_STIME_FORMAT
+                        ": another input has none for that time.",
+                        GST_PAD_NAME (pad), GST_STIME_ARGS (time)),
+                       (NULL));
+  self->has_warned_of_drop = TRUE;
+}
+
+/* Drops the buffers that are earlier than another input's, since their partners can no longer come.
+ * An input that has finished its segment is later than all. */
+static GstFlowReturn
+line_up (GstClAggregator *self, GPtrArray *inputs)
+{
+  GstClockTimeDiff latest = GST_CLOCK_STIME_NONE;
+  GstFlowReturn flow = GST_FLOW_OK;
+
+  for (guint i = 0; i < inputs->len; i++) {
+    GstClAggregatorPad *pad = inputs->pdata[i];
+    g_autoptr (GstBuffer) next = peek (pad);
+    if (next)
+      latest = MAX (latest, gst_cl_aggregator_pad_get_time (pad, next));
+    else if (has_ended (pad))
+      return GST_FLOW_EOS;
+    else if (is_exhausted (pad))
+      latest = G_MAXINT64;
+    else
+      flow = NEED_DATA;
+  }
+  if (flow != GST_FLOW_OK)
+    return flow;
+
+  flow = latest == G_MAXINT64 ? NEED_DATA : GST_FLOW_OK;
+  for (guint i = 0; i < inputs->len; i++) {
+    g_autoptr (GstBuffer) next = peek (inputs->pdata[i]);
+    if (!next)
+      continue;
+    GstClockTimeDiff time = gst_cl_aggregator_pad_get_time (inputs->pdata[i], next);
+    if (time < latest && (GST_CLOCK_STIME_IS_VALID (time) || latest == G_MAXINT64)) {
+      drop_unpaired (self, inputs->pdata[i], next);
+      flow = NEED_DATA;
+    }
+  }
+  return flow;
+}
+
+static GstFlowReturn
+pair_same_time (GstClAggregator *self, GPtrArray *inputs, GstClAggregatorPad **gap_pad,
+                GstBuffer **gap, GError **error)
+{
+  GstFlowReturn flow = line_up (self, inputs);
+
+  for (guint i = 0; flow == GST_FLOW_OK && i < inputs->len; i++) {
+    GstClAggregatorPad *pad = inputs->pdata[i];
+    g_autoptr (GstBuffer) next = peek (pad);
+
+    /* Only a pad that has just been released can have lost its buffer. */
+    if (!next)
+      return NEED_DATA;
+    gst_cl_aggregator_pad_consume (pad, next);
+    if (gst_cl_buffer_is_gap (next)) {
+      gst_buffer_replace (gap, next);
+      *gap_pad = pad;
+    } else if (!pad->caps) {
+      flow = GST_FLOW_NOT_NEGOTIATED;
+    } else if (hold (self, pad, next, STEP_SETTLED, error) == STEP_FAILED) {
+      flow = GST_FLOW_ERROR;
+    }
+  }
+  return flow;
+}
+
+/* Nearest time */
+
+/* The pad holds the best candidate so far. A frame's duration tells where its successor starts, so
+ * that need not be waited for. */
+static Step
+step_to_nearest (GstClAggregator *self, GstClAggregatorPad *pad, Moment lead, GError **error)
+{
+  g_autoptr (GstBuffer) next = peek (pad);
+  if (!next)
+    return is_exhausted (pad) ? STEP_SETTLED : STEP_STARVED;
+
+  GstClockTimeDiff time = gst_cl_aggregator_pad_get_time (pad, next);
+  if (!GST_CLOCK_STIME_IS_VALID (lead.time) || !GST_CLOCK_STIME_IS_VALID (time)) {
+    gst_cl_aggregator_pad_consume (pad, next);
+    return hold (self, pad, next, STEP_SETTLED, error);
+  }
+
+  /* Only a frame that is less than @bound away is of use. */
+  GstClockTimeDiff bound =
+      pad->frame.buffer ? ABS (pad->frame_time - lead.time) : (lead.length + 1) / 2 + 1;
+  GstClockTimeDiff offset = time - lead.time;
+  GstClockTimeDiff successor = offset + gst_cl_aggregator_pad_get_length (pad, next);
+  if (offset >= bound || (gst_cl_buffer_is_gap (next) && successor > lead.length))
+    return STEP_SETTLED;
+
+  gst_cl_aggregator_pad_consume (pad, next);
+  if (gst_cl_buffer_is_gap (next) || ABS (offset) >= bound)
+    return successor >= bound ? STEP_SETTLED : STEP_ADVANCED;
+  return hold (self, pad, next, successor >= ABS (offset) ? STEP_SETTLED : STEP_ADVANCED, error);
+}
+
+/* Latest */
+
+/* A frame from before a flush may lie in the future, so it goes once its stream resumes with @next.
+ * A still picture that refused the seek sends nothing more, and stays. */
+static void
+expire (GstClAggregatorPad *pad, GstBuffer *next)
+{
+  if (pad->frame.buffer && pad->frame_flush_seqnum != g_atomic_int_get (&pad->flush_seqnum) &&
+      (!gst_cl_buffer_is_gap (next) || GST_BUFFER_PTS (next) < GST_BUFFER_PTS (pad->frame.buffer)))
+    gst_cl_aggregator_pad_release (pad);
+}
+
+/* In reverse, the frame that would serve going forward is the first that is not earlier in running
+ * time. Once that stream has ended nothing serves, unless it was a still picture. */
+static Step
+step_to_latest_in_reverse (GstClAggregator *self, GstClAggregatorPad *pad, GstBuffer *next,
+                           Moment lead, GError **error)
+{
+  if (!next) {
+    if (pad->frames_in_segment > 1 && pad->frame_time < lead.time)
+      gst_cl_aggregator_pad_release (pad);
+    return STEP_SETTLED;
+  }
+  if (!gst_cl_buffer_is_gap (next) && gst_cl_aggregator_pad_get_time (pad, next) >= lead.time)
+    return hold (self, pad, next, STEP_SETTLED, error);
+  gst_cl_aggregator_pad_consume (pad, next);
+  return hold (self, pad, next, STEP_ADVANCED, error);
+}
+
+/* A frame that lasts beyond the lead's time stays in line, even if a newer one is behind it.
+ * Otherwise GstAggregator would wait for a successor that may never come. */
+static Step
+step_to_latest (GstClAggregator *self, GstClAggregatorPad *pad, Moment lead, GError **error)
+{
+  g_autoptr (GstBuffer) next = peek (pad);
+
+  if (!next && !is_exhausted (pad))
+    return STEP_STARVED;
+  if (next)
+    expire (pad, next);
+
+  GstClockTimeDiff time = next ? gst_cl_aggregator_pad_get_time (pad, next) : 0;
+  if (!GST_CLOCK_STIME_IS_VALID (lead.time) || !GST_CLOCK_STIME_IS_VALID (time))
+    return next ? hold (self, pad, next, STEP_SETTLED, error) : STEP_SETTLED;
+  if (gst_cl_aggregator_pad_get_segment (pad).rate < 0)
+    return step_to_latest_in_reverse (self, pad, next, lead, error);
+  if (!next || time > lead.time)
+    return STEP_SETTLED;
+  if (time == lead.time || time + gst_cl_aggregator_pad_get_length (pad, next) > lead.time)
+    return hold (self, pad, next, STEP_SETTLED, error);
+  gst_cl_aggregator_pad_consume (pad, next);
+  return hold (self, pad, next, STEP_ADVANCED, error);
+}
+
+/* Makes room on @pad, unless its next buffer may serve the lead's next frame too. */
+static void
+consume_spent (GstClAggregatorPad *pad, Moment lead)
+{
+  g_autoptr (GstBuffer) next = peek (pad);
+  if (!next || (next != pad->frame.buffer && !gst_cl_buffer_is_gap (next)))
+    return;
+
+  GstClockTimeDiff time = gst_cl_aggregator_pad_get_time (pad, next);
+  if (!GST_CLOCK_STIME_IS_VALID (lead.time) || !GST_CLOCK_STIME_IS_VALID (time) ||
+      (time <= lead.time &&
+       time + gst_cl_aggregator_pad_get_length (pad, next) <= lead.time + lead.length))
+    gst_cl_aggregator_pad_consume (pad, next);
+}
+
+static gboolean
+check_has_frame (GstClAggregatorPad *pad, GError **error)
+{
+  if (pad->has_had_frame || !has_ended (pad))
+    return TRUE;
+
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+               "The pad %s ended without a frame. Give it at least one.", GST_PAD_NAME (pad));
+  return FALSE;
+}
+
+/* A lead and its side inputs */
+
+/* Whether @pad is not live and has given nothing yet, as a still picture that is being decoded. */
+static gboolean
+is_loading (GstClAggregatorPad *pad)
+{
+  g_autoptr (GstQuery) query = gst_query_new_latency ();
+  gboolean is_live = FALSE;
+
+  if (pad->has_had_frame || !gst_pad_is_linked (GST_PAD (pad)))
+    return FALSE;
+  if (gst_pad_peer_query (GST_PAD (pad), query))
+    gst_query_parse_latency (query, &is_live, NULL, NULL);
+  return !is_live;
+}
+
+/* To find the nearest frame takes some length, so this falls back on the frame rate, and then on
+ * the time since the frame before. */
+static Moment
+get_moment (GstClAggregator *self, GstClAggregatorPad *lead, GstBuffer *buffer)
+{
+  Moment moment = { gst_cl_aggregator_pad_get_time (lead, buffer),
+                    gst_cl_aggregator_pad_get_length (lead, buffer) };
+  const GstVideoInfo *video = &lead->info.video;
+
+  if (moment.length > 0 || GST_CL_AGGREGATOR_GET_CLASS (self)->pairing == GST_CL_PAIRING_LATEST)
+    return moment;
+  if (lead->caps && !lead->info.is_tensor && video->fps_n > 0)
+    moment.length = (GstClockTimeDiff) ((double) GST_SECOND * video->fps_d / video->fps_n /
+                                        ABS (gst_cl_aggregator_pad_get_segment (lead).rate));
+  else if (GST_CLOCK_STIME_IS_VALID (moment.time) && GST_CLOCK_STIME_IS_VALID (self->previous_time))
+    moment.length = MAX (moment.time - self->previous_time, 0);
+  return moment;
+}
+
+/* The sources of the side inputs cannot finish a segment until we take all their frames. */
+static GstFlowReturn
+drain_segment (GstClAggregator *self, GPtrArray *inputs, GError **error)
+{
+  for (guint i = 1; i < inputs->len; i++) {
+    GstClAggregatorPad *pad = inputs->pdata[i];
+    g_autoptr (GstBuffer) next = peek (pad);
+
+    if (!next || !gst_cl_aggregator_pad_is_behind (pad, inputs->pdata[0]))
+      continue;
+    gst_cl_aggregator_pad_consume (pad, next);
+    if (GST_CL_AGGREGATOR_GET_CLASS (self)->pairing == GST_CL_PAIRING_LATEST &&
+        hold (self, pad, next, STEP_ADVANCED, error) == STEP_FAILED)
+      return GST_FLOW_ERROR;
+  }
+  return NEED_DATA;
+}
+
+/* A live frame that is due goes out with what has come, unless an input is catching up or a picture
+ * is still on its way. */
+static GstFlowReturn
+find_partners (GstClAggregator *self, GPtrArray *inputs, Moment lead, gboolean timeout,
+               GError **error)
+{
+  gboolean wants_latest = GST_CL_AGGREGATOR_GET_CLASS (self)->pairing == GST_CL_PAIRING_LATEST;
+  gboolean waits = FALSE;
+
+  self->ignores_clock = FALSE;
+  for (guint i = 1; i < inputs->len; i++) {
+    GstClAggregatorPad *pad = inputs->pdata[i];
+    Step step = (wants_latest ? step_to_latest : step_to_nearest) (self, pad, lead, error);
+
+    if (step == STEP_FAILED)
+      return GST_FLOW_ERROR;
+    self->ignores_clock |= step == STEP_STARVED && is_loading (pad);
+    waits |= step == STEP_ADVANCED || (step == STEP_STARVED && !timeout);
+  }
+  return waits || self->ignores_clock ? NEED_DATA : GST_FLOW_OK;
+}
+
+static GstFlowReturn
+pair_with_lead (GstClAggregator *self, GPtrArray *inputs, gboolean timeout, GstBuffer **gap,
+                GError **error)
+{
+  gboolean wants_latest = GST_CL_AGGREGATOR_GET_CLASS (self)->pairing == GST_CL_PAIRING_LATEST;
+  GstClAggregatorPad *lead = inputs->pdata[0];
+  g_autoptr (GstBuffer) buffer = peek (lead);
+
+  if (!buffer)
+    return has_ended (lead) ? GST_FLOW_EOS : drain_segment (self, inputs, error);
+
+  Moment moment = get_moment (self, lead, buffer);
+  GstFlowReturn flow = find_partners (self, inputs, moment, timeout, error);
+  if (flow != GST_FLOW_OK)
+    return flow;
+
+  self->previous_time = moment.time;
+  gst_cl_aggregator_pad_consume (lead, buffer);
+  if (gst_cl_buffer_is_gap (buffer)) {
+    *gap = g_steal_pointer (&buffer);
+    return GST_FLOW_OK;
+  }
+
+  /* A source ends its stream after an error, and its last frame must not pass for a still one. */
+  if (gst_cl_has_posted_device_error (GST_ELEMENT (self)))
+    return GST_FLOW_ERROR;
+  for (guint i = 1; wants_latest && i < inputs->len; i++) {
+    if (!check_has_frame (inputs->pdata[i], error))
+      return GST_FLOW_ERROR;
+    consume_spent (inputs->pdata[i], moment);
+  }
+  if (!lead->caps)
+    return GST_FLOW_NOT_NEGOTIATED;
+  return hold (self, lead, buffer, STEP_SETTLED, error) == STEP_FAILED ? GST_FLOW_ERROR
+                                                                       : GST_FLOW_OK;
+}
+
+GstFlowReturn
+gst_cl_aggregator_pair (GstClAggregator *self, GPtrArray *inputs, gboolean timeout,
+                        GstClAggregatorPad **gap_pad, GstBuffer **gap, GError **error)
+{
+  *gap_pad = inputs->pdata[0];
+  return GST_CL_AGGREGATOR_GET_CLASS (self)->pairing == GST_CL_PAIRING_SAME_TIME
+             ? pair_same_time (self, inputs, gap_pad, gap, error)
+             : pair_with_lead (self, inputs, timeout, gap, error);
+}
+
+GstClockTime
+gst_cl_aggregator_get_next_time (GstAggregator *aggregator)
+{
+  GstClAggregator *self = GST_CL_AGGREGATOR (aggregator);
+
+  if (GST_CL_AGGREGATOR_GET_CLASS (self)->pairing == GST_CL_PAIRING_SAME_TIME ||
+      self->ignores_clock)
+    return GST_CLOCK_TIME_NONE;
+
+  g_autoptr (GPtrArray) inputs = gst_cl_aggregator_ref_inputs (self);
+  g_autoptr (GstBuffer) buffer = peek (inputs->pdata[0]);
+  return buffer ? (GstClockTime) MAX (gst_cl_aggregator_pad_get_time (inputs->pdata[0], buffer), 0)
+                : GST_CLOCK_TIME_NONE;
+}
