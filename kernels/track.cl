@@ -1,11 +1,9 @@
 /* Pyramidal Lucas-Kanade, one group a point. Options: WINDOW, ITEMS. */
 
 #include "common.h"
+#include "exposure.h"
+#include "track_types.h"
 #include "window.h"
-
-/* opencl/ops/track.c has the same two. */
-#define MAX_LEVELS 8
-#define LOST INT_MIN
 
 #define MAX_STEPS 20
 /* A step this short is a level's last. The upper levels only have to come close. */
@@ -13,6 +11,11 @@
 #define COARSE_STEP 16
 /* A window is flat if its gradients in some direction average under 1/4 of a gray level a pixel. */
 #define FLAT (64.0f * WINDOW * WINDOW)
+/* A point that is found this near to its guess has confirmed the guess. */
+#define NEAR (2 * PIXEL)
+/* The least similarity of level 1 that saves a match, and of level 0 on the second try. */
+#define COARSE_SIMILARITY 4
+#define RETRY_SIMILARITY 12
 
 typedef struct {
   Gray gray;
@@ -93,17 +96,17 @@ descend (const Patch *patches, Matrix gradients, Gray gray, int2 centre, int las
   return centre;
 }
 
-/* Whether the gradients around @centre are those of @patches: in every direction, their squared
- * differences are less than half of their squares. A chance match seldom has both directions. */
-INLINE bool
-resembles (const Patch *patches, Gray source, int2 source_centre, Gray gray, int2 centre,
-           local Scratch *scratch)
+/* How well the gradients around @centre agree with those of @patches times @gain, in the direction
+ * where they agree least, from 0 to 15 sixteenths. A chance match seldom fits in all directions. */
+INLINE int
+get_similarity (const Patch *patches, int gain, Gray source, int2 source_centre, Gray gray,
+                int2 centre, local Scratch *scratch)
 {
-  long sums[3] = { 0, 0, 0 };
+  long sums[6] = { 0, 0, 0, 0, 0, 0 }, *squares = sums, *crossed = sums + 3;
 
   for (int n = 0; n < TILES_PER_ITEM; n++) {
     Tile source_tile = place_tile (source, source_centre, n), tile = place_tile (gray, centre, n);
-    Products squares[3] = { 0, 0, 0 }, crossed[3] = { 0, 0, 0 };
+    Products aa[3] = { 0, 0, 0 }, bb[3] = { 0, 0, 0 }, ab[3] = { 0, 0, 0 };
     Patch found;
 
     read_patch (&found, gray, tile);
@@ -112,94 +115,219 @@ resembles (const Patch *patches, Gray source, int2 source_centre, Gray gray, int
       Samples mask = get_mask (source_tile, row) & get_mask (tile, row);
       Samples ax = patches[n].gx[row] & mask, ay = patches[n].gy[row] & mask;
       Samples bx = found.gx[row] & mask, by = found.gy[row] & mask;
-      squares[0] += multiply (ax, ax) + multiply (bx, bx);
-      squares[1] += multiply (ax, ay) + multiply (bx, by);
-      squares[2] += multiply (ay, ay) + multiply (by, by);
-      crossed[0] += multiply (ax, bx + bx);
-      crossed[1] += multiply (ax, by) + multiply (ay, bx);
-      crossed[2] += multiply (ay, by + by);
+      aa[0] += multiply (ax, ax), aa[1] += multiply (ax, ay), aa[2] += multiply (ay, ay);
+      bb[0] += multiply (bx, bx), bb[1] += multiply (bx, by), bb[2] += multiply (by, by);
+      ab[0] += multiply (ax, bx + bx);
+      ab[1] += multiply (ax, by) + multiply (ay, bx);
+      ab[2] += multiply (ay, by + by);
     }
     UNROLL
-    for (int s = 0; s < 3; s++)
-      sums[s] += 2 * add_lanes (crossed[s]) - add_lanes (squares[s]);
+    for (int s = 0; s < 3; s++) {
+      squares[s] += add_lanes (aa[s]) * (gain * gain) + add_lanes (bb[s]) * (UNIT_GAIN * UNIT_GAIN);
+      crossed[s] += add_lanes (ab[s]) * (gain * UNIT_GAIN * OCL_TRACK_SIMILARITIES);
+    }
   }
-  add_items (sums, 3, scratch);
-  return exceeds (to_matrix (sums), 0);
+  add_items (sums, 6, scratch);
+
+  int similarity = 0;
+  UNROLL
+  for (int bit = OCL_TRACK_SIMILARITIES / 2; bit > 0; bit /= 2) {
+    int k = similarity + bit;
+    long margin[3] = { crossed[0] - k * squares[0], crossed[1] - k * squares[1],
+                       crossed[2] - k * squares[2] };
+    similarity = exceeds (to_matrix (margin), 0) ? k : similarity;
+  }
+  return similarity;
 }
 
-/* Where @start has gone, for which @end is a guess. Its x is LOST if that is not known. */
-INLINE int2
-follow (local const Level *from, local const Level *to, int n_levels, int2 start, int2 end,
-        local Scratch *scratch)
-{
-  Patch patches[TILES_PER_ITEM];
-  bool textured = false;
+/* One way from a pyramid to the other. */
+typedef struct {
+  local const Level *from, *to;
+  int n_levels, top; /* It begins on level @top. */
+  int2 start, guess;
+  /* The point may have stopped, so @start is a second guess. */
+  bool may_rest;
 
-  for (int n = n_levels - 1; n >= 0; n--) {
-    Matrix gradients = read_window (patches, from[n].gray, to_level (start, from, n), scratch);
+  int2 end;
+  Exposure exposure;
+} Search;
+
+/* Measures the exposure on level @n. The first time, it also picks the better of the two guesses.
+ */
+INLINE void
+measure (Search *search, const Patch *patches, int n, local Scratch *scratch)
+{
+  int2 centre = to_level (search->start, search->from, n), place = search->end;
+  bool two_guesses = search->may_rest && !is_within (search->guess - search->start, PIXEL << n);
+  int tries_left = two_guesses ? 2 : 1;
+  float to_beat = -2;
+
+  do {
+    long moments[N_MOMENTS];
+    add_moments (moments, patches, search->from[n].gray, centre, search->to[n].gray,
+                 to_level (place, search->to, n), scratch);
+
+    float correlation = get_correlation (moments);
+    if (correlation > to_beat) {
+      estimate_exposure (&search->exposure, moments, n > 1);
+      search->end = place;
+    }
+    /* In a repeating pattern both fit, and the prediction should win. */
+    to_beat = correlation + 1.0f / 64;
+    place = search->start;
+  } while (--tries_left > 0);
+
+  search->guess = two_guesses ? search->end : search->guess;
+  search->may_rest = false;
+}
+
+/* Sets the search's end, and leaves the window of level 0 in @patches. Fails if that is flat. */
+INLINE bool
+follow (Search *search, Patch *patches, local Scratch *scratch)
+{
+  int n = search->top;
+  bool textured;
+
+  search->end = search->guess;
+  search->exposure.gain = UNIT_GAIN;
+  search->exposure.offset = 0;
+  do {
+    Matrix gradients = read_window (patches, search->from[n].gray,
+                                    to_level (search->start, search->from, n), scratch);
 
     textured = exceeds (gradients, FLAT);
     if (textured) {
-      int2 guess = to_level (end, to, n);
-      int2 found =
-          descend (patches, gradients, to[n].gray, guess, n ? COARSE_STEP : FINE_STEP, scratch);
-      end += (found - guess) * (1 << n);
-    }
-  }
+      /* On level 0, blur would look like a lower gain, so it keeps the exposure of level 1. */
+      if (n > 0 || search->n_levels == 1)
+        measure (search, patches, n, scratch);
+      if (!is_unchanged (&search->exposure))
+        expose (patches, &search->exposure);
 
-  bool alike = resembles (patches, from[0].gray, start, to[0].gray, end, scratch);
-  return textured && alike && is_inside (to[0].gray, end) ? end : (int2) LOST;
+      float gain = (float) search->exposure.gain * (1.0f / UNIT_GAIN);
+      Matrix exposed = { gradients.xx * gain, gradients.xy * gain, gradients.yy * gain };
+      int2 guess = to_level (search->end, search->to, n);
+      int2 found = descend (patches, exposed, search->to[n].gray, guess,
+                            n ? COARSE_STEP : FINE_STEP, scratch);
+      search->end += (found - guess) * (1 << n);
+    }
+    /* Once a coarse level has confirmed the guess, the next ones have nothing to add. */
+    n = n > 2 && textured && is_within (search->end - search->guess, NEAR) ? 1 : n - 1;
+  } while (n >= 0);
+  return textured;
 }
 
-typedef struct {
-  int xy[2][MAX_LEVELS][2];
-} Origins;
+/* The similarity of a search's two windows on level 0, or OCL_TRACK_LOST if it is below
+ * OCL_TRACK_SHARP and level 1 does not look alike either. It overwrites @patches. */
+INLINE int
+judge (const Search *search, Patch *patches, local Scratch *scratch)
+{
+  int n = 0, on_level_0 = 0, similarity;
+  bool again;
+
+  do {
+    int2 centre = to_level (search->start, search->from, n);
+    if (n > 0) {
+      for (int t = 0; t < TILES_PER_ITEM; t++)
+        read_patch (&patches[t], search->from[n].gray,
+                    place_tile (search->from[n].gray, centre, t));
+    }
+    similarity =
+        get_similarity (patches, search->exposure.gain, search->from[n].gray, centre,
+                        search->to[n].gray, to_level (search->end, search->to, n), scratch);
+    on_level_0 = n == 0 ? similarity : on_level_0;
+    again = n++ == 0 && similarity < OCL_TRACK_SHARP && search->n_levels > 1;
+  } while (again);
+  return similarity >= COARSE_SIMILARITY ? on_level_0 : OCL_TRACK_LOST;
+}
 
 #define PYRAMID_ARGS(p)                                                                            \
   PLANE_ARGS (p##0), PLANE_ARGS (p##1), PLANE_ARGS (p##2), PLANE_ARGS (p##3), PLANE_ARGS (p##4),   \
       PLANE_ARGS (p##5), PLANE_ARGS (p##6), PLANE_ARGS (p##7)
-#define LIST_LEVEL(side, n, name)                                                                  \
-  levels[side][n] = (Level)                                                                        \
-  {                                                                                                \
-    GRAY (name), (int2) (origins.xy[side][n][0], origins.xy[side][n][1])                           \
-  }
-#define LIST_LEVELS(side, p)                                                                       \
-  LIST_LEVEL (side, 0, p##0), LIST_LEVEL (side, 1, p##1), LIST_LEVEL (side, 2, p##2),              \
-      LIST_LEVEL (side, 3, p##3), LIST_LEVEL (side, 4, p##4), LIST_LEVEL (side, 5, p##5),          \
-      LIST_LEVEL (side, 6, p##6), LIST_LEVEL (side, 7, p##7)
+#define LIST_LEVEL(n, name)                                                                        \
+  list_level (&levels[n], GRAY (name), (int2) (origins.x[n], origins.y[n]))
+#define LIST_LEVELS(n, p)                                                                          \
+  LIST_LEVEL (n, p##0), LIST_LEVEL (n + 1, p##1), LIST_LEVEL (n + 2, p##2),                        \
+      LIST_LEVEL (n + 3, p##3), LIST_LEVEL (n + 4, p##4), LIST_LEVEL (n + 5, p##5),                \
+      LIST_LEVEL (n + 6, p##6), LIST_LEVEL (n + 7, p##7)
+
+INLINE void
+list_level (local Level *level, Gray gray, int2 origin)
+{
+  level->gray.bytes = gray.bytes;
+  level->gray.stride = gray.stride;
+  level->gray.width = gray.width;
+  level->gray.height = gray.height;
+  level->origin = origin;
+}
 
 /* A point must come back to within @max_error of its start, unless that is 0. */
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
-track (PLANE_ARGS (starts), global int2 *restrict ends, PYRAMID_ARGS (from), PYRAMID_ARGS (to),
-       Origins origins, int n_levels, float max_error)
+track (PLANE_ARGS (queries), global OclTrackResult *restrict results, PYRAMID_ARGS (from),
+       PYRAMID_ARGS (to), OclTrackOrigins origins, int n_levels, float max_error)
 {
   /* In private memory, an array with a varying index would be spilled by every item of a GPU. */
-  local Level levels[2][MAX_LEVELS];
+  local Level levels[2 * OCL_TRACK_MAX_LEVELS];
   local Scratch scratch;
 
   if (get_local_id (0) == 0)
-    LIST_LEVELS (0, from), LIST_LEVELS (1, to);
+    LIST_LEVELS (0, from), LIST_LEVELS (OCL_TRACK_MAX_LEVELS, to);
 #if ITEMS > 1
   barrier (CLK_LOCAL_MEM_FENCE);
 #endif
 
-  int2 start = ((global const int2 *) PLANE_ROW (starts, 0))[get_group_id (0)];
-  int2 position = start, end = start;
-  int side = 0;
+  global const OclTrackQuery *query =
+      (global const OclTrackQuery *) PLANE_ROW (queries, 0) + get_group_id (0);
+  int2 start = (int2) (query->x, query->y), guess = (int2) (query->guess_x, query->guess_y),
+       end = start;
+  Search search = { levels, levels + OCL_TRACK_MAX_LEVELS, n_levels, n_levels - 1, start, guess,
+                    true };
+  Patch patches[TILES_PER_ITEM];
+  int similarity = OCL_TRACK_LOST;
 
-  /* The way back starts from half-way. From no motion, a search near the limit of its reach would
-   * get a second chance to fail, and end many a true track. */
+  /* The passes share one loop, because three copies of the search would take long to compile. */
+  enum { FORWARD, RETRY, BACKWARD, DONE } pass = FORWARD;
   do {
-    position = follow (levels[side], levels[1 - side], n_levels, position, (start + position) / 2,
-                       &scratch);
-    if (side == 0)
-      end = position;
-  } while (++side < 2 && max_error > 0 && position.x != LOST);
+    bool textured = follow (&search, patches, &scratch);
+    int2 correction = search.end - search.guess;
+    bool confirmed = is_within (correction, NEAR);
+
+    if (pass == BACKWARD) {
+      float2 miss = convert_float2 (search.end - start) * (1.0f / PIXEL);
+      if (!textured || miss.x * miss.x + miss.y * miss.y > max_error * max_error)
+        similarity = OCL_TRACK_LOST;
+      pass = DONE;
+    } else {
+      end = search.end;
+      similarity = judge (&search, patches, &scratch);
+      if (!textured || !is_inside (search.to[0].gray, end) ||
+          (pass == RETRY && (!confirmed || similarity < RETRY_SIMILARITY)))
+        similarity = OCL_TRACK_LOST;
+
+      if (similarity == OCL_TRACK_LOST) {
+        /* Something near the point may have misled the coarse levels, so try without them. */
+        search.top = 1;
+        search.guess = guess;
+        search.may_rest = false;
+        pass = pass == FORWARD && n_levels > 2 ? RETRY : DONE;
+      } else {
+        /* The way back is given half of the correction. With none, a search near the limit of its
+         * reach would get a second chance to fail, and end many a true track. */
+        search.from = levels + OCL_TRACK_MAX_LEVELS;
+        search.to = levels;
+        search.top = !confirmed                        ? n_levels - 1
+                     : is_unchanged (&search.exposure) ? 0
+                                                       : min (n_levels - 1, 1);
+        search.start = end;
+        search.guess = start + correction / 2;
+        pass = max_error > 0 ? BACKWARD : DONE;
+      }
+    }
+  } while (pass != DONE);
 
   if (get_local_id (0) == 0) {
-    float2 miss = (convert_float2 (position) - convert_float2 (start)) * (1.0f / PIXEL);
-    bool came_back =
-        position.x != LOST && miss.x * miss.x + miss.y * miss.y <= max_error * max_error;
-    ends[get_group_id (0)] = max_error > 0 && !came_back ? (int2) LOST : end;
+    global OclTrackResult *result = &results[get_group_id (0)];
+    result->x = end.x;
+    result->y = end.y;
+    result->similarity = similarity;
   }
 }

@@ -3,6 +3,7 @@
  * One group works on one window, which is cut into tiles of LANES columns and TILE_ROWS rows. On a
  * CPU the only item takes all the tiles as vectors; on a GPU each of the ITEMS takes a piece of a
  * column. All sums are integers, so the cut does not change them. */
+#pragma once
 
 /* Positions count 1/256 of a pixel. */
 #define FRACTION_BITS 8
@@ -17,6 +18,8 @@
 typedef short16 Samples;
 typedef ushort16 Blend;
 typedef int8 Products;
+typedef int16 Wide;
+#define TO_WIDE convert_int16
 #define TO_SAMPLES convert_short16
 #define LANE_NUMBERS ((short16) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 #define TO_MASK(condition) (condition)
@@ -26,6 +29,8 @@ typedef int8 Products;
 typedef int Samples;
 typedef uint Blend;
 typedef int Products;
+typedef int Wide;
+#define TO_WIDE (int)
 #define TO_SAMPLES (int)
 #define LANE_NUMBERS 0
 #define TO_MASK(condition) (-(condition))
@@ -204,7 +209,7 @@ read_patch (Patch *patch, Gray gray, Tile tile)
   }
 }
 
-#define MAX_SUMS 5
+#define MAX_SUMS 6
 #define TEAMS (ITEMS < 8 ? ITEMS : 8)
 
 typedef struct {

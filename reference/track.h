@@ -1,4 +1,4 @@
-/* Pyramidal Lucas-Kanade, as docs/arithmetic.md defines it. */
+/* Pyramidal Lucas-Kanade, as docs/arithmetic/tracking.md defines it. */
 #pragma once
 
 #include "reference/window.h"
@@ -9,7 +9,9 @@ typedef struct {
   int origin_x, origin_y;
 } RefTrackLevel;
 
-/* Moves @position from one pyramid to the other through all @n_levels. Returns false if it is lost.
- */
-bool ref_track (const RefTrackLevel *from, const RefTrackLevel *to, int n_levels, int window_size,
-                float max_error, RefPosition *position);
+#define REF_TRACK_LOST (-1)
+
+/* Moves @position from one pyramid to the other, where it is expected at @guess. Returns the
+ * match's similarity, from 0 to 15, or REF_TRACK_LOST. */
+int ref_track (const RefTrackLevel *from, const RefTrackLevel *to, int n_levels, int window_size,
+               float max_error, RefPosition guess, RefPosition *position);

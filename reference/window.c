@@ -71,12 +71,19 @@ round_within (float value, int limit)
 }
 
 RefPosition
+ref_matrix_solve_scaled (RefMatrix matrix, float factor, int64_t x, int64_t y, int limit)
+{
+  float xx = (float) matrix.xx * factor, xy = (float) matrix.xy * factor,
+        yy = (float) matrix.yy * factor;
+  float scale = REF_PIXEL / (xx * yy - xy * xy);
+  int step_x = round_within ((yy * (float) x - xy * (float) y) * scale, limit * REF_PIXEL);
+  int step_y = round_within ((xx * (float) y - xy * (float) x) * scale, limit * REF_PIXEL);
+
+  return (RefPosition){ step_x, step_y };
+}
+
+RefPosition
 ref_matrix_solve (RefMatrix matrix, int64_t x, int64_t y, int limit)
 {
-  float xx = (float) matrix.xx, xy = (float) matrix.xy, yy = (float) matrix.yy;
-  float scale = REF_PIXEL / (xx * yy - xy * xy);
-
-  return (
-      RefPosition){ round_within ((yy * (float) x - xy * (float) y) * scale, limit * REF_PIXEL),
-                    round_within ((xx * (float) y - xy * (float) x) * scale, limit * REF_PIXEL) };
+  return ref_matrix_solve_scaled (matrix, 1, x, y, limit);
 }

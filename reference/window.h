@@ -29,3 +29,6 @@ typedef struct {
 bool ref_matrix_exceeds (RefMatrix matrix, float least);
 /* The step in pixels for which matrix * step = (x, y), each part cut to @limit pixels. */
 RefPosition ref_matrix_solve (RefMatrix matrix, int64_t x, int64_t y, int limit);
+/* The same for @matrix times @factor. */
+RefPosition ref_matrix_solve_scaled (RefMatrix matrix, float factor, int64_t x, int64_t y,
+                                     int limit);

@@ -1,6 +1,7 @@
 /* Follows points from one picture to the next by pyramidal Lucas-Kanade, in one launch. */
 #pragma once
 
+#include "kernels/track_types.h"
 #include "opencl/ops/pyramid.h"
 #include "opencl/ops/window.h"
 
@@ -15,8 +16,11 @@ typedef struct {
  * smaller than the window. */
 int ocl_track_count_levels (const OclTrackParams *params, int width, int height);
 
-/* Moves each of @points, an array of OclKeypoint, to its place in @to and sets its motion, or
- * removes it if it is lost. The pyramids are of one size, and one plane of uint8 with a step of 1.
- * docs/arithmetic.md defines the result. Blocks. */
-gboolean ocl_track (OclQueue *queue, const OclPyramid *from, const OclPyramid *to,
-                    const OclTrackParams *params, GArray *points, GError **error);
+/* Enqueues the search for @count points, which is not 0. Each point and its guess lie inside the
+ * picture. The pyramids are of one size, and one plane of uint8 with a step of 1.
+ *
+ * Returns a buffer with an OclTrackResult for each point, for ocl_list_read_results().
+ * docs/arithmetic/tracking.md defines the results. */
+OclBuffer *ocl_track (OclQueue *queue, const OclPyramid *from, const OclPyramid *to,
+                      const OclTrackParams *params, const OclTrackQuery *queries, guint count,
+                      GError **error);

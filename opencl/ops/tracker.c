@@ -1,94 +1,22 @@
 #include "opencl/ops/tracker.h"
 
+#include "opencl/geometry/fit.h"
+#include "opencl/geometry/seeding.h"
 #include "opencl/ops/copy.h"
+#include "opencl/runtime/list.h"
 
-/* Where fewer than one track in so many finds a match, the scene has changed and those are luck. */
+#include <math.h>
+
+/* Where fewer than one track in so many finds a match, the scene has changed and those are luck.
+ * Matches that are not sharp happen by chance more often. */
 #define SCENE_CUT_RATIO 20
+#define BLURRED_SCENE_CUT_RATIO 8
+/* A match that is not sharp may lie this far below the frame's median similarity. */
+#define SIMILARITY_MARGIN 7
 
 #define ROW_ALIGNMENT 16
 
-/* Finds the tracks near a place in constant time. Square cells, twice as wide as the distance, are
- * hashed to chains of track numbers, which count from 1. */
-typedef struct {
-  const OclKeypoint *tracks;
-  float distance, cells_per_pixel;
-  guint mask;
-  guint *heads, *next;
-} Neighbours;
-
-static Neighbours
-neighbours_new (const OclKeypoint *tracks, guint capacity, float distance)
-{
-  guint n_heads = 4U << g_bit_storage (capacity);
-
-  return (Neighbours){ .tracks = tracks,
-                       .distance = distance,
-                       .cells_per_pixel = 0.5F / distance,
-                       .mask = n_heads - 1,
-                       .heads = g_new0 (guint, n_heads),
-                       .next = g_new (guint, capacity) };
-}
-
-static void
-neighbours_clear (Neighbours *neighbours)
-{
-  g_free (neighbours->heads);
-  g_free (neighbours->next);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Neighbours, neighbours_clear)
-
-static guint
-get_cell (const Neighbours *neighbours, float coordinate)
-{
-  return (guint) (MAX (coordinate, 0) * neighbours->cells_per_pixel);
-}
-
-static guint *
-get_head (const Neighbours *neighbours, guint column, guint row)
-{
-  return &neighbours->heads[(column + row * 40503) & neighbours->mask];
-}
-
-static void
-neighbours_add (Neighbours *neighbours, guint index)
-{
-  const OclKeypoint *track = &neighbours->tracks[index];
-  guint *head =
-      get_head (neighbours, get_cell (neighbours, track->x), get_cell (neighbours, track->y));
-
-  neighbours->next[index] = *head;
-  *head = index + 1;
-}
-
-static gboolean
-neighbours_are_near (const Neighbours *neighbours, float x, float y)
-{
-  float distance = neighbours->distance;
-  guint left = get_cell (neighbours, x - distance), right = get_cell (neighbours, x + distance);
-  guint top = get_cell (neighbours, y - distance), bottom = get_cell (neighbours, y + distance);
-
-  for (guint row = top; row <= bottom; row++) {
-    for (guint column = left; column <= right; column++) {
-      for (guint n = *get_head (neighbours, column, row); n > 0; n = neighbours->next[n - 1]) {
-        const OclKeypoint *track = &neighbours->tracks[n - 1];
-        float dx = track->x - x, dy = track->y - y;
-        if (dx * dx + dy * dy < distance * distance)
-          return TRUE;
-      }
-    }
-  }
-  return FALSE;
-}
-
-/* Anyone may attach corners, and a crop may leave them outside. NaN fails too. */
-static gboolean
-is_inside (const OclKeypoint *corner, const OclImage *picture)
-{
-  return corner->x >= 0 && corner->x <= (float) (picture->width - 1) && corner->y >= 0 &&
-         corner->y <= (float) (picture->height - 1);
-}
-
+/* These describe a point in one frame, and would be wrong in the next. */
 static void
 remove_frame_columns (OclKeypoints *tracks)
 {
@@ -98,68 +26,6 @@ remove_frame_columns (OclKeypoints *tracks)
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
     ocl_keypoints_remove_column (tracks, names[i]);
   tracks->match_width = tracks->match_height = 0;
-}
-
-void
-ocl_tracker_start (OclTracker *tracker, const OclKeypoints *corners, const OclTrackerParams *params)
-{
-  g_autoptr (OclKeypoints) old = tracker->tracks;
-  const OclImage *picture = &tracker->previous.levels[0].image;
-  guint limit =
-      MIN (params->max_tracks ? params->max_tracks : G_MAXUINT, old->count + corners->count);
-  g_autofree OclKeypoint *all = g_new (OclKeypoint, MAX (limit, old->count) + 1);
-  g_autofree guint *rows = g_new (guint, limit + 1);
-  g_auto (Neighbours) neighbours = neighbours_new (
-      all, MAX (limit, old->count), (float) CLAMP (params->min_distance, 1, 2 * OCL_MAX_SIDE));
-  guint count = 0;
-
-  for (; count < old->count; count++) {
-    all[count] = old->points[count];
-    neighbours_add (&neighbours, count);
-  }
-  for (guint i = 0; i < corners->count && count < limit; i++) {
-    const OclKeypoint *corner = &corners->points[i];
-    if (!is_inside (corner, picture) || neighbours_are_near (&neighbours, corner->x, corner->y))
-      continue;
-    rows[count - old->count] = i;
-    all[count] = (OclKeypoint){ .x = corner->x,
-                                .y = corner->y,
-                                .strength = corner->strength,
-                                .level = corner->level,
-                                .id = ++tracker->last_id };
-    neighbours_add (&neighbours, count++);
-  }
-  g_autoptr (OclKeypoints) started = ocl_keypoints_select (corners, rows, count - old->count);
-  memcpy (started->points, all + old->count, started->count * sizeof *all);
-  remove_frame_columns (started);
-  tracker->tracks = ocl_keypoints_concatenate (old, started);
-}
-
-static OclKeypoints *
-follow_tracks (const OclTracker *tracker, OclQueue *queue, const OclPyramid *pyramid,
-               const OclTrackerParams *params, GError **error)
-{
-  const OclKeypoints *tracks = tracker->tracks;
-  g_autoptr (GArray) points = g_array_new (FALSE, FALSE, sizeof (OclKeypoint));
-  g_autofree guint *rows = g_new (guint, tracks->count);
-
-  g_array_append_vals (points, tracks->points, tracks->count);
-  if (!ocl_track (queue, &tracker->previous, pyramid, &params->track, points, error))
-    return NULL;
-
-  guint count = points->len * SCENE_CUT_RATIO < tracks->count ? 0 : points->len;
-  if (params->max_tracks)
-    count = MIN (count, params->max_tracks);
-  for (guint i = 0, row = 0; i < count; i++) {
-    OclKeypoint *point = &g_array_index (points, OclKeypoint, i);
-    while (tracks->points[row].id != point->id)
-      row++;
-    rows[i] = row;
-    point->age++;
-  }
-  OclKeypoints *followed = ocl_keypoints_select (tracks, rows, count);
-  memcpy (followed->points, points->data, count * sizeof (OclKeypoint));
-  return followed;
 }
 
 /* Level 0 may be the frame itself, which downstream will draw on and upstream will fill again. */
@@ -176,22 +42,187 @@ keep_pyramid (OclTracker *tracker, OclQueue *queue, const OclPyramid *pyramid, G
          ocl_copy (queue, picture, copy, error);
 }
 
+static guint64
+get_interval (const OclTracker *tracker, const OclTrackerFrame *frame)
+{
+  return MAX (tracker->time, frame->time) - MIN (tracker->time, frame->time);
+}
+
+/* How many of the last step fit in the next. Whole ratios keep timestamp jitter out. */
+static double
+count_steps (double last, double next)
+{
+  if (last == 0 || next == 0)
+    return 1;
+  return next >= last ? round (next / last) : 1 / round (last / next);
+}
+
+void
+ocl_tracker_predict (const OclTracker *tracker, const OclTrackerFrame *frame,
+                     OclTrackQuery *queries)
+{
+  const OclKeypoints *tracks = tracker->tracks;
+  const OclImage *picture = &tracker->previous.levels[0].image;
+  g_autofree OclPoint *expected = g_new (OclPoint, tracks->count);
+
+  if (frame->prediction.has_rotation || frame->prediction.has_homography)
+    ocl_prediction_apply (&frame->prediction, frame->camera, tracks, expected);
+  else
+    ocl_extrapolate_tracks (
+        tracks, count_steps ((double) tracker->interval, (double) get_interval (tracker, frame)),
+        expected);
+
+  for (guint i = 0; i < tracks->count; i++) {
+    OclKeypoint point = { .x = (float) expected[i].x, .y = (float) expected[i].y };
+    OclPosition start = ocl_window_get_position (&tracks->points[i], picture);
+    OclPosition guess = ocl_window_get_position (&point, picture);
+    queries[i] = (OclTrackQuery){ start.x, start.y, guess.x, guess.y };
+  }
+}
+
+static int
+get_median_similarity (const OclTrackResult *results, guint count)
+{
+  guint histogram[OCL_TRACK_SIMILARITIES] = { 0 }, matches = 0;
+  int median = 0;
+
+  for (guint i = 0; i < count; i++) {
+    if (results[i].similarity != OCL_TRACK_LOST) {
+      histogram[results[i].similarity]++;
+      matches++;
+    }
+  }
+  for (guint below = histogram[0]; 2 * below < matches; below += histogram[median])
+    median++;
+  return median;
+}
+
+/* Lists the @rows of the results that count as matches, and returns their number. Blur and noise
+ * lower all similarities, whereas a low one in a good frame means that the point is covered. */
+static guint
+list_matches (const OclTrackResult *results, guint count, guint *rows)
+{
+  int median = get_median_similarity (results, count);
+  int least = CLAMP (median - SIMILARITY_MARGIN, 0, OCL_TRACK_SHARP);
+  guint matches = 0;
+
+  for (guint i = 0; i < count; i++) {
+    if (results[i].similarity >= least)
+      rows[matches++] = i;
+  }
+  guint64 ratio = median >= OCL_TRACK_SHARP ? SCENE_CUT_RATIO : BLURRED_SCENE_CUT_RATIO;
+  return matches * ratio < count ? 0 : matches;
+}
+
+static OclKeypoints *
+move_tracks (const OclKeypoints *tracks, const OclTrackResult *results, guint max_tracks)
+{
+  g_autofree guint *rows = g_new (guint, tracks->count);
+  guint count = list_matches (results, tracks->count, rows);
+  OclKeypoints *moved =
+      ocl_keypoints_select (tracks, rows, max_tracks ? MIN (count, max_tracks) : count);
+
+  for (guint i = 0; i < moved->count; i++) {
+    OclKeypoint *track = &moved->points[i];
+    float x = (float) results[rows[i]].x / OCL_PIXEL, y = (float) results[rows[i]].y / OCL_PIXEL;
+    track->dx = x - track->x;
+    track->dy = y - track->y;
+    track->x = x;
+    track->y = y;
+    track->age++;
+  }
+  remove_frame_columns (moved);
+  return moved;
+}
+
+/* If no model fits, nothing is known about any track, and all stay. */
+static void
+end_outliers (OclTracker *tracker, const OclCamera *camera, const OclTrackerParams *params)
+{
+  const OclKeypoints *tracks = tracker->tracks;
+  OclMotionModel epipolar = camera ? OCL_MOTION_ESSENTIAL : OCL_MOTION_FUNDAMENTAL;
+  OclFitParams fit = { .model =
+                           params->reject == OCL_REJECT_EPIPOLAR ? epipolar : OCL_MOTION_HOMOGRAPHY,
+                       .threshold = params->reject_threshold,
+                       .min_inliers = OCL_FIT_DEFAULT_MIN_INLIERS };
+  g_autofree guint8 *inliers = g_new (guint8, tracks->count);
+
+  if (!ocl_fit_tracks (&fit, tracks, camera, inliers).found)
+    return;
+
+  g_autofree guint *rows = g_new (guint, tracks->count);
+  guint count = 0;
+  for (guint i = 0; i < tracks->count; i++) {
+    if (inliers[i])
+      rows[count++] = i;
+  }
+  ocl_tracker_keep (tracker, ocl_keypoints_select (tracks, rows, count));
+}
+
 gboolean
 ocl_tracker_follow (const OclTracker *tracker, OclTracker *next, OclQueue *queue,
                     const OclTrackerFrame *frame, const OclTrackerParams *params, GError **error)
 {
   const OclImage *picture = &frame->pyramid->levels[0].image;
   const OclKeypoints *tracks = tracker->tracks;
-  gboolean continues = tracks && tracks->count > 0 && !frame->discontinuous &&
-                       tracks->width == picture->width && tracks->height == picture->height;
 
   next->last_id = tracker->last_id;
-  next->tracks = continues ? follow_tracks (tracker, queue, frame->pyramid, params, error)
-                           : ocl_keypoints_new (NULL, 0, picture->width, picture->height);
-  if (!next->tracks)
+  next->time = frame->time;
+  next->interval = get_interval (tracker, frame);
+  if (!tracks || tracks->count == 0 || frame->discontinuous || tracks->width != picture->width ||
+      tracks->height != picture->height) {
+    next->tracks = ocl_keypoints_new (NULL, 0, picture->width, picture->height);
+    return keep_pyramid (next, queue, frame->pyramid, error);
+  }
+
+  g_autofree OclTrackQuery *queries = g_new (OclTrackQuery, tracks->count);
+  g_autofree OclTrackResult *results = g_new (OclTrackResult, tracks->count);
+  ocl_tracker_predict (tracker, frame, queries);
+
+  /* The host enqueues the copy while the device searches. */
+  g_autoptr (OclBuffer) found = ocl_track (queue, &tracker->previous, frame->pyramid,
+                                           &params->track, queries, tracks->count, error);
+  if (!found || !keep_pyramid (next, queue, frame->pyramid, error) ||
+      !ocl_list_read_results (found, results, tracks->count * sizeof *results, error))
     return FALSE;
+
+  next->tracks = move_tracks (tracks, results, params->max_tracks);
   next->n_followed = next->tracks->count;
-  return keep_pyramid (next, queue, frame->pyramid, error);
+  if (params->reject != OCL_REJECT_NONE && next->n_followed > 0)
+    end_outliers (next, frame->camera, params);
+  return TRUE;
+}
+
+void
+ocl_tracker_keep (OclTracker *tracker, OclKeypoints *kept)
+{
+  ocl_keypoints_unref (tracker->tracks);
+  tracker->tracks = kept;
+  tracker->n_followed = 0;
+  while (tracker->n_followed < kept->count && kept->points[tracker->n_followed].age > 0)
+    tracker->n_followed++;
+}
+
+void
+ocl_tracker_start (OclTracker *tracker, const OclKeypoints *corners, const OclTrackerParams *params)
+{
+  g_autoptr (OclKeypoints) old = tracker->tracks;
+  g_autofree guint *rows = g_new (guint, corners->count);
+  OclSeedingParams seeding = { params->max_tracks, params->min_distance, params->grid_columns,
+                               params->grid_rows, params->cell_tracks };
+  g_autoptr (OclKeypoints) started =
+      ocl_keypoints_select (corners, rows, ocl_choose_seeds (old, corners, &seeding, rows));
+
+  for (guint i = 0; i < started->count; i++) {
+    OclKeypoint corner = started->points[i];
+    started->points[i] = (OclKeypoint){ .x = corner.x,
+                                        .y = corner.y,
+                                        .strength = corner.strength,
+                                        .level = corner.level,
+                                        .id = ++tracker->last_id };
+  }
+  remove_frame_columns (started);
+  tracker->tracks = ocl_keypoints_concatenate (old, started);
 }
 
 void

@@ -11,13 +11,21 @@
  *   ocl_tracker_move (&tracker, &next); */
 #pragma once
 
+#include "opencl/geometry/prediction.h"
 #include "opencl/ops/track.h"
+
+typedef enum { OCL_REJECT_NONE, OCL_REJECT_HOMOGRAPHY, OCL_REJECT_EPIPOLAR } OclReject;
 
 typedef struct {
   OclTrackParams track;
   guint max_tracks; /* 0 is no limit. */
   /* Between a new track and all others. Less than a pixel counts as one. */
   double min_distance;
+  /* No track starts in a cell of this grid that has @cell_tracks. A 0 in any of them is no grid. */
+  int grid_columns, grid_rows, cell_tracks;
+  /* Tracks end if they miss this model of the frame's motion by more than so many pixels. */
+  OclReject reject;
+  double reject_threshold;
 } OclTrackerParams;
 
 /* What is known about a frame. All but @pyramid may be zero. */
@@ -27,6 +35,11 @@ typedef struct {
   const OclPyramid *pyramid;
   /* The frame does not continue the previous one, so all tracks end. A new size does the same. */
   gboolean discontinuous;
+  /* In any unit. It shows how many frames were dropped, and so how far the tracks have moved. */
+  guint64 time;
+  const OclCamera *camera;
+  /* If it says anything, it replaces the tracks' own motion. A rotation needs the @camera. */
+  OclPrediction prediction;
 } OclTrackerFrame;
 
 /* For one thread at a time. All zeros is a new tracker. */
@@ -38,14 +51,22 @@ typedef struct {
   guint n_followed;
 
   /*< private >*/
-  guint64 last_id;
+  guint64 last_id, time, interval;
   OclPyramid previous;
 } OclTracker;
+
+/* Sets a query for each of the tracker's tracks, as ocl_tracker_follow() would for @frame. */
+void ocl_tracker_predict (const OclTracker *tracker, const OclTrackerFrame *frame,
+                          OclTrackQuery *queries);
 
 /* Makes @next, which is all zeros, from the tracks that can be followed into @frame. Blocks. */
 gboolean ocl_tracker_follow (const OclTracker *tracker, OclTracker *next, OclQueue *queue,
                              const OclTrackerFrame *frame, const OclTrackerParams *params,
                              GError **error);
+
+/* Ends all tracks but @kept, a selection of the tracker's own in their order, and takes that
+ * reference. */
+void ocl_tracker_keep (OclTracker *tracker, OclKeypoints *kept);
 
 /* Starts tracks from the @corners of the frame that made @tracker, in their order. A track keeps
  * its corner's columns, except those that describe a single frame. */
@@ -55,7 +76,7 @@ void ocl_tracker_start (OclTracker *tracker, const OclKeypoints *corners,
 /* Replaces @tracker with @next, which becomes all zeros. */
 void ocl_tracker_move (OclTracker *tracker, OclTracker *next);
 
-/* The three steps above in one, for a caller with nothing else that can fail. */
+/* Follows, starts and moves, for a caller with nothing else that can fail. */
 gboolean ocl_tracker_update (OclTracker *tracker, OclQueue *queue, const OclPyramid *pyramid,
                              const OclKeypoint *corners, guint n_corners,
                              const OclTrackerParams *params, GError **error);

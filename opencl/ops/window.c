@@ -16,6 +16,31 @@ ocl_window_get_position (const OclKeypoint *point, const OclImage *gray)
   return (OclPosition){ (cl_int) lrintf (x * OCL_PIXEL), (cl_int) lrintf (y * OCL_PIXEL) };
 }
 
+OclBuffer *
+ocl_window_launch (OclQueue *queue, OclKernel kernel, int window_size, OclWindowLists lists,
+                   const OclArg *args, guint n_args, GError **error)
+{
+  g_auto (OclImage) inputs = { 0 };
+  g_autoptr (OclBuffer) results =
+      ocl_list_new_results (queue, lists.count * lists.result_size, error);
+  if (!results ||
+      !ocl_list_new_input (&inputs, queue, lists.inputs, lists.count * lists.input_size, error))
+    return NULL;
+
+  OclArg *all_args = g_newa (OclArg, n_args + 2);
+  all_args[0] = (OclArg) OCL_PLANE (&inputs, OCL_READ);
+  all_args[1] = (OclArg) OCL_BUFFER (results, OCL_WRITE);
+  memcpy (all_args + 2, args, n_args * sizeof *args);
+
+  int items = (int) MIN (queue->device->group_size, MAX_ITEMS);
+  OclGrid grid = { { (int) lists.count, 1 }, { items, 1 } };
+  ocl_kernel_define (&kernel, "WINDOW", window_size);
+  ocl_kernel_define (&kernel, "ITEMS", items);
+  return ocl_kernel_launch (queue, &kernel, grid, all_args, n_args + 2, error)
+             ? g_steal_pointer (&results)
+             : NULL;
+}
+
 gboolean
 ocl_window_run (OclQueue *queue, OclKernel kernel, int window_size, OclPosition *positions,
                 guint count, const OclArg *args, guint n_args, GError **error)
@@ -23,21 +48,8 @@ ocl_window_run (OclQueue *queue, OclKernel kernel, int window_size, OclPosition 
   if (count == 0)
     return TRUE;
 
-  gsize size = count * sizeof *positions;
-  g_auto (OclImage) starts = { 0 };
-  g_autoptr (OclBuffer) ends = ocl_list_new_results (queue, size, error);
-  if (!ends || !ocl_list_new_input (&starts, queue, positions, size, error))
-    return FALSE;
-
-  OclArg *all_args = g_newa (OclArg, n_args + 2);
-  all_args[0] = (OclArg) OCL_PLANE (&starts, OCL_READ);
-  all_args[1] = (OclArg) OCL_BUFFER (ends, OCL_WRITE);
-  memcpy (all_args + 2, args, n_args * sizeof *args);
-
-  int items = (int) MIN (queue->device->group_size, MAX_ITEMS);
-  OclGrid grid = { { (int) count, 1 }, { items, 1 } };
-  ocl_kernel_define (&kernel, "WINDOW", window_size);
-  ocl_kernel_define (&kernel, "ITEMS", items);
-  return ocl_kernel_launch (queue, &kernel, grid, all_args, n_args + 2, error) &&
-         ocl_list_read_results (ends, positions, size, error);
+  OclWindowLists lists = { positions, count, sizeof *positions, sizeof *positions };
+  g_autoptr (OclBuffer) results =
+      ocl_window_launch (queue, kernel, window_size, lists, args, n_args, error);
+  return results && ocl_list_read_results (results, positions, count * sizeof *positions, error);
 }

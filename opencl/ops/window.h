@@ -17,7 +17,19 @@ typedef struct {
 /* The position nearest to @point inside @gray. */
 OclPosition ocl_window_get_position (const OclKeypoint *point, const OclImage *gray);
 
-/* Launches @kernel with a group for each of the @count @positions, and replaces them with its
- * results. Its parameters are the two lists, and then @args. Blocks. */
+/* A kernel's input and result for each of @count points, which is not 0. */
+typedef struct {
+  gconstpointer inputs;
+  guint count;
+  gsize input_size, result_size;
+} OclWindowLists;
+
+/* Enqueues @kernel with a group for each point. Its parameters are the two lists, and then @args.
+ * Returns the results' buffer, for ocl_list_read_results(). */
+OclBuffer *ocl_window_launch (OclQueue *queue, OclKernel kernel, int window_size,
+                              OclWindowLists lists, const OclArg *args, guint n_args,
+                              GError **error);
+
+/* The same for a kernel that takes @count @positions and gives new ones in their place. Blocks. */
 gboolean ocl_window_run (OclQueue *queue, OclKernel kernel, int window_size, OclPosition *positions,
                          guint count, const OclArg *args, guint n_args, GError **error);

@@ -1,4 +1,5 @@
 #include "opencl/ops/track.h"
+#include "opencl/runtime/list.h"
 #include "reference/pyramid.h"
 #include "reference/track.h"
 #include "tests/support/scenes.h"
@@ -51,53 +52,88 @@ pyramid_new (RefImage *picture, RefConvention convention)
   return pyramid;
 }
 
-/* Their ids are their indexes. Some lie on the picture's edges. */
-static GArray *
-random_points (const RefImage *picture, guint count)
+static int
+random_guess (int coordinate, double motion, int last)
 {
-  GArray *points = g_array_new (FALSE, FALSE, sizeof (OclKeypoint));
+  int kind = support_random_int (0, 3);
+  int offset = kind == 0   ? 0
+               : kind == 1 ? support_random_int (-30, 30) * REF_PIXEL
+                           : (int) (motion * REF_PIXEL);
+
+  return CLAMP (coordinate + offset, 0, last);
+}
+
+/* Some lie on the picture's edges. They expect no motion, or with @motion, now that and now any. */
+static OclTrackQuery *
+random_queries (const RefImage *picture, guint count, const SupportMotion *motion)
+{
+  OclTrackQuery *queries = g_new (OclTrackQuery, count);
   int right = (picture->width - 1) * REF_PIXEL, bottom = (picture->height - 1) * REF_PIXEL;
 
   for (guint i = 0; i < count; i++) {
     int x = i % 16 == 1 ? support_random_int (0, 1) * right : support_random_int (0, right);
     int y = i % 16 == 2 ? support_random_int (0, 1) * bottom : support_random_int (0, bottom);
-    OclKeypoint point = { .x = (float) x / REF_PIXEL, .y = (float) y / REF_PIXEL, .id = i };
-    g_array_append_val (points, point);
+    queries[i] = (OclTrackQuery){ x, y, motion ? random_guess (x, motion->dx, right) : x,
+                                  motion ? random_guess (y, motion->dy, bottom) : y };
   }
-  return points;
+  return queries;
+}
+
+static OclTrackResult *
+track (const Pyramid *from, const Pyramid *to, const OclTrackParams *params,
+       const OclTrackQuery *queries, guint count)
+{
+  OclTrackResult *results = g_new (OclTrackResult, count);
+  g_autoptr (OclBuffer) buffer = NULL;
+
+  assert_ok (buffer = ocl_track (support_queue (), &from->device, &to->device, params, queries,
+                                 count, &error));
+  assert_ok (ocl_list_read_results (buffer, results, count * sizeof *results, &error));
+  return results;
 }
 
 /* Returns how many of the @count points survive. */
 static guint
 compare_with_reference (const Pyramid *from, const Pyramid *to, const OclTrackParams *params,
-                        guint count)
+                        const SupportMotion *motion, guint count)
 {
   const RefImage *picture = from->images[0];
-  g_autoptr (GArray) starts = random_points (picture, count);
-  g_autoptr (GArray) ends = g_array_copy (starts);
+  g_autofree OclTrackQuery *queries = random_queries (picture, count, motion);
+  g_autofree OclTrackResult *results = track (from, to, params, queries, count);
   int n_levels = ocl_track_count_levels (params, picture->width, picture->height);
   guint kept = 0;
 
-  assert_ok (ocl_track (support_queue (), &from->device, &to->device, params, ends, &error));
   for (guint i = 0; i < count; i++) {
-    OclKeypoint start = g_array_index (starts, OclKeypoint, i);
-    RefPosition position = { (int) (start.x * REF_PIXEL), (int) (start.y * REF_PIXEL) };
-    gboolean expected = ref_track (from->levels, to->levels, n_levels, params->window_size,
-                                   params->max_error, &position);
-    gboolean found = kept < ends->len && g_array_index (ends, OclKeypoint, kept).id == i;
+    RefPosition position = { queries[i].x, queries[i].y },
+                guess = { queries[i].guess_x, queries[i].guess_y };
+    int similarity = ref_track (from->levels, to->levels, n_levels, params->window_size,
+                                params->max_error, guess, &position);
 
-    fail_unless (found == expected, "%dx%d, window %d: (%g, %g) is wrongly %s", picture->width,
-                 picture->height, params->window_size, start.x, start.y, found ? "kept" : "lost");
-    if (!found)
+    fail_unless (results[i].similarity == similarity,
+                 "%dx%d, window %d: (%d, %d) has similarity %d, not %d", picture->width,
+                 picture->height, params->window_size, queries[i].x, queries[i].y,
+                 results[i].similarity, similarity);
+    if (similarity == REF_TRACK_LOST)
       continue;
-    OclKeypoint end = g_array_index (ends, OclKeypoint, kept++);
-    fail_unless_equals_float (end.x * REF_PIXEL, position.x);
-    fail_unless_equals_float (end.y * REF_PIXEL, position.y);
-    fail_unless_equals_float (end.dx, end.x - start.x);
-    fail_unless_equals_float (end.dy, end.y - start.y);
+    fail_unless_equals_int (results[i].x, position.x);
+    fail_unless_equals_int (results[i].y, position.y);
+    kept++;
   }
-  fail_unless_equals_int (kept, ends->len);
   return kept;
+}
+
+/* Each sample becomes sample * @gain + @offset, give or take @noise. Returns @picture. */
+static RefImage *
+spoil (RefImage *picture, double gain, double offset, int noise)
+{
+  for (int y = 0; y < picture->height; y++) {
+    for (int x = 0; x < picture->width; x++) {
+      guint8 *sample = ref_image_sample (picture, 0, x, y);
+      long value = lrint (*sample * gain + offset) + support_random_int (-noise, noise);
+      *sample = (guint8) CLAMP (value, 0, 255);
+    }
+  }
+  return picture;
 }
 
 /* The default; an even one within one vector; and the largest, whose sums are the greatest. */
@@ -125,8 +161,31 @@ GST_START_TEST (test_equals_reference)
     g_auto (Pyramid) to =
         pyramid_new (support_move_picture (scene, motion), support_random_int (0, 1));
 
-    survivors += compare_with_reference (&from, &to, &params, count);
+    survivors += compare_with_reference (&from, &to, &params, &motion, count);
   }
+  fail_unless (survivors > 0 || support_is_quick ());
+}
+GST_END_TEST;
+
+/* The light changes, noise blurs the gradients, and an object enters. That takes all four levels,
+ * and every way through the kernel. */
+GST_START_TEST (test_equals_reference_in_bad_frames)
+{
+  static const struct {
+    double gain, offset;
+    int noise;
+  } changes[] = { { 0.55, 30, 0 }, { 1, 0, 70 }, { 1, 0, 0 }, { 1.7, -40, 4 }, { 0.1, 0, 0 } };
+  const SupportMotion motion = { 0, 11.3, -2.6 };
+  const OclTrackParams params = { 8, LEVELS, 1 };
+  RefImage *scene = support_random_scene (96, 72), *moved = support_move_picture (scene, motion);
+
+  support_fill_rect (moved, (RefRect){ 50, 30, 12, 12 }, 255);
+  g_auto (Pyramid) from = pyramid_new (scene, REF_CONVENTION_OPENCV);
+  g_auto (Pyramid) to =
+      pyramid_new (spoil (moved, changes[__i__].gain, changes[__i__].offset, changes[__i__].noise),
+                   REF_CONVENTION_OPENCV);
+  guint survivors =
+      compare_with_reference (&from, &to, &params, &motion, support_is_quick () ? 6 : 600);
   fail_unless (survivors > 0 || support_is_quick ());
 }
 GST_END_TEST;
@@ -146,7 +205,8 @@ GST_START_TEST (test_greatest_contrast)
   g_auto (Pyramid) from = pyramid_new (stripes, REF_CONVENTION_OPENCV);
   g_auto (Pyramid) to = pyramid_new (support_move_picture (stripes, (SupportMotion){ 0, 1, 0 }),
                                      REF_CONVENTION_OPENCV);
-  guint survivors = compare_with_reference (&from, &to, &params, support_is_quick () ? 4 : 30);
+  guint survivors =
+      compare_with_reference (&from, &to, &params, NULL, support_is_quick () ? 4 : 30);
   fail_unless (survivors > 0 || support_is_quick ());
 }
 GST_END_TEST;
@@ -154,48 +214,47 @@ GST_END_TEST;
 GST_START_TEST (test_follows_a_square)
 {
   RefImage *before = ref_image_new_gray (64, 48), *after = ref_image_new_gray (64, 48);
-  g_autoptr (GArray) points = g_array_new (FALSE, FALSE, sizeof (OclKeypoint));
-  const OclKeypoint corner = { .x = 20, .y = 16, .id = 7 }, flat = { .x = 60, .y = 44, .id = 8 };
+  const int p = REF_PIXEL;
+  const OclTrackQuery flat_and_corner[] = { { 60 * p, 44 * p, 60 * p, 44 * p },
+                                            { 20 * p, 16 * p, 20 * p, 16 * p } };
 
   support_fill_rect (before, (RefRect){ 20, 16, 14, 14 }, 200);
   support_fill_rect (after, (RefRect){ 23, 14, 14, 14 }, 200);
   g_auto (Pyramid) from = pyramid_new (before, REF_CONVENTION_OPENCV);
   g_auto (Pyramid) to = pyramid_new (after, REF_CONVENTION_OPENCV);
-  g_array_append_val (points, flat);
-  g_array_append_val (points, corner);
-  assert_ok (ocl_track (support_queue (), &from.device, &to.device, &defaults, points, &error));
+  g_autofree OclTrackResult *results = track (&from, &to, &defaults, flat_and_corner, 2);
 
-  const OclKeypoint expected = { .x = 23, .y = 14, .dx = 3, .dy = -2, .id = 7 };
-  const OclKeypoint *found = &g_array_index (points, OclKeypoint, 0);
-  fail_unless_equals_int (points->len, 1);
-  fail_unless (found->id == expected.id && found->x == expected.x && found->y == expected.y &&
-                   found->dx == expected.dx && found->dy == expected.dy,
-               "The corner went by (%g, %g)", found->dx, found->dy);
+  fail_unless_equals_int (results[0].similarity, OCL_TRACK_LOST);
+  fail_unless_equals_int (results[1].similarity, OCL_TRACK_SIMILARITIES - 1);
+  fail_unless_equals_int (results[1].x, 23 * p);
+  fail_unless_equals_int (results[1].y, 14 * p);
 }
 GST_END_TEST;
 
-/* From each convention to each. */
+/* From each convention to each, and in the last two cases with another exposure. */
 GST_START_TEST (test_finds_known_motion)
 {
   const SupportMotion motion = { 0, 17.3, -9.6 };
-  RefImage *scene = support_random_scene (320, 240);
+  const guint count = 400;
+  RefImage *scene = support_random_scene (320, 240), *moved = support_move_picture (scene, motion);
   g_auto (Pyramid) from = pyramid_new (scene, __i__ % 2);
-  g_auto (Pyramid) to = pyramid_new (support_move_picture (scene, motion), __i__ / 2);
-  g_autoptr (GArray) points = random_points (scene, 400);
+  g_auto (Pyramid) to = pyramid_new (
+      __i__ < 4 ? moved : spoil (moved, __i__ == 4 ? 0.5 : 0.75, 40, 0), __i__ / 2 % 2);
+  g_autofree OclTrackQuery *queries = random_queries (scene, count, NULL);
+  g_autofree OclTrackResult *results = track (&from, &to, &defaults, queries, count);
   g_autoptr (GArray) errors = g_array_new (FALSE, FALSE, sizeof (double));
   guint in_view = 0;
 
-  for (guint i = 0; i < points->len; i++) {
-    const OclKeypoint *point = &g_array_index (points, OclKeypoint, i);
-    in_view += point->x + motion.dx <= scene->width - 1 && point->y + motion.dy >= 0;
+  for (guint i = 0; i < count; i++) {
+    double x = (double) queries[i].x / REF_PIXEL + motion.dx,
+           y = (double) queries[i].y / REF_PIXEL + motion.dy;
+    double error =
+        hypot ((double) results[i].x / REF_PIXEL - x, (double) results[i].y / REF_PIXEL - y);
+    in_view += x <= scene->width - 1 && y >= 0;
+    if (results[i].similarity != OCL_TRACK_LOST)
+      g_array_append_val (errors, error);
   }
-  assert_ok (ocl_track (support_queue (), &from.device, &to.device, &defaults, points, &error));
-  for (guint i = 0; i < points->len; i++) {
-    const OclKeypoint *point = &g_array_index (points, OclKeypoint, i);
-    double error = hypot (point->dx - motion.dx, point->dy - motion.dy);
-    g_array_append_val (errors, error);
-  }
-  fail_unless (points->len > 0.9 * in_view, "%u of %u survive", points->len, in_view);
+  fail_unless (errors->len > 0.9 * in_view, "%u of %u survive", errors->len, in_view);
   fail_unless (support_median (errors) < 0.05, "The median error is %g", support_median (errors));
 }
 GST_END_TEST;
@@ -217,10 +276,11 @@ track_suite (void)
   TCase *tcase = support_add_tcase (suite, "general");
 
   tcase_add_loop_test (tcase, test_equals_reference, 0, count_window_sizes ());
+  tcase_add_loop_test (tcase, test_equals_reference_in_bad_frames, 0, support_is_quick () ? 2 : 5);
   tcase_add_loop_test (tcase, test_greatest_contrast, 0, count_window_sizes ());
   tcase_add_test (tcase, test_follows_a_square);
   if (!support_is_quick ())
-    tcase_add_loop_test (tcase, test_finds_known_motion, 0, 4);
+    tcase_add_loop_test (tcase, test_finds_known_motion, 0, 6);
   tcase_add_test (tcase, test_counts_levels);
   return suite;
 }

@@ -4,7 +4,9 @@
 
 #include <math.h>
 
-static const OclTrackerParams defaults = { { 21, 1, 1 }, 1000, 10 };
+static const OclTrackerParams defaults = { .track = { 21, 1, 1 },
+                                           .max_tracks = 1000,
+                                           .min_distance = 10 };
 
 static const OclKeypoint *
 update (OclTracker *tracker, const RefImage *picture, const OclKeypoint *corners, guint count,
@@ -76,7 +78,7 @@ GST_START_TEST (test_starts_tracks_clear_of_each_other)
 
   for (guint d = 0; d < G_N_ELEMENTS (distances); d++) {
     g_auto (OclTracker) tracker = { 0 };
-    OclTrackerParams params = { defaults.track, 0, distances[d] };
+    OclTrackerParams params = { .track = defaults.track, .min_distance = distances[d] };
     const OclKeypoint *tracks =
         update (&tracker, picture, corners, G_N_ELEMENTS (corners), &params);
     guint kept = 0;
