@@ -22,14 +22,13 @@ ocl_camera_map (const OclCamera *camera, const OclMapping *mapping)
 void
 ocl_camera_unproject (const OclCamera *camera, OclPoint *points, guint count)
 {
-  gboolean distorts = ocl_lens_distorts (&camera->lens);
   OclMatrix inverse;
 
   ocl_matrix_invert (camera->matrix, &inverse);
-  for (guint i = 0; i < count; i++) {
-    OclPoint distorted = ocl_matrix_apply (&inverse, points[i]);
-    points[i] = distorts ? ocl_lens_undistort (&camera->lens, distorted) : distorted;
-  }
+  for (guint i = 0; i < count; i++)
+    points[i] = ocl_matrix_apply (&inverse, points[i]);
+  if (ocl_lens_distorts (&camera->lens))
+    ocl_lens_undistort_points (&camera->lens, points, count);
 }
 
 void

@@ -59,7 +59,7 @@ ocl_mapping_from_lens (OclMapping *mapping, OclMatrix in_camera, const OclLens *
   return ocl_matrix_invert (in_camera, &mapping->camera_inverse);
 }
 
-/* A ray behind the camera is not in the picture, though a division would mirror it there. */
+/* A point behind the horizon is not in the picture, though a division would mirror it there. */
 static OclPoint
 project (const OclMatrix *matrix, OclPoint p)
 {
@@ -71,7 +71,7 @@ OclPoint
 ocl_mapping_apply (const OclMapping *mapping, OclPoint point)
 {
   if (!mapping->has_lens)
-    return ocl_matrix_apply (&mapping->matrix, point);
+    return project (&mapping->matrix, point);
   return project (
       &mapping->matrix,
       ocl_lens_undistort (&mapping->lens, ocl_matrix_apply (&mapping->camera_inverse, point)));
@@ -81,7 +81,7 @@ OclPoint
 ocl_mapping_apply_inverse (const OclMapping *mapping, OclPoint point)
 {
   if (!mapping->has_lens)
-    return ocl_matrix_apply (&mapping->inverse, point);
+    return project (&mapping->inverse, point);
   return ocl_matrix_apply (&mapping->camera,
                            ocl_lens_distort (&mapping->lens, project (&mapping->inverse, point)));
 }

@@ -35,7 +35,8 @@ gboolean ocl_mapping_from_matrix (OclMapping *mapping, OclMatrix matrix, int wid
 gboolean ocl_mapping_from_lens (OclMapping *mapping, OclMatrix in_camera, const OclLens *lens,
                                 OclMatrix rotation, OclMatrix out_camera, int width, int height);
 
-/* The result is not finite where the other picture has no such point. */
+/* The result is not finite where the other picture has no such point: beyond a lens's fold, or
+ * behind the horizon, where the matrix gives a third coordinate of 0 or less. */
 OclPoint ocl_mapping_apply (const OclMapping *mapping, OclPoint point);
 OclPoint ocl_mapping_apply_inverse (const OclMapping *mapping, OclPoint point);
 
