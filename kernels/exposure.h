@@ -76,7 +76,7 @@ estimate_exposure (Exposure *exposure, const long *m, bool coarse)
   float b = get_spread (m[COUNT], m[SUM_B], m[SUM_BB]);
   int gain = (int) rint (clamp (sqrt (b / a), 0.25f, 4.0f) * UNIT_GAIN);
   float shift = (float) (m[SUM_B] - m[SUM_A]);
-  bool same_gain = coarse ? gain > 170 && gain < 384 : gain > 240 && gain < 272;
+  bool same_gain = coarse ? gain > 204 && gain < 320 : gain > 227 && gain < 288;
   bool same_mean = coarse ? 4 * (shift * shift) < a : fabs (shift) < (float) (8 * m[COUNT]);
 
   exposure->gain = same_gain ? UNIT_GAIN : gain;

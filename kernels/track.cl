@@ -13,8 +13,10 @@
 #define FLAT (64.0f * WINDOW * WINDOW)
 /* A point that is found this near to its guess has confirmed the guess. */
 #define NEAR (2 * PIXEL)
-/* The least similarity of level 1 that saves a match, and of level 0 on the second try. */
+/* A match that is not sharp is saved if one of the next levels has COARSE_SIMILARITY. */
+#define JUDGED_LEVELS 3
 #define COARSE_SIMILARITY 4
+/* The second try must be more convincing than the first. */
 #define RETRY_SIMILARITY 12
 
 typedef struct {
@@ -217,7 +219,7 @@ follow (Search *search, Patch *patches, local Scratch *scratch)
 }
 
 /* The similarity of a search's two windows on level 0, or OCL_TRACK_LOST if it is below
- * OCL_TRACK_SHARP and level 1 does not look alike either. It overwrites @patches. */
+ * OCL_TRACK_SHARP and the next levels do not look alike either. It overwrites @patches. */
 INLINE int
 judge (const Search *search, Patch *patches, local Scratch *scratch)
 {
@@ -235,7 +237,8 @@ judge (const Search *search, Patch *patches, local Scratch *scratch)
         get_similarity (patches, search->exposure.gain, search->from[n].gray, centre,
                         search->to[n].gray, to_level (search->end, search->to, n), scratch);
     on_level_0 = n == 0 ? similarity : on_level_0;
-    again = n++ == 0 && similarity < OCL_TRACK_SHARP && search->n_levels > 1;
+    again = similarity < (n == 0 ? OCL_TRACK_SHARP : COARSE_SIMILARITY);
+    again &= ++n < min (search->n_levels, JUDGED_LEVELS);
   } while (again);
   return similarity >= COARSE_SIMILARITY ? on_level_0 : OCL_TRACK_LOST;
 }

@@ -5,7 +5,7 @@
 
 #define OCL_TRACK_MAX_LEVELS 8
 
-/* Similarities count sixteenths. A match below OCL_TRACK_SHARP was accepted only because the next
+/* Similarities count sixteenths. A match below OCL_TRACK_SHARP was accepted only because a coarser
  * pyramid level looks alike, as it does when a frame is blurred or noisy. */
 #define OCL_TRACK_LOST (-1)
 #define OCL_TRACK_SHARP 8

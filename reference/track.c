@@ -10,6 +10,7 @@
 #define NEAR (2 * REF_PIXEL)
 #define SHARP_SIMILARITY 8
 #define COARSE_SIMILARITY 4
+#define JUDGED_LEVELS 3
 #define RETRY_SIMILARITY 12
 #define UNIT_GAIN 256
 #define WHITE (255 * 32)
@@ -98,7 +99,7 @@ estimate_exposure (Moments m, bool coarse)
   int64_t gain = lrintf (fminf (fmaxf (sqrtf (b / a), 0.25F), 4) * UNIT_GAIN);
   float shift = (float) (m.b - m.a);
 
-  if (coarse ? gain > 170 && gain < 384 : gain > 240 && gain < 272) {
+  if (coarse ? gain > 204 && gain < 320 : gain > 227 && gain < 288) {
     gain = UNIT_GAIN;
     if (coarse ? 4 * (shift * shift) < a : fabsf (shift) < (float) (8 * m.count))
       return (Exposure){ UNIT_GAIN, 0 };
@@ -259,8 +260,9 @@ match (Search *s, int top, bool may_rest)
     return REF_TRACK_LOST;
 
   int similarity = get_similarity (s, 0);
-  bool alike =
-      similarity >= SHARP_SIMILARITY || get_similarity (s, s->n_levels > 1) >= COARSE_SIMILARITY;
+  bool alike = similarity >= (s->n_levels > 1 ? SHARP_SIMILARITY : COARSE_SIMILARITY);
+  for (int n = 1; n < s->n_levels && n < JUDGED_LEVELS; n++)
+    alike = alike || get_similarity (s, n) >= COARSE_SIMILARITY;
   return alike ? similarity : REF_TRACK_LOST;
 }
 
