@@ -1,8 +1,11 @@
-/* Samples, converts colour, normalises and rounds, as docs/arithmetic.md defines.
+/* Samples, converts colour, normalises and rounds, as docs/arithmetic/conversion.md defines.
  * opencl/ops/convert.c explains the options. */
 
 #include "pixels.h"
 #include "values.h"
+
+/* This needs the working type, which values.h enables. */
+#include "convert_types.h"
 #if RESIZE >= 0
 #include "resize.h"
 #endif
@@ -12,18 +15,7 @@
 #define IS_CHROMA(c) ((c) == 1 || (c) == 2)
 #define HAS_BIT(bits, i) ((bits) >> (i) &1)
 
-typedef struct {
-  Real matrix[3][3], zero_in[3], zero_out[3], top[3];
-  Real alpha_gain, alpha;
-  Real border[4];
-  Real scale, offset, mean[4], std[4];
-  Real area_scales[2][2];
-} Constants;
-
-/* By the output's luma or chroma, then the input's luma or chroma, then across or down. */
-typedef struct {
-  long2 axes[2][2][2];
-} Positions;
+typedef OclConvertConstants Constants;
 
 INLINE ValueRun
 convert_channel (const ValueRun in[4], int c, const Constants *k)
@@ -40,7 +32,7 @@ convert_channel (const ValueRun in[4], int c, const Constants *k)
     if (!HAS_BIT (terms, i))
       continue;
     ValueRun term = HAS_BIT (KEPT, c) ? in[i]
-                                      : k->matrix[SAME_LUMA && i == 0 ? 0 : c][i] *
+                                      : k->matrix[SAME_LUMA && i == 0 ? 0 : 3 * c + i] *
                                             (HAS_BIT (ZEROS, i) ? in[i] - k->zero_in[i] : in[i]);
     sum = terms & ((1 << i) - 1) ? sum + term : term;
   }
@@ -101,7 +93,7 @@ resize_row (const Image *in, const Columns *columns, const Axis axes[2][2], int 
     sampled[c] = 0;
     if (IN_CHANNEL (c))
       sampled[c] = sample_channel (in, IN_CHANNEL (c), &columns[chroma], axes[chroma],
-                                   k->area_scales[grid][chroma], y, taps);
+                                   k->area_scales[OCL_SAMPLING (grid, chroma)], y, taps);
   }
   FOR_CHANNELS (c) {
     if (!grid || IS_CHROMA (c))
@@ -110,18 +102,18 @@ resize_row (const Image *in, const Columns *columns, const Axis axes[2][2], int 
 }
 
 kernel void
-convert (IMAGE_ARGS (in), IMAGE_ARGS (out), Constants constants, Positions positions, int4 content,
-         ulong opaque)
+convert (IMAGE_ARGS (in), IMAGE_ARGS (out), Constants constants, OclConvertPositions positions,
+         int4 content, ulong opaque)
 {
   const Image in = IMAGE (in), out = IMAGE (out);
   Axis axes[2][2][2];
   Columns columns[CHUNK][GRIDS][SOURCES];
 
+  /* Rusticl 25 miscompiles the assignment of a whole struct here. */
   UNROLL
   for (int i = 0; i < 8; i++) {
-    const long2 axis = positions.axes[i / 4][i / 2 % 2][i % 2];
-    axes[i / 4][i / 2 % 2][i % 2].start = axis.x;
-    axes[i / 4][i / 2 % 2][i % 2].step = axis.y;
+    axes[i / 4][i / 2 % 2][i % 2].start = positions.starts[i];
+    axes[i / 4][i / 2 % 2][i % 2].step = positions.steps[i];
   }
 
   for (int left = get_global_id (0) * RUN; left < out.width;
@@ -154,8 +146,8 @@ convert (IMAGE_ARGS (in), IMAGE_ARGS (out), Constants constants, Positions posit
 
 #else
 
-/* @samples hold the row above. With @same_chroma, this row has its chroma and all that was worked
- * out from that. */
+/* With @same_chroma, the row keeps the chroma that @samples hold from the row above. The compiler
+ * then reuses what it worked out from that chroma. */
 INLINE void
 convert_row (const Image *in, int x, int y, bool same_chroma, InRun samples[4], const Constants *k,
              ValueRun values[4])
@@ -176,6 +168,13 @@ convert_row (const Image *in, int x, int y, bool same_chroma, InRun samples[4], 
 }
 
 #if AVERAGES
+/* For a count from 1 to 4. */
+INLINE Real
+reciprocal (int count)
+{
+  return count == 1 ? 1 : count == 2 ? (Real) 0.5f : count == 3 ? (Real) 1 / 3 : (Real) 0.25f;
+}
+
 /* Leaves each chroma sample's mean in its first lane. @room is the columns left in the picture. */
 INLINE ValueRun
 average (ValueRun columns, int rows, int room)
@@ -191,18 +190,15 @@ average (ValueRun columns, int rows, int room)
       next.lane[i] = lanes.lane[(i + n) % RUN];
     }
     sum = left > (Real) n ? sum + next.run : sum;
-    share = left > (Real) n ? (n == 1 ? (Real) 0.5f
-                               : n == 2 ? (Real) 0x1.555556p-2f
-                                        : (Real) 0.25f)
-                            : share;
+    share = left > (Real) n ? reciprocal (n + 1) : share;
   }
-  return sum * (share * (rows == 2 ? (Real) 0.5f : (Real) 1));
+  return sum * (share * reciprocal (rows));
 }
 #endif
 
 kernel void
-convert (IMAGE_ARGS (in), IMAGE_ARGS (out), Constants constants, Positions positions, int4 content,
-         ulong opaque)
+convert (IMAGE_ARGS (in), IMAGE_ARGS (out), Constants constants, OclConvertPositions positions,
+         int4 content, ulong opaque)
 {
   const Image in = IMAGE (in), out = IMAGE (out);
   const int2 origin = BORDERS ? content.xy : 0;
@@ -214,13 +210,16 @@ convert (IMAGE_ARGS (in), IMAGE_ARGS (out), Constants constants, Positions posit
 
       convert_row (&in, x - origin.x, y - origin.y, false, samples, &constants, values);
 #if AVERAGES
-      const int rows = OUT_SUB_Y && y + 1 < content.w ? 2 : 1;
-      if (OUT_SUB_Y && y + 1 < out.height) {
-        ValueRun below[4];
-        convert_row (&in, x - origin.x, y + 1 - origin.y, false, samples, &constants, below);
-        finish_row (&out, x, y | 1, below, &constants, content, opaque);
-        if (rows == 2)
-          values[1] += below[1], values[2] += below[2];
+      const int rows = clamp (content.w - y, 1, 1 << OUT_SUB_Y);
+      UNROLL
+      for (int n = 1; n < 1 << OUT_SUB_Y; n++) {
+        if (y + n < out.height) {
+          ValueRun below[4];
+          convert_row (&in, x - origin.x, y + n - origin.y, false, samples, &constants, below);
+          finish_row (&out, x, y | n, below, &constants, content, opaque);
+          if (n < rows)
+            values[1] += below[1], values[2] += below[2];
+        }
       }
       values[1] = average (values[1], rows, content.z - x);
       values[2] = average (values[2], rows, content.z - x);

@@ -24,6 +24,7 @@ kernel_headers = files(
   'blocks.h',
   'candidates.h',
   'common.h',
+  'convert_types.h',
   'exposure.h',
   'groups.h',
   'image.h',

@@ -39,8 +39,8 @@
 /* The samples that a run takes up in a channel's plane. */
 #define RUN_SAMPLES(channel) ((RUN >> SUB_X (channel)) * STEP (channel))
 
-/* The rows and runs of this item, as ocl_pixels_specialize() deals them out. A CPU's has whole
- * rows. */
+/* The rows and runs of this item, as ocl_pixels_specialize() assigns them. On a CPU an item has
+ * whole rows. */
 #define FOR_ROWS(y, image, step)                                                                   \
   for (int y = get_global_id (1) * ROWS, y##_end = min (y + ROWS, image.height); y < y##_end;      \
        y += (step))
@@ -52,6 +52,18 @@ INLINE global uchar *
 plane_row (const Image *image, int channel, int row)
 {
   return image->planes[PLANE (channel)] + (long) row * image->strides[PLANE (channel)];
+}
+
+/* A field of an interlaced frame can be one chroma row short. The row before it stands in. */
+#ifndef SHORT_CHROMA
+#define SHORT_CHROMA 0
+#endif
+
+INLINE int
+existing_row (const Image *image, int channel, int row)
+{
+  const int last = (image->phase_y + image->height - 1) >> SUB_Y (channel);
+  return SHORT_CHROMA && SUB_Y (channel) ? min (row, last - 1) : row;
 }
 
 #include "blocks.h"
@@ -79,8 +91,9 @@ load_pixels (const Image *image, int x, int y, InRun pixels[4])
 
   FOR_CHANNELS (c) {
     pixels[c] = 0;
+    const int row = (y + image->phase_y) >> SUB_Y (IN_CHANNEL (c));
     rows[c] = (global const InSample *) plane_row (image, IN_CHANNEL (c),
-                                                   (y + image->phase_y) >> SUB_Y (IN_CHANNEL (c)));
+                                                   existing_row (image, IN_CHANNEL (c), row));
     if (IN_CHANNEL (c))
       whole = whole &&
               can_move_block ((global const uchar *) (rows[c] + (start >> SUB_X (IN_CHANNEL (c))) *

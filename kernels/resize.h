@@ -1,8 +1,7 @@
-/* Samples one channel of the input for a run of the output, by the method RESIZE. */
+/* Samples one channel of the input for a run of the output, by the method RESIZE. Rows and columns
+ * here are those of the input after ORIENTATION has turned it. */
 
-#define BILINEAR 0
-#define NEAREST 1
-#define AREA 2
+#define TRANSPOSES ((ORIENTATION & OCL_TRANSPOSE) != 0)
 
 /* Output sample j lies at start + j * step in the input, with 32 fraction bits. */
 typedef struct {
@@ -11,11 +10,17 @@ typedef struct {
 
 #define ONE (1L << 32)
 
+/* The samples along an axis that the picture touches. A crop's phase leaves others before them,
+ * which must not be read. */
+typedef struct {
+  int first, last;
+} Range;
+
 /* What a run's samples have in common from row to row. */
 typedef struct {
-#if RESIZE == AREA
+#if RESIZE == OCL_RESIZE_AREA
   long position[RUN];
-  int first, last;
+  Range range;
 #else
   /* The taps' samples; or with WORD_TAPS the words that hold them, and the bit where they start. */
   int left[RUN], right[RUN];
@@ -30,37 +35,53 @@ weight (long fixed)
   return (int) (fixed >> 8) * (Real) 0x1p-24f;
 }
 
-/* A crop's phase leaves samples before the picture, which must not be read. */
-INLINE int
-first_index (int phase, int subsampling)
+INLINE Range
+get_range (const Image *image, int channel, bool down)
 {
-  return phase >> subsampling;
+  const bool is_y = down != TRANSPOSES;
+  const int phase = is_y ? image->phase_y : image->phase_x;
+  const int size = is_y ? image->height : image->width;
+  const int subsampling = is_y ? SUB_Y (channel) : SUB_X (channel);
+  Range range;
+
+  range.first = phase >> subsampling;
+  range.last = (phase + size - 1) >> subsampling;
+  return range;
 }
 
+/* Clamps an index of the turned picture, and undoes the flip @flip if ORIENTATION has it. */
 INLINE int
-last_index (int size, int phase, int subsampling)
+find_index (int index, Range range, int flip)
 {
-  return (phase + size - 1) >> subsampling;
+  index = clamp (index, range.first, range.last);
+  return ORIENTATION & flip ? range.first + range.last - index : index;
+}
+
+INLINE global const uchar *
+find_row (const Image *image, int channel, int index)
+{
+  index = find_index (index, get_range (image, channel, true), OCL_FLIP_Y);
+  return TRANSPOSES ? plane_row (image, channel, 0) + index * STEP (channel) * IN_SIZE
+                    : plane_row (image, channel, existing_row (image, channel, index));
 }
 
 /* Lane i is the output's sample (@x + i) >> @out_sub_x. */
 INLINE void
 find_columns (Columns *columns, const Image *image, int channel, Axis axis, int x, int out_sub_x)
 {
-  const int first = first_index (image->phase_x, SUB_X (channel)),
-            last = last_index (image->width, image->phase_x, SUB_X (channel));
+  const Range range = get_range (image, channel, false);
 
   for (int i = 0; i < RUN; i++) {
     const long position = axis.start + ((x + i) >> out_sub_x) * axis.step;
-#if RESIZE == AREA
+#if RESIZE == OCL_RESIZE_AREA
     columns->position[i] = position;
-    columns->first = first;
-    columns->last = last;
+    columns->range.first = range.first;
+    columns->range.last = range.last;
 #else
-    int left = clamp ((int) (position >> 32), first, last),
-        right = clamp ((int) (position >> 32) + 1, first, last);
+    int left = find_index (position >> 32, range, OCL_FLIP_X),
+        right = find_index ((int) (position >> 32) + 1, range, OCL_FLIP_X);
     if (WORD_TAPS) {
-      const int last_word = (last + 1) * STEP (channel) - 4,
+      const int last_word = (range.last + 1) * STEP (channel) - 4,
                 left_word = min (left * STEP (channel), last_word);
       const int right_word =
           STEP (channel) <= 2 ? left_word : min (right * STEP (channel), last_word);
@@ -76,12 +97,17 @@ find_columns (Columns *columns, const Image *image, int channel, Axis axis, int 
 }
 
 INLINE ValueRun
-gather (global const uchar *row, int channel, const int indexes[RUN])
+gather (const Image *image, global const uchar *row, int channel, const int indexes[RUN])
 {
   LANES (InSample) lanes;
 
   FOR_LANES (i) {
+#if TRANSPOSES
+    const long down = (long) indexes[i] * image->strides[PLANE (channel)];
+    lanes.lane[i] = ((global const InSample *) (row + down))[OFFSET (channel)];
+#else
     lanes.lane[i] = ((global const InSample *) row)[indexes[i] * STEP (channel) + OFFSET (channel)];
+#endif
   }
   return decode (lanes.run);
 }
@@ -94,7 +120,7 @@ typedef struct {
   Words left, right;
 } Taps;
 
-#if RESIZE == BILINEAR && WORD_TAPS
+#if RESIZE == OCL_RESIZE_BILINEAR && WORD_TAPS
 DEFINE_UNALIGNED (uint);
 
 /* Volatile keeps the loads apart. AVX-512's gather takes an AMD CPU far longer than they do. */
@@ -118,7 +144,8 @@ take_sample (Words words, int channel)
 
 /* A CPU pays for each load of a gather. One word holds both taps, or all of a pixel's channels. */
 INLINE ValueRun
-interpolate_row (global const uchar *row, int channel, const Columns *columns, Taps *taps)
+interpolate_row (const Image *image, global const uchar *row, int channel, const Columns *columns,
+                 Taps *taps)
 {
   if (WITHOUT_OFFSET (channel) != WITHOUT_OFFSET (taps->channel)) {
     taps->channel = channel;
@@ -131,14 +158,16 @@ interpolate_row (global const uchar *row, int channel, const Columns *columns, T
 
   return l + (r - l) * columns->fraction.run;
 }
-#elif RESIZE == BILINEAR
+#elif RESIZE == OCL_RESIZE_BILINEAR
 INLINE ValueRun
-interpolate_row (global const uchar *row, int channel, const Columns *columns, Taps *taps)
+interpolate_row (const Image *image, global const uchar *row, int channel, const Columns *columns,
+                 Taps *taps)
 {
-  ValueRun l = gather (row, channel, columns->left), r = gather (row, channel, columns->right);
+  ValueRun l = gather (image, row, channel, columns->left),
+           r = gather (image, row, channel, columns->right);
   return l + (r - l) * columns->fraction.run;
 }
-#elif RESIZE == AREA
+#elif RESIZE == OCL_RESIZE_AREA
 /* How much of input sample @index lies in [@position, @position + @step). */
 INLINE long
 overlap (long position, long step, long index)
@@ -147,7 +176,8 @@ overlap (long position, long step, long index)
 }
 
 INLINE ValueRun
-sum_row (global const uchar *row, int channel, const Columns *columns, long step)
+sum_row (const Image *image, global const uchar *row, int channel, const Columns *columns,
+         long step)
 {
   ValueRun sum = 0;
 
@@ -157,10 +187,10 @@ sum_row (global const uchar *row, int channel, const Columns *columns, long step
     FOR_LANES (i) {
       int index = (columns->position[i] >> 32) + tap;
       weights.lane[i] = weight (max (overlap (columns->position[i], step, index), 0L));
-      indexes[i] = clamp (index, columns->first, columns->last);
+      indexes[i] = find_index (index, columns->range, OCL_FLIP_X);
     }
     /* An infinite sample past the end must not turn the sum into NaN. */
-    sum = weights.run > (Real) 0 ? sum + weights.run * gather (row, channel, indexes) : sum;
+    sum = weights.run > (Real) 0 ? sum + weights.run * gather (image, row, channel, indexes) : sum;
   }
   return sum;
 }
@@ -171,26 +201,24 @@ INLINE ValueRun
 sample_channel (const Image *image, int channel, const Columns *columns, const Axis axes[2],
                 Real area_scale, int y, Taps taps[2])
 {
-  const int first = first_index (image->phase_y, SUB_Y (channel));
-  const int last = last_index (image->height, image->phase_y, SUB_Y (channel));
   const long position = axes[1].start + y * axes[1].step;
   const int top = position >> 32;
 
-#if RESIZE == NEAREST
-  return gather (plane_row (image, channel, clamp (top, first, last)), channel, columns->left);
-#elif RESIZE == BILINEAR
-  ValueRun above = interpolate_row (plane_row (image, channel, clamp (top, first, last)), channel,
-                                    columns, &taps[0]);
-  ValueRun below = interpolate_row (plane_row (image, channel, clamp (top + 1, first, last)),
-                                    channel, columns, &taps[1]);
+#if RESIZE == OCL_RESIZE_NEAREST
+  return gather (image, find_row (image, channel, top), channel, columns->left);
+#elif RESIZE == OCL_RESIZE_BILINEAR
+  ValueRun above =
+      interpolate_row (image, find_row (image, channel, top), channel, columns, &taps[0]);
+  ValueRun below =
+      interpolate_row (image, find_row (image, channel, top + 1), channel, columns, &taps[1]);
   return above + (below - above) * weight (position & (ONE - 1));
 #else
   ValueRun sum = 0;
   for (int row = top; overlap (position, axes[1].step, row) > 0; row++) {
     const Real share = weight (overlap (position, axes[1].step, row));
     if (share > 0)
-      sum += share * sum_row (plane_row (image, channel, clamp (row, first, last)), channel,
-                              columns, axes[0].step);
+      sum +=
+          share * sum_row (image, find_row (image, channel, row), channel, columns, axes[0].step);
   }
   return sum * area_scale;
 #endif

@@ -28,6 +28,7 @@ opencl_sources = files(
   'ops/convert.c',
   'ops/copy.c',
   'ops/extremes.c',
+  'ops/fields.c',
   'ops/fill.c',
   'ops/harris.c',
   'ops/invert.c',

@@ -1,6 +1,7 @@
 #include "reference/convert.h"
 
 #include <math.h>
+#include <string.h>
 
 #define ALPHA 3
 /* Positions have 32 fraction bits. */
@@ -16,6 +17,8 @@ typedef struct {
   const RefConvertParams *params;
   bool in_doubles;
   Matrix matrix;
+  RefResize method;
+  bool heeds_siting;
 } Conversion;
 
 /* Rounds to the working type. An operation on two floats that is done in double and then rounded
@@ -38,7 +41,66 @@ multiply (const Conversion *job, double a, double b)
   return narrow (job, narrow (job, a) * narrow (job, b));
 }
 
-/* Step 1: sampling */
+/* Step 1: turning and sampling */
+
+/* The pixels that the last sample covers beyond the picture. After a flip they lie before it. */
+static int
+count_overhang (int pixels, int phase, int subsampling)
+{
+  int covered = 1 << subsampling;
+  return (covered - (phase + pixels) % covered) % covered;
+}
+
+static RefImage *
+transpose (const RefImage *in)
+{
+  RefFormat format = in->format;
+  const RefChannel *chroma = &in->channels[1];
+
+  memcpy (format.sub_x, in->format.sub_y, sizeof format.sub_x);
+  memcpy (format.sub_y, in->format.sub_x, sizeof format.sub_y);
+  RefImage *out =
+      ref_image_new_with_phase (&format, in->height, in->width, chroma->phase_y, chroma->phase_x);
+  for (int c = 0; c < format.n_channels; c++) {
+    for (int y = 0; y < out->channels[c].height; y++) {
+      for (int x = 0; x < out->channels[c].width; x++)
+        ref_image_set_bits (out, c, x, y, ref_image_get_bits (in, c, y, x));
+    }
+  }
+  return out;
+}
+
+static RefImage *
+flip (const RefImage *in, bool flip_x, bool flip_y)
+{
+  int phase_x = in->channels[1].phase_x, phase_y = in->channels[1].phase_y;
+  RefImage *out = ref_image_new_with_phase (
+      &in->format, in->width, in->height,
+      flip_x ? count_overhang (in->width, phase_x, in->format.sub_x[1]) : phase_x,
+      flip_y ? count_overhang (in->height, phase_y, in->format.sub_y[1]) : phase_y);
+
+  for (int c = 0; c < in->format.n_channels; c++) {
+    int width = in->channels[c].width, height = in->channels[c].height;
+    for (int y = 0; y < height; y++) {
+      for (int x = 0; x < width; x++)
+        ref_image_set_bits (
+            out, c, x, y,
+            ref_image_get_bits (in, c, flip_x ? width - 1 - x : x, flip_y ? height - 1 - y : y));
+    }
+  }
+  return out;
+}
+
+static RefImage *
+turn (const RefImage *in, const RefConvertParams *params)
+{
+  RefImage *transposed = params->transpose ? transpose (in) : NULL;
+  RefImage *out = flip (transposed ? transposed : in, params->flip_x, params->flip_y);
+
+  if (transposed)
+    ref_image_free (transposed);
+  return out;
+}
 
 /* How one channel's samples lie along an axis. */
 typedef struct {
@@ -46,6 +108,7 @@ typedef struct {
   int covered; /* By one sample. */
   int phase;   /* The pixels from the first sample's start to the picture's. */
   bool cosited;
+  bool flipped; /* Then a cosited sample lies on its last pixel. */
 } Axis;
 
 typedef struct {
@@ -63,7 +126,7 @@ static Footprint
 find_footprint (Axis in, Axis out, int index, RefResize method)
 {
   int64_t a = in.covered, b = out.covered;
-  int64_t twice_ca = in.cosited ? 1 : a, twice_cb = out.cosited ? 1 : b;
+  int64_t twice_ca = in.cosited ? (in.flipped ? 2 * a - 1 : 1) : a, twice_cb = out.cosited ? 1 : b;
 
   /* All over this denominator. */
   int64_t unit = 2 * a * out.pixels;
@@ -156,16 +219,19 @@ resample (const Conversion *job, int k, int c, int x, int y)
   const RefImage *in = job->in;
   const RefConvertParams *params = job->params;
   int covered_x = 1 << job->format->sub_x[c], covered_y = 1 << job->format->sub_y[c];
-  Axis in_x = { in->width, 1 << in->format.sub_x[k], in->channels[k].phase_x,
-                params->from.cosited_x };
-  Axis in_y = { in->height, 1 << in->format.sub_y[k], in->channels[k].phase_y,
-                params->from.cosited_y };
-  Axis out_x = { params->content.width, covered_x, 0, params->to.cosited_x };
-  Axis out_y = { params->content.height, covered_y, 0, params->to.cosited_y };
-  Footprint across = find_footprint (in_x, out_x, x / covered_x, params->method);
-  Footprint down = find_footprint (in_y, out_y, y / covered_y, params->method);
+  bool sited = job->heeds_siting;
+  bool cosited_x = params->transpose ? params->from.cosited_y : params->from.cosited_x;
+  bool cosited_y = params->transpose ? params->from.cosited_x : params->from.cosited_y;
+  Axis in_x = { in->width, 1 << in->format.sub_x[k], in->channels[k].phase_x, sited && cosited_x,
+                params->flip_x };
+  Axis in_y = { in->height, 1 << in->format.sub_y[k], in->channels[k].phase_y, sited && cosited_y,
+                params->flip_y };
+  Axis out_x = { params->content.width, covered_x, 0, sited && params->to.cosited_x, false };
+  Axis out_y = { params->content.height, covered_y, 0, sited && params->to.cosited_y, false };
+  Footprint across = find_footprint (in_x, out_x, x / covered_x, job->method);
+  Footprint down = find_footprint (in_y, out_y, y / covered_y, job->method);
 
-  switch (params->method) {
+  switch (job->method) {
     case REF_RESIZE_BILINEAR:
       return sample_bilinear (job, k, across, down);
     case REF_RESIZE_AREA:
@@ -246,7 +312,9 @@ convert_color (const Conversion *job, int c, const double in[REF_MAX_CHANNELS])
     sum = in[last];
   else if (to->zero[c] != 0)
     sum = add (job, sum, to->zero[c]);
-  if (to->model != REF_MODEL_YUV && (from->model == REF_MODEL_YUV || from->zero[0] != 0))
+
+  bool is_luma = to->model == REF_MODEL_YUV || (to->model == REF_MODEL_GRAY && to->zero[0] != 0);
+  if (!is_luma && (from->model == REF_MODEL_YUV || from->zero[0] != 0))
     sum = fmin (fmax (sum, narrow (job, to->zero[c])), narrow (job, to->zero[c] + to->span[c]));
   return sum;
 }
@@ -291,7 +359,7 @@ static double
 convert_at_equal_size (const Conversion *job, int c, int x, int y)
 {
   const RefImage *in = job->in;
-  int sub_x = job->format->sub_x[c], sub_y = job->format->sub_y[c], count = 0;
+  int sub_x = job->format->sub_x[c], sub_y = job->format->sub_y[c], columns = 0, rows = 0;
   double sum = 0;
 
   if (sub_x == 0 && sub_y == 0)
@@ -300,13 +368,13 @@ convert_at_equal_size (const Conversion *job, int c, int x, int y)
       in->format.sub_y[c] == sub_y && in->channels[c].phase_x == 0 && in->channels[c].phase_y == 0)
     return convert_pixel (job, c, x, y);
 
-  for (int i = x; i < x + (1 << sub_x) && i < in->width; i++) {
+  for (; columns < 1 << sub_x && x + columns < in->width; columns++) {
     double column = 0;
-    for (int j = y; j < y + (1 << sub_y) && j < in->height; j++, count++)
-      column = add (job, column, convert_pixel (job, c, i, j));
+    for (rows = 0; rows < 1 << sub_y && y + rows < in->height; rows++)
+      column = add (job, column, convert_pixel (job, c, x + columns, y + rows));
     sum = add (job, sum, column);
   }
-  return multiply (job, sum, 1.0 / count);
+  return multiply (job, sum, multiply (job, 1.0 / columns, 1.0 / rows));
 }
 
 /* Step 3: normalising */
@@ -335,15 +403,24 @@ needs_doubles (RefDepth depth)
 }
 
 RefImage *
-ref_convert (const RefImage *in, const RefFormat *format, int width, int height,
+ref_convert (const RefImage *source, const RefFormat *format, int width, int height,
              const RefConvertParams *params)
 {
-  RefImage *out = ref_image_new (format, width, height);
+  RefImage *in = turn (source, params), *out = ref_image_new (format, width, height);
   RefRect content = params->content;
   bool resizes = content.width != in->width || content.height != in->height;
-  Conversion job = { in, format, params,
-                     needs_doubles (in->format.depth) || needs_doubles (format->depth),
-                     find_matrix (&params->from, &params->to) };
+  bool turns = params->transpose || params->flip_x || params->flip_y;
+  bool loses_chroma =
+      format->sub_x[1] > in->format.sub_x[1] || format->sub_y[1] > in->format.sub_y[1];
+  RefResize turning_method = loses_chroma ? REF_RESIZE_AREA : REF_RESIZE_NEAREST;
+  Conversion job = { .in = in,
+                     .format = format,
+                     .params = params,
+                     .in_doubles =
+                         needs_doubles (in->format.depth) || needs_doubles (format->depth),
+                     .matrix = find_matrix (&params->from, &params->to),
+                     .method = resizes ? params->method : turning_method,
+                     .heeds_siting = resizes };
 
   for (int c = 0; c < format->n_channels; c++) {
     for (int j = 0; j < out->channels[c].height; j++) {
@@ -353,13 +430,15 @@ ref_convert (const RefImage *in, const RefFormat *format, int width, int height,
 
         if (!ref_rect_contains (content, x, y))
           value = find_border (&job, c);
-        else if (resizes)
+        else if (resizes || turns)
           value = convert_resized (&job, c, x - content.x, y - content.y);
         else
           value = convert_at_equal_size (&job, c, x - content.x, y - content.y);
-        ref_image_set (out, c, i, j, normalize (&job, c, value));
+        value = normalize (&job, c, value);
+        ref_image_set (out, c, i, j, format->depth == REF_F16 ? (float) value : value);
       }
     }
   }
+  ref_image_free (in);
   return out;
 }

@@ -15,6 +15,8 @@ typedef struct {
 
 typedef struct {
   RefColor from, to;
+  /* The input is transposed first, and the result is then flipped. */
+  bool transpose, flip_x, flip_y;
   RefResize method;
   /* The part of the output that the input fills; it starts on a chroma sample. The rest is the gray
    * @border_level, 0 to 255. */

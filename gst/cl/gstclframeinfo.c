@@ -168,6 +168,21 @@ gst_cl_frame_info_get_color (const GstClFrameInfo *info)
   return color;
 }
 
+gboolean
+gst_cl_frame_info_has_room_for_fields (const GstClFrameInfo *info)
+{
+  const OclImage *layout = &info->layout;
+
+  if (ocl_format_get_coarsest (&layout->format).sub_y == 0)
+    return TRUE;
+
+  /* GStreamer leaves this room in most interlaced formats, but not in all. */
+  gssize end = layout->format.n_planes > 2 ? layout->planes[2].offset : (gssize) info->size;
+  return layout->planes[1].offset +
+             layout->planes[1].stride * GST_ROUND_UP_2 (ocl_image_rows (layout, 1)) <=
+         end;
+}
+
 double
 gst_cl_frame_info_get_pixel_aspect (const GstClFrameInfo *info)
 {

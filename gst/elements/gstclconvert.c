@@ -1,30 +1,27 @@
 #include "gst/base/gstclfilter.h"
 #include "gst/base/gstclmetas.h"
+#include "gst/cl/gstcllog-private.h"
 #include "gst/elements/gstclconvertcaps.h"
+#include "gst/elements/gstclconvertplan.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/ops/convert.h"
+#include "gst/elements/gstclorientation.h"
+#include "opencl/ops/fields.h"
 
-#include <math.h>
-
-typedef enum { CHANNEL_ORDER_RGB, CHANNEL_ORDER_BGR } ChannelOrder;
-
-typedef struct {
-  OclResize method;
-  gboolean add_borders;
-  double border_value;
-  ChannelOrder channel_order;
-  double scale, offset;
-  GstClList mean, std;
-} Settings;
+typedef GstClConvertSettings Settings;
 
 G_DECLARE_FINAL_TYPE (GstClConvert, gst_cl_convert, GST, CL_CONVERT, GstClFilter)
 
 struct _GstClConvert {
   GstClFilter parent;
   Settings settings;
+
+  /* These belong to the streaming thread. */
+  GstClOrientation orientation;
+  GstClConvertView negotiated_view;
 };
 
-G_DEFINE_TYPE (GstClConvert, gst_cl_convert, GST_TYPE_CL_FILTER)
+G_DEFINE_TYPE_WITH_CODE (GstClConvert, gst_cl_convert, GST_TYPE_CL_FILTER,
+                         G_IMPLEMENT_INTERFACE (GST_TYPE_VIDEO_DIRECTION, NULL))
 GST_ELEMENT_REGISTER_DEFINE (clconvert, "clconvert", GST_RANK_NONE, gst_cl_convert_get_type ())
 
 static GST_CL_DEFINE_ENUM (get_method_type, "GstClConvertMethod",
@@ -33,137 +30,136 @@ static GST_CL_DEFINE_ENUM (get_method_type, "GstClConvertMethod",
                            { OCL_RESIZE_AREA, "The mean of the pixels covered", "area" });
 
 static GST_CL_DEFINE_ENUM (get_channel_order_type, "GstClChannelOrder",
-                           { CHANNEL_ORDER_RGB, "Red first", "rgb" },
-                           { CHANNEL_ORDER_BGR, "Blue first", "bgr" });
+                           { GST_CL_CHANNEL_ORDER_RGB, "Red first", "rgb" },
+                           { GST_CL_CHANNEL_ORDER_BGR, "Blue first", "bgr" });
 
 #define FIELD(name) .offset = offsetof (Settings, name)
 #define FINITE .lowest = -G_MAXDOUBLE, .highest = G_MAXDOUBLE
 
 static const GstClSetting settings_table[] = {
+  { "roi", "The part of the input to convert, as <x,y,width,height>. Empty is the whole frame",
+    GST_CL_SETTING_INTEGERS, FIELD (roi), GST_CL_ROI_SETTING },
+  { "video-direction", NULL, GST_CL_SETTING_ENUM, FIELD (direction), .overrides = TRUE },
   { "method", "How to resize", GST_CL_SETTING_ENUM, FIELD (method), .enum_type = get_method_type },
-  { "add-borders", "Letterbox to keep the picture's shape, and make an open pixel aspect ratio 1/1",
+  { "add-borders",
+    "Keep the picture's shape and fill the rest with border-value. Pixels are square unless the "
+    "output caps say otherwise",
     GST_CL_SETTING_BOOLEAN, FIELD (add_borders) },
-  { "border-value", "The letterbox's gray, as a full-range RGB level from 0 to 255",
-    GST_CL_SETTING_DOUBLE, FIELD (border_value), .highest = G_MAXUINT8 },
+  { "border-value", "The gray of the borders, as a full-range RGB level", GST_CL_SETTING_DOUBLE,
+    FIELD (border_value), .highest = G_MAXUINT8 },
   { "channel-order", "The order of a tensor's colour channels", GST_CL_SETTING_ENUM,
     FIELD (channel_order), .enum_type = get_channel_order_type },
-  { "scale", "out = (value * scale + offset - mean) / std", GST_CL_SETTING_DOUBLE, FIELD (scale),
-    .initial = 1, FINITE },
+  { "normalize", "Make white 1.0 whatever the input's depth, before scale is applied",
+    GST_CL_SETTING_BOOLEAN, FIELD (normalize) },
+  { "scale", "The factor in out = (value * scale + offset - mean) / std", GST_CL_SETTING_DOUBLE,
+    FIELD (scale), .initial = 1, FINITE },
   { "offset", "Added after scale", GST_CL_SETTING_DOUBLE, FIELD (offset), FINITE },
-  { "mean", "Subtracted after offset: one number for all of the output's channels, or one each",
+  { "mean", "Subtracted after offset, in the order of the output's channels",
     GST_CL_SETTING_CHANNELS, FIELD (mean), FINITE },
-  { "std", "The last step divides by this: one number for all channels, or one each; not 0",
+  { "std", "The divisor of the last step, in the order of the output's channels",
     GST_CL_SETTING_CHANNELS, FIELD (std), .initial = 1, FINITE, .nonzero = TRUE },
   { 0 },
 };
 
-/* A tensor's numbers have no scale of their own, so its white depends on the other side. */
-static double
-get_tensor_white (const GstClFrameInfo *tensor, const GstClFrameInfo *other,
-                  const GstClFrameInfo *input)
+static gboolean
+read_settings (GstClConvert *self, Settings *settings, GError **error)
 {
-  const GstClFrameInfo *model = other->is_tensor                       ? input
-                                : other->layout.format.n_channels == 1 ? other
-                                                                       : tensor;
-  return model->layout.format.depth == OCL_U16 ? G_MAXUINT16 : G_MAXUINT8;
-}
-
-static OclColor
-get_color (const GstClFrameInfo *info, const GstClFrameInfo *other, const GstClFrameInfo *input)
-{
-  return info->is_tensor ? ocl_color_full_range (info->layout.format.n_channels,
-                                                 get_tensor_white (info, other, input))
-                         : gst_cl_frame_info_get_color (info);
-}
-
-/* The largest centred rectangle of the picture's shape. It starts on a whole chroma sample. */
-static OclRect
-get_letterbox (const OclImage *picture, const GstClFrameInfo *in, const GstClFrameInfo *out)
-{
-  double shape = picture->width * gst_cl_frame_info_get_pixel_aspect (in) /
-                 gst_cl_frame_info_get_pixel_aspect (out) / picture->height;
-  int width = (int) lrint (CLAMP (out->layout.height * shape, 1, out->layout.width));
-  int height = (int) lrint (CLAMP (out->layout.width / shape, 1, out->layout.height));
-  OclChannel chroma = ocl_format_get_coarsest (&out->layout.format);
-
-  return (OclRect){ (out->layout.width - width) / 2 >> chroma.sub_x << chroma.sub_x,
-                    (out->layout.height - height) / 2 >> chroma.sub_y << chroma.sub_y, width,
-                    height };
+  return gst_cl_settings_read (self, settings, sizeof *settings, error) &&
+         (settings->direction != GST_VIDEO_ORIENTATION_CUSTOM ||
+          GST_CL_SETTINGS_ERROR (error, "The property video-direction cannot be custom. Use clwarp "
+                                        "to apply a matrix."));
 }
 
 static gboolean
-is_blue_first (const GstClFrameInfo *info, const Settings *settings)
+make_plan (GstClConvert *self, const Settings *settings, const OclImage *picture,
+           GstClConvertPlan *plan, GError **error)
 {
-  return info->is_tensor && info->layout.format.n_channels >= 3 &&
-         settings->channel_order == CHANNEL_ORDER_BGR;
+  *plan = (GstClConvertPlan){
+    .settings = settings,
+    .in = &self->parent.in_info,
+    .out = &self->parent.out_info,
+    .picture = picture,
+    .orientation = gst_cl_orientation_resolve (&self->orientation, settings->direction),
+  };
+  return gst_cl_convert_plan_make (plan, error);
 }
 
-static void
-swap_red_and_blue (OclImage *image)
-{
-  OclChannel first = image->format.channels[0];
+/* Negotiation */
 
-  image->format.channels[0] = image->format.channels[2];
-  image->format.channels[2] = first;
+/* A roi that misses the frame counts as none here. The first frame reports it. */
+static GstClConvertView
+get_view (GstClConvert *self, const Settings *settings, const OclImage *frame)
+{
+  int orientation = gst_cl_orientation_resolve (&self->orientation, settings->direction);
+  OclRect roi;
+
+  if (!gst_cl_list_get_roi (&settings->roi, frame, &roi, NULL))
+    roi = ocl_image_get_rect (frame);
+  return (GstClConvertView){ roi.width, roi.height, (orientation & OCL_TRANSPOSE) != 0 };
+}
+
+static GstCaps *
+gst_cl_convert_fixate (GstClFilter *filter, const GstCaps *caps, const GstCaps *choices)
+{
+  GstClConvert *self = GST_CL_CONVERT (filter);
+  GstClFrameInfo in;
+  Settings settings;
+
+  if (!gst_cl_frame_info_from_caps (&in, caps, NULL))
+    return gst_caps_new_empty ();
+
+  read_settings (self, &settings, NULL);
+  self->negotiated_view = get_view (self, &settings, &in.layout);
+  return gst_cl_convert_fixate_caps (caps, &in, self->negotiated_view, choices,
+                                     settings.add_borders);
+}
+
+/* Renegotiates if the picture's size has changed through a property or a tag. Doing so here, with
+ * the frame's own settings, means that no frame is stretched to fit caps that are out of date. */
+static gboolean
+follow_view (GstClConvert *self, const Settings *settings, GError **error)
+{
+  GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
+  GstClConvertView view = get_view (self, settings, &self->parent.in_info.layout);
+
+  if (memcmp (&view, &self->negotiated_view, sizeof view) == 0)
+    return TRUE;
+
+  GST_CL_INFO (self, "renegotiating for %dx%d pixels of the input%s", view.width, view.height,
+               view.is_transposed ? ", turned on their side" : "");
+  gst_base_transform_reconfigure_src (trans);
+  /* A flushing pad fails to negotiate, but it also drops the frame. */
+  return gst_base_transform_reconfigure (trans) || GST_PAD_IS_FLUSHING (trans->srcpad) ||
+         GST_CL_SETTINGS_ERROR (error, "Downstream refuses the size that roi and video-direction "
+                                       "ask for. Fix the size with a caps filter.");
 }
 
 static gboolean
-get_channel_values (const GstClList *list, const char *name, const GstClFilter *filter,
-                    const Settings *settings, double values[OCL_MAX_CHANNELS], GError **error)
+gst_cl_convert_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
-  int count = filter->out_info.layout.format.n_channels;
+  GstClConvert *self = GST_CL_CONVERT (trans);
+  Settings settings;
 
-  /* A video's alpha is left alone, so it needs no number. */
-  if (count == 4 && list->length == 3 && !(filter->in_info.is_tensor && filter->out_info.is_tensor))
-    count = 3;
-  if (!gst_cl_list_get_channels (list, name, count, values, error))
-    return FALSE;
-  if (is_blue_first (&filter->out_info, settings)) {
-    double first = values[0];
-    values[0] = values[2];
-    values[2] = first;
+  if (GST_EVENT_IS_SERIALIZED (event)) {
+    read_settings (self, &settings, NULL);
+    event = gst_cl_orientation_take_event (&self->orientation, event, settings.direction);
   }
-  return TRUE;
-}
-
-static gboolean
-get_params (const GstClFilter *filter, const Settings *settings, const OclImage *picture,
-            OclConvertParams *params, GError **error)
-{
-  const GstClFrameInfo *in = &filter->in_info, *out = &filter->out_info;
-  OclColor from = get_color (in, out, in), to = get_color (out, in, in);
-
-  *params = ocl_convert_params (&from, &to, out->layout.width, out->layout.height);
-  params->method = settings->method;
-  params->border_level = settings->border_value;
-  params->scale = settings->scale;
-  params->offset = settings->offset;
-  params->normalize_alpha = in->is_tensor && out->is_tensor;
-  if (settings->add_borders)
-    params->content = get_letterbox (picture, in, out);
-  return get_channel_values (&settings->mean, "mean", filter, settings, params->mean, error) &&
-         get_channel_values (&settings->std, "std", filter, settings, params->std, error);
-}
-
-static gboolean
-changes_nothing (const GstClFilter *filter, const OclImage *picture, const OclConvertParams *params)
-{
-  return filter->in_info.video.finfo == filter->out_info.video.finfo &&
-         ocl_image_has_layout (picture, &filter->out_info.layout) &&
-         ocl_convert_only_moves (picture, &filter->out_info.layout, params);
+  return GST_BASE_TRANSFORM_CLASS (gst_cl_convert_parent_class)->sink_event (trans, event);
 }
 
 static gboolean
 gst_cl_convert_is_passthrough (GstClFilter *filter)
 {
-  OclConvertParams params;
+  GstClConvert *self = GST_CL_CONVERT (filter);
+  GstClConvertPlan plan;
   Settings settings;
 
-  return filter->in_info.size > 0 &&
-         gst_cl_settings_read (filter, &settings, sizeof settings, NULL) &&
-         get_params (filter, &settings, &filter->in_info.layout, &params, NULL) &&
-         changes_nothing (filter, &filter->in_info.layout, &params);
+  return filter->in_info.size > 0 && read_settings (self, &settings, NULL) &&
+         make_plan (self, &settings, &filter->in_info.layout, &plan, NULL) &&
+         gst_cl_convert_plan_changes_nothing (&plan);
 }
+
+/* Frames */
 
 /* Whether the buffer itself is what downstream expects: one plain frame, and nothing more. */
 static gboolean
@@ -174,47 +170,73 @@ can_pass_on (const GstClFrame *in)
          (!in->info->is_tensor || gst_buffer_n_memory (in->buffer) == 1);
 }
 
+/* Whether the frame is interlaced, and meets the conditions of ocl_convert_fields(). */
 static gboolean
-gst_cl_convert_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GError **error)
+has_separable_fields (const GstClFrame *in, const GstClFrameInfo *out)
 {
-  OclConvertParams params;
-  Settings settings;
-  OclImage target;
+  GstVideoInterlaceMode mode = in->info->video.interlace_mode;
+  int rows_of_chroma_pair = 2 << ocl_format_get_coarsest (&in->layout.format).sub_y;
+  gboolean is_interlaced = mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+                           (mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+                            GST_BUFFER_FLAG_IS_SET (in->buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED));
 
-  if (!gst_cl_settings_read (filter, &settings, sizeof settings, error) ||
-      !get_params (filter, &settings, &in->layout, &params, error))
-    return FALSE;
-  if (changes_nothing (filter, &in->layout, &params) && can_pass_on (in))
-    return TRUE;
+  return is_interlaced && gst_cl_buffer_get_crop (in->buffer).y % rows_of_chroma_pair == 0 &&
+         gst_cl_frame_info_has_room_for_fields (out);
+}
 
-  *out = gst_cl_element_new_frame (filter, &filter->out_info, &target, error);
-  OclMapping mapping =
-      ocl_mapping_stretch (in->layout.width, in->layout.height, params.content,
-                           filter->out_info.layout.width, filter->out_info.layout.height);
-  if (!*out || !gst_cl_carry_metas (*out, in, &mapping, NULL, error))
-    return FALSE;
-
+static gboolean
+convert (const GstClConvertPlan *plan, GstClFrame *in, OclImage *target, GError **error)
+{
   const OclImage *image = gst_cl_frame_read (
-      in, ocl_convert_get_used_channels (&in->layout.format, &target.format, &params), error);
+      in, ocl_convert_get_used_channels (&in->layout.format, &target->format, &plan->params),
+      error);
   if (!image)
     return FALSE;
 
   OclImage source = *image;
-  if (is_blue_first (in->info, &settings))
-    swap_red_and_blue (&source);
-  if (is_blue_first (&filter->out_info, &settings))
-    swap_red_and_blue (&target);
-  return ocl_convert (in->context->queue, &source, &target, &params, error);
+  gst_cl_convert_plan_order_channels (plan, plan->in, &source);
+  gst_cl_convert_plan_order_channels (plan, plan->out, target);
+  if (has_separable_fields (in, plan->out))
+    return ocl_convert_fields (in->context->queue, &source, plan->roi, target, &plan->params,
+                               error);
+
+  source = ocl_image_crop (&source, plan->roi);
+  return ocl_convert (in->context->queue, &source, target, &plan->params, error);
 }
 
-static GstCaps *
-gst_cl_convert_fixate (GstClFilter *filter, const GstCaps *caps, const GstCaps *choices)
+static gboolean
+gst_cl_convert_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GError **error)
 {
-  GST_OBJECT_LOCK (filter);
-  gboolean add_borders = GST_CL_CONVERT (filter)->settings.add_borders;
-  GST_OBJECT_UNLOCK (filter);
+  GstClConvert *self = GST_CL_CONVERT (filter);
+  GstClConvertPlan plan;
+  Settings settings;
+  OclImage target;
+  OclRect roi;
 
-  return gst_cl_convert_fixate_caps (caps, choices, add_borders);
+  /* A bad roi must fail before it can change the caps. */
+  if (!read_settings (self, &settings, error) ||
+      !gst_cl_list_get_roi (&settings.roi, &in->layout, &roi, error) ||
+      !follow_view (self, &settings, error) ||
+      !make_plan (self, &settings, &in->layout, &plan, error))
+    return FALSE;
+
+  gst_cl_orientation_update_tags (&self->orientation, GST_BASE_TRANSFORM_SINK_PAD (self),
+                                  GST_BASE_TRANSFORM_SRC_PAD (self), settings.direction);
+  if (gst_cl_convert_plan_changes_nothing (&plan) && can_pass_on (in)) {
+    GST_CL_LOG (self, "passing the frame through");
+    return TRUE;
+  }
+
+  OclRect content = plan.params.content;
+  GST_CL_LOG (self, "converting %dx%d at (%d, %d) to %dx%d at (%d, %d)", roi.width, roi.height,
+              roi.x, roi.y, content.width, content.height, content.x, content.y);
+
+  OclMapping mapping = gst_cl_convert_plan_get_mapping (&plan);
+  *out = gst_cl_element_new_frame (filter, &filter->out_info, &target, error);
+  if (!*out || !gst_cl_carry_metas (*out, in, &mapping, NULL, error))
+    return FALSE;
+  gst_cl_transform_meta_start (*out, in->layout.width, in->layout.height, &mapping);
+  return convert (&plan, in, &target, error);
 }
 
 static void
@@ -224,10 +246,12 @@ gst_cl_convert_class_init (GstClConvertClass *klass)
 
   gst_element_class_set_static_metadata (
       GST_ELEMENT_CLASS (klass), "OpenCL converter", "Filter/Converter/Video/Scaler",
-      "Changes format, depth, layout, colour and size, and normalises, in one pass",
+      "Crops, rotates, resizes and normalises video or tensors, and changes their format, in one "
+      "pass",
       GST_CL_AUTHORS);
   gst_cl_filter_class_add_pads (klass, GST_CL_FRAME_CAPS);
   gst_cl_settings_install (klass, settings_table, offsetof (GstClConvert, settings));
+  GST_BASE_TRANSFORM_CLASS (klass)->sink_event = gst_cl_convert_sink_event;
   filter_class->transform_caps = gst_cl_convert_transform_caps;
   filter_class->fixate_caps = gst_cl_convert_fixate;
   filter_class->is_passthrough = gst_cl_convert_is_passthrough;

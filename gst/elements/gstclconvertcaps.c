@@ -4,7 +4,7 @@
 
 #define HALF_MANT_DIG 11
 
-/* What a choice of format costs. Any loss outweighs all mere changes. */
+/* What a choice of format costs. Losing information always costs more than rearranging it. */
 enum {
   COST_OTHER_FORMAT = 1,
   COST_MORE_DATA = 2,
@@ -63,7 +63,7 @@ gst_cl_convert_transform_caps (const GstCaps *caps)
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
     const GstStructure *structure = gst_caps_get_structure (caps, i);
     gboolean is_tensor = gst_cl_is_tensor (structure);
-    /* Two channels are no colour, so they stay two. */
+    /* A tensor of two channels is not a colour, so it converts only to another such tensor. */
     gboolean can_be_pair = is_tensor && allows_int (structure, "channels", 2);
     gboolean can_be_color = allows_int (structure, "channels", 1) ||
                             allows_int (structure, "channels", 3) ||
@@ -283,37 +283,53 @@ fixate_video_fields (GstStructure *out, const GstClFrameInfo *chosen, const GstS
   if (in_info->is_tensor || (from->flags & kinds) != (to->flags & kinds))
     return;
 
-  /* What caps leave unsaid about YUV depends on their height, so a new height must say it. */
-  gboolean spells_defaults = is_yuv (chosen) && !allows_int (out, "height", in_info->video.height);
+  /* The default colorimetry and siting of YUV depend on the height. So with a new height, the caps
+   * must state what the input only implied. */
+  gboolean states_defaults = is_yuv (chosen) && !allows_int (out, "height", in_info->video.height);
   g_autofree char *colorimetry = gst_video_colorimetry_to_string (&in_info->video.colorimetry);
   g_autofree char *site = gst_video_chroma_site_to_string (in_info->video.chroma_site);
   prefer_string (out, "colorimetry",
                  gst_structure_has_field (in, "colorimetry")
                      ? gst_structure_get_string (in, "colorimetry")
-                 : spells_defaults || gst_structure_has_field (out, "colorimetry") ? colorimetry
+                 : states_defaults || gst_structure_has_field (out, "colorimetry") ? colorimetry
                                                                                    : NULL);
   if (from == to || to->w_sub[1] > 0)
     prefer_string (out, "chroma-site",
                    gst_structure_has_field (in, "chroma-site")
                        ? gst_structure_get_string (in, "chroma-site")
-                   : spells_defaults || gst_structure_has_field (out, "chroma-site") ? site
+                   : states_defaults || gst_structure_has_field (out, "chroma-site") ? site
                                                                                      : NULL);
 
-  /* A plane of clsplit is still that plane. */
+  /* A plane from clsplit keeps the fields that tell clmerge where it came from. */
   static const char *const origin[] = { "source-format", "source-colorimetry",
                                         "source-chroma-site" };
   for (gsize i = 0; i < G_N_ELEMENTS (origin); i++)
     prefer_string (out, origin[i], gst_structure_get_string (in, origin[i]));
 }
 
-GstCaps *
-gst_cl_convert_fixate_caps (const GstCaps *caps, const GstCaps *choices, gboolean add_borders)
+/* Gives the frame the size and the pixel shape of @view. The size in its GstVideoInfo stays, since
+ * the default colorimetry depends on that. */
+static GstClFrameInfo
+apply_view (const GstClFrameInfo *info, GstClConvertView view)
 {
-  Choice best = { .cost = G_MAXINT };
-  GstClFrameInfo in;
+  GstClFrameInfo viewed = *info;
 
-  if (!gst_cl_frame_info_from_caps (&in, caps, NULL))
-    return gst_caps_new_empty ();
+  viewed.layout.width = view.is_transposed ? view.height : view.width;
+  viewed.layout.height = view.is_transposed ? view.width : view.height;
+  if (view.is_transposed && info->video.par_n > 0) {
+    viewed.video.par_n = info->video.par_d;
+    viewed.video.par_d = info->video.par_n;
+  }
+  return viewed;
+}
+
+GstCaps *
+gst_cl_convert_fixate_caps (const GstCaps *caps, const GstClFrameInfo *info, GstClConvertView view,
+                            const GstCaps *choices, gboolean add_borders)
+{
+  GstClFrameInfo in = apply_view (info, view);
+  Choice best = { .cost = G_MAXINT };
+
   for (guint i = 0; i < gst_caps_get_size (choices); i++) {
     const GstStructure *structure = gst_caps_get_structure (choices, i);
     (gst_cl_is_tensor (structure) ? consider_tensors : consider_videos) (&best, &in, structure, i);

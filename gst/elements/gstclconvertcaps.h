@@ -4,9 +4,17 @@
 
 #include "gst/base/gstclcaps.h"
 
-/* The same in both directions. */
+/* What one pad can have if the other has @caps. That is the same in both directions. */
 GstCaps *gst_cl_convert_transform_caps (const GstCaps *caps);
 
-/* The one of @choices that loses least of a frame with the fixed @caps, and keeps its shape. */
-GstCaps *gst_cl_convert_fixate_caps (const GstCaps *caps, const GstCaps *choices,
+/* The size of the part of the input that is converted, and whether its axes are swapped. */
+typedef struct {
+  int width, height;
+  gboolean is_transposed;
+} GstClConvertView;
+
+/* The one of @choices that loses least of the @view of a frame, and keeps its shape. @info is what
+ * the frame's fixed @caps say. */
+GstCaps *gst_cl_convert_fixate_caps (const GstCaps *caps, const GstClFrameInfo *info,
+                                     GstClConvertView view, const GstCaps *choices,
                                      gboolean add_borders);

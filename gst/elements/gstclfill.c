@@ -17,11 +17,10 @@ G_DEFINE_TYPE (GstClFill, gst_cl_fill, GST_TYPE_CL_FILTER)
 GST_ELEMENT_REGISTER_DEFINE (clfill, "clfill", GST_RANK_NONE, gst_cl_fill_get_type ())
 
 static const GstClSetting settings_table[] = {
-  { "value",
-    "In stored units: one number for all channels, or one each in the order R,G,B,A or Y,U,V,A",
+  { "value", "The value to fill with, in stored units and in the order R,G,B,A or Y,U,V,A",
     GST_CL_SETTING_CHANNELS, .offset = offsetof (Settings, value) },
-  { "roi", "<x,y,width,height> to fill; empty is the whole frame", GST_CL_SETTING_INTEGERS,
-    offsetof (Settings, roi), GST_CL_ROI_SETTING },
+  { "roi", "The rectangle to fill, as <x,y,width,height>. Empty is the whole frame",
+    GST_CL_SETTING_INTEGERS, offsetof (Settings, roi), GST_CL_ROI_SETTING },
   { 0 },
 };
 
@@ -39,7 +38,7 @@ gst_cl_fill_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GErro
                                  error))
     return FALSE;
 
-  /* A frame that is all painted over need not cross to the device. */
+  /* A frame that is filled completely need not be uploaded. */
   const OclImage *image = NULL;
   if (!ocl_rect_equal (roi, ocl_image_get_rect (&in->layout)) &&
       !(image = gst_cl_frame_read (in, OCL_ALL_CHANNELS, error)))

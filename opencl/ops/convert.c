@@ -6,20 +6,9 @@
 #define ALPHA 3
 #define FIXED_ONE ((gint64) 1 << 32)
 
-/* Constants of kernels/convert.cl, before they are rounded to the working type. */
-typedef struct {
-  double matrix[3][3], zero_in[3], zero_out[3], top[3];
-  double alpha_gain, alpha;
-  double border[OCL_MAX_CHANNELS];
-  double scale, offset, mean[OCL_MAX_CHANNELS], std[OCL_MAX_CHANNELS];
-  double area_scales[2][2];
-} Constants;
+typedef OclConvertConstants Constants;
 
-#define N_CONSTANTS (sizeof (Constants) / sizeof (double))
-
-typedef struct {
-  cl_long2 axes[2][2][2];
-} Positions;
+#define N_CONSTANTS (sizeof (Constants) / sizeof (OclReal))
 
 /* The steps that a conversion needs. Each is a build option, so that the others cost nothing. */
 typedef struct {
@@ -58,10 +47,12 @@ plan_color (const OclFormat *in, const OclFormat *out, const OclConvertParams *p
             Constants *constants)
 {
   const OclColor *from = &params->from, *to = &params->to;
+  double matrix[3][3];
 
-  ocl_color_get_matrix (from, to, constants->matrix);
+  ocl_color_get_matrix (from, to, matrix);
+  memcpy (constants->matrix, matrix, sizeof matrix);
   for (int c = 0; c < ocl_color_count (to); c++) {
-    const double *row = constants->matrix[c];
+    const double *row = matrix[c];
     int terms = (row[0] != 0) | (row[1] != 0) << 1 | (row[2] != 0) << 2;
     int only = terms >> 1;
 
@@ -76,8 +67,7 @@ plan_color (const OclFormat *in, const OclFormat *out, const OclConvertParams *p
         to->zero[c] +
         (to->model == OCL_MODEL_YUV && c > 0 ? 0 : to->span[c] * params->border_level / 255);
   }
-  steps->same_luma = constants->matrix[0][0] == constants->matrix[1][0] &&
-                     constants->matrix[0][0] == constants->matrix[2][0];
+  steps->same_luma = matrix[0][0] == matrix[1][0] && matrix[0][0] == matrix[2][0];
   for (int k = 0; k < ocl_color_count (from); k++) {
     steps->zeros |= (from->zero[k] != 0) << k;
     constants->zero_in[k] = from->zero[k];
@@ -89,12 +79,14 @@ plan_color (const OclFormat *in, const OclFormat *out, const OclConvertParams *p
     steps->kept |= (constants->alpha_gain == 1) << ALPHA;
   }
 
-  /* Saturation clamps for nothing where the range is the output's own and nothing follows. */
+  /* Rounding saturates anyway, which is enough if the type's range is the colour's own.
+   * Limited-range gray is luma, and like luma it keeps values outside its range. */
   double lowest, highest;
   ocl_format_get_range (out, &lowest, &highest);
   gboolean saturates = !steps->normalized && lowest == to->zero[0] && highest == constants->top[0];
-  steps->clamps = to->model != OCL_MODEL_YUV &&
-                  (from->model == OCL_MODEL_YUV || from->zero[0] != 0) && !saturates;
+  gboolean is_luma =
+      to->model == OCL_MODEL_YUV || (to->model == OCL_MODEL_GRAY && to->zero[0] != 0);
+  steps->clamps = !is_luma && (from->model == OCL_MODEL_YUV || from->zero[0] != 0) && !saturates;
 }
 
 static void
@@ -122,50 +114,100 @@ to_fixed (gint64 numerator, gint64 denominator)
   return numerator / denominator * FIXED_ONE + rest / denominator + (rest % denominator > 0);
 }
 
+/* How one channel's samples lie along an axis. All is in pixels. */
 typedef struct {
-  gint64 size;     /* In pixels. */
-  gint64 coverage; /* The pixels that one sample covers. */
-  gboolean cosited;
+  gint64 size;
+  gint64 coverage;     /* Of one sample. */
+  gint64 twice_centre; /* Of a sample, from its own start. */
+  gint64 phase;        /* From the first sample's start to the picture's. */
 } Sampling;
 
-static cl_long2
-place_samples (Sampling in, Sampling out, gint64 phase, OclResize method)
+static Sampling
+get_sampling (int size, int subsampling, gboolean cosited, int phase)
+{
+  return (Sampling){ size, 1 << subsampling, cosited ? 1 : 1 << subsampling, phase };
+}
+
+/* The kernel mirrors the indexes of the samples that the picture touches. */
+static Sampling
+flip_sampling (Sampling axis)
+{
+  gint64 within_sample = axis.coverage - 1;
+
+  axis.twice_centre = 2 * axis.coverage - axis.twice_centre;
+  axis.phase = (axis.phase & ~within_sample) + (-(axis.phase + axis.size) & within_sample);
+  return axis;
+}
+
+static void
+place_samples (Sampling in, Sampling out, OclResize method, cl_long *start, cl_long *step)
 {
   /* Twice the centres, and a common denominator, keep the first position exact. */
-  gint64 in_centre = in.cosited ? 1 : in.coverage, out_centre = out.cosited ? 1 : out.coverage;
   gint64 denominator = 2 * in.coverage * out.size;
-  gint64 start = out_centre * in.size + (2 * phase - in_centre) * out.size;
+  gint64 first = out.twice_centre * in.size + (2 * in.phase - in.twice_centre) * out.size;
 
   if (method != OCL_RESIZE_BILINEAR)
-    start += denominator / 2;
+    first += denominator / 2;
   if (method == OCL_RESIZE_AREA)
-    start -= out.coverage * in.size;
-  return (cl_long2){ { to_fixed (start, denominator),
-                       to_fixed (2 * out.coverage * in.size, denominator) } };
+    first -= out.coverage * in.size;
+  *start = to_fixed (first, denominator);
+  *step = to_fixed (2 * out.coverage * in.size, denominator);
+}
+
+static gboolean
+keeps_size (const OclImage *in, const OclConvertParams *params)
+{
+  gboolean transposes = (params->orientation & OCL_TRANSPOSE) != 0;
+
+  return params->content.width == (transposes ? in->height : in->width) &&
+         params->content.height == (transposes ? in->width : in->height);
 }
 
 static void
 plan_positions (const OclImage *in, const OclFormat *out, const OclConvertParams *params,
-                Positions *positions, Constants *constants)
+                OclResize method, OclConvertPositions *positions, Constants *constants)
 {
   const OclColor *from = &params->from, *to = &params->to;
+  /* A picture that is only turned keeps its chroma samples, wherever they are sited. */
+  gboolean heeds_siting = !keeps_size (in, params);
+  int transposes = (params->orientation & OCL_TRANSPOSE) != 0;
 
-  for (int grid = 0; grid < 2; grid++) {
-    for (int chroma = 0; chroma < 2; chroma++) {
-      OclChannel source = in->format.channels[chroma], target = out->channels[grid];
-      cl_long2 *axes = positions->axes[grid][chroma];
-      axes[0] =
-          place_samples ((Sampling){ in->width, 1 << source.sub_x, from->cosited_x },
-                         (Sampling){ params->content.width, 1 << target.sub_x, to->cosited_x },
-                         in->phase_x, params->method);
-      axes[1] =
-          place_samples ((Sampling){ in->height, 1 << source.sub_y, from->cosited_y },
-                         (Sampling){ params->content.height, 1 << target.sub_y, to->cosited_y },
-                         in->phase_y, params->method);
-      constants->area_scales[grid][chroma] =
-          1 / (((double) axes[0].s[1] / FIXED_ONE) * ((double) axes[1].s[1] / FIXED_ONE));
+  for (int i = 0; i < 4; i++) {
+    int grid = i / 2, chroma = i % 2;
+    OclChannel source = in->format.channels[chroma], target = out->channels[grid];
+    Sampling inputs[] = {
+      get_sampling (in->width, source.sub_x, heeds_siting && from->cosited_x, in->phase_x),
+      get_sampling (in->height, source.sub_y, heeds_siting && from->cosited_y, in->phase_y)
+    };
+    Sampling outputs[] = {
+      get_sampling (params->content.width, target.sub_x, heeds_siting && to->cosited_x, 0),
+      get_sampling (params->content.height, target.sub_y, heeds_siting && to->cosited_y, 0)
+    };
+    double area = 1;
+
+    for (int down = 0; down < 2; down++) {
+      int axis = OCL_AXIS (grid, chroma, down);
+      Sampling input = inputs[down ^ transposes];
+      if (params->orientation & (down ? OCL_FLIP_Y : OCL_FLIP_X))
+        input = flip_sampling (input);
+      place_samples (input, outputs[down], method, &positions->starts[axis],
+                     &positions->steps[axis]);
+      area *= (double) positions->steps[axis] / FIXED_ONE;
     }
+    constants->area_scales[OCL_SAMPLING (grid, chroma)] = 1 / area;
   }
+}
+
+/* At equal size, chroma is repeated on its way up and averaged on its way down. */
+static OclResize
+choose_turning_method (OclChannel from, OclChannel to, int orientation)
+{
+  gboolean transposes = (orientation & OCL_TRANSPOSE) != 0;
+
+  return to.sub_x > (transposes ? from.sub_y : from.sub_x) ||
+                 to.sub_y > (transposes ? from.sub_x : from.sub_y)
+             ? OCL_RESIZE_AREA
+             : OCL_RESIZE_NEAREST;
 }
 
 static void
@@ -174,23 +216,25 @@ plan_sampling (const OclImage *in, const OclImage *out, const OclConvertParams *
 {
   OclChannel from = ocl_format_get_coarsest (&in->format),
              to = ocl_format_get_coarsest (&out->format);
-  gboolean same_size = params->content.width == in->width && params->content.height == in->height;
   gboolean same_chroma =
       from.sub_x == to.sub_x && from.sub_y == to.sub_y && in->phase_x == 0 && in->phase_y == 0;
 
-  steps->resize = same_size ? -1 : (int) params->method;
+  steps->resize = !keeps_size (in, params) ? params->method
+                  : params->orientation    ? choose_turning_method (from, to, params->orientation)
+                                           : -1;
   steps->borders = params->content.width != out->width || params->content.height != out->height;
-  steps->averages = same_size && to.sub_x > 0 && !same_chroma;
-  steps->pairs =
-      same_size && from.sub_y > 0 && in->phase_y == 0 && !steps->borders && !steps->averages;
+  steps->averages = steps->resize < 0 && to.sub_x > 0 && !same_chroma;
+  steps->pairs = steps->resize < 0 && from.sub_y > 0 && in->phase_y == 0 && !steps->borders &&
+                 !steps->averages;
 }
 
 /* The bytes of the working type, or 0 where samples need only be moved. */
 static int
 choose_work_size (const OclFormat *in, const OclFormat *out, const Steps *steps)
 {
-  gboolean computes = steps->kept != (1 << out->n_channels) - 1 || steps->clamps ||
-                      steps->resize >= 0 || steps->borders || steps->averages || steps->normalized;
+  gboolean interpolates = steps->resize >= 0 && steps->resize != OCL_RESIZE_NEAREST;
+  gboolean computes = steps->kept != (1 << out->n_channels) - 1 || steps->clamps || interpolates ||
+                      steps->borders || steps->averages || steps->normalized;
 
   if (!computes && in->depth == out->depth && in->bits == out->bits)
     return 0;
@@ -215,14 +259,14 @@ gboolean
 ocl_convert_only_moves (const OclImage *in, const OclImage *out, const OclConvertParams *params)
 {
   Steps steps = plan (in, out, params, &(Constants){ 0 });
-  return choose_work_size (&in->format, &out->format, &steps) == 0;
+  return steps.resize < 0 && choose_work_size (&in->format, &out->format, &steps) == 0;
 }
 
 static gboolean
-has_word_taps (const OclDevice *device, const OclImage *in, const Steps *steps)
+has_word_taps (const OclDevice *device, const OclImage *in, const Steps *steps, int orientation)
 {
-  gboolean fits =
-      device->cpu_shapes && steps->resize == OCL_RESIZE_BILINEAR && in->format.depth == OCL_U8;
+  gboolean fits = device->cpu_shapes && !(orientation & (OCL_FLIP_X | OCL_TRANSPOSE)) &&
+                  steps->resize == OCL_RESIZE_BILINEAR && in->format.depth == OCL_U8;
 
   for (int c = 0; c < in->format.n_channels; c++)
     fits = fits && (in->width >> in->format.channels[c].sub_x) * in->format.channels[c].step >= 4;
@@ -230,16 +274,8 @@ has_word_taps (const OclDevice *device, const OclImage *in, const Steps *steps)
 }
 
 static void
-define_steps (OclKernel *kernel, const OclFormat *in, const OclFormat *out, const Steps *steps)
+define_steps (OclKernel *kernel, const Steps *steps)
 {
-  ocl_kernel_define (kernel, "IN_DEPTH", in->depth);
-  ocl_kernel_define (kernel, "IN_BITS", in->bits);
-  ocl_kernel_define (kernel, "IN_SHIFT", in->shift);
-  ocl_kernel_define (kernel, "IN_SWAP", in->big_endian);
-  ocl_kernel_define (kernel, "OUT_DEPTH", out->depth);
-  ocl_kernel_define (kernel, "OUT_BITS", out->bits);
-  ocl_kernel_define (kernel, "OUT_SHIFT", out->shift);
-  ocl_kernel_define (kernel, "OUT_SWAP", out->big_endian);
   ocl_kernel_define (kernel, "TERMS", steps->terms);
   ocl_kernel_define (kernel, "KEPT", steps->kept);
   ocl_kernel_define (kernel, "ZEROS", steps->zeros);
@@ -263,29 +299,27 @@ ocl_convert (OclQueue *queue, const OclImage *in, const OclImage *out,
     Constants named;
     double all[N_CONSTANTS];
   } constants = { 0 };
-  Positions positions = { 0 };
+  OclConvertPositions positions = { 0 };
   Steps steps = plan (&used, out, params, &constants.named);
 
   if (steps.resize >= 0)
-    plan_positions (&used, &out->format, params, &positions, &constants.named);
+    plan_positions (&used, &out->format, params, steps.resize, &positions, &constants.named);
 
   int work_size = choose_work_size (&used.format, &out->format, &steps);
-  if (work_size == sizeof (double) && !queue->device->has_doubles) {
-    g_set_error (error, OCL_ERROR, OCL_ERROR_UNSUPPORTED,
-                 "Computing with float64 or int32 needs doubles (cl_khr_fp64), which %s lacks. Use "
-                 "float32, or another device.",
-                 queue->device->name);
-    return FALSE;
-  }
-
   OclKernel kernel = { .source = ocl_source_convert, .name = "convert" };
+  if (!ocl_pixels_define_values (&kernel, queue->device, &used.format, &out->format, work_size,
+                                 error))
+    return FALSE;
+
   OclGrid grid = ocl_pixels_specialize (
       &kernel, queue->device,
       &(OclPixelWork){
           .in = &used, .out = out, .shifts = steps.borders, .gathers = steps.resize >= 0 });
-  define_steps (&kernel, &used.format, &out->format, &steps);
-  ocl_kernel_define (&kernel, "WORK_SIZE", work_size);
-  ocl_kernel_define (&kernel, "WORD_TAPS", has_word_taps (queue->device, &used, &steps));
+  define_steps (&kernel, &steps);
+  ocl_kernel_define (&kernel, "ORIENTATION", params->orientation);
+  ocl_kernel_define (&kernel, "SHORT_CHROMA", params->lacks_last_chroma_row);
+  ocl_kernel_define (&kernel, "WORD_TAPS",
+                     has_word_taps (queue->device, &used, &steps, params->orientation));
 
   float singles[N_CONSTANTS];
   for (gsize i = 0; i < N_CONSTANTS; i++)

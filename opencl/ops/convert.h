@@ -1,14 +1,18 @@
-/* Any image to any image in one launch: layout, depth, colour, size and normalisation. */
+/* Any image to any image in one launch: layout, depth, colour, orientation, size and normalisation.
+ */
 #pragma once
 
+#include "kernels/convert_types.h"
 #include "opencl/ops/color.h"
 
-/* kernels/resize.h has the same numbers. */
-typedef enum { OCL_RESIZE_BILINEAR, OCL_RESIZE_NEAREST, OCL_RESIZE_AREA } OclResize;
+/* One of the OCL_RESIZE_ macros. */
+typedef int OclResize;
 
 typedef struct {
   OclColor from, to;
 
+  /* OCL_FLIP_X, OCL_FLIP_Y and OCL_TRANSPOSE, or 0. */
+  int orientation;
   OclResize method;
   /* The part of the output that the input fills; it starts on a chroma sample. The rest is the gray
    * @border_level, 0 to 255. */
@@ -18,6 +22,9 @@ typedef struct {
   /* out = (value * scale + offset - mean[c]) / std[c] */
   double scale, offset, mean[OCL_MAX_CHANNELS], std[OCL_MAX_CHANNELS];
   gboolean normalize_alpha;
+
+  /* For a field of an interlaced frame: the chroma row before the last stands in for it. */
+  gboolean lacks_last_chroma_row;
 } OclConvertParams;
 
 /* Fills an output of this size, and does not normalise. */
@@ -29,11 +36,11 @@ OclConvertParams ocl_convert_params (const OclColor *from, const OclColor *to, i
 guint ocl_convert_get_used_channels (const OclFormat *in, const OclFormat *out,
                                      const OclConvertParams *params);
 
-/* Whether every sample would keep its value. Needs no buffers. */
+/* Whether every sample would keep its value and its place. Needs no buffers. */
 gboolean ocl_convert_only_moves (const OclImage *in, const OclImage *out,
                                  const OclConvertParams *params);
 
-/* docs/arithmetic.md defines the result. @out has no phase. Fails with OCL_ERROR_UNSUPPORTED where
- * it needs doubles that the device lacks. */
+/* docs/arithmetic/conversion.md defines the result. @out has no phase. Fails with
+ * OCL_ERROR_UNSUPPORTED where it needs doubles that the device lacks. */
 gboolean ocl_convert (OclQueue *queue, const OclImage *in, const OclImage *out,
                       const OclConvertParams *params, GError **error);

@@ -45,9 +45,10 @@ ocl_pixels_specialize (OclKernel *kernel, const OclDevice *device, const OclPixe
   ocl_kernel_define (kernel, "IN_SIZE", ocl_depth_size (in->format.depth));
   ocl_kernel_define (kernel, "OUT_SIZE", ocl_depth_size (out->format.depth));
 
-  /* A GPU's item stores about 16 bytes of a row. Rows come in pairs, for subsampled chroma. */
+  /* A GPU's item stores about 16 bytes of a row. It has all the rows that share a chroma sample. */
   int gpu_run = work->gathers || ocl_depth_size (out->format.depth) > 1 ? 4 : 8;
-  int run = device->cpu_shapes ? 16 : gpu_run, rows = device->cpu_shapes ? 16 : 2;
+  int gpu_rows = MAX (2, 1 << ocl_format_get_coarsest (&out->format).sub_y);
+  int run = device->cpu_shapes ? 16 : gpu_run, rows = device->cpu_shapes ? 16 : gpu_rows;
   gboolean aligned = !device->cpu_shapes && (work->gathers || is_aligned (work->in, run)) &&
                      is_aligned (work->second_in, run) && is_aligned (out, run);
   ocl_kernel_define (kernel, "ALIGNED", aligned);
@@ -62,6 +63,30 @@ ocl_pixels_specialize (OclKernel *kernel, const OclDevice *device, const OclPixe
   return (OclGrid){ { ocl_divide_up (out->width, run * across),
                       ocl_divide_up (out->height, rows * down) },
                     { across, down } };
+}
+
+gboolean
+ocl_pixels_define_values (OclKernel *kernel, const OclDevice *device, const OclFormat *in,
+                          const OclFormat *out, int work_size, GError **error)
+{
+  if (work_size == sizeof (double) && !device->has_doubles) {
+    g_set_error (error, OCL_ERROR, OCL_ERROR_UNSUPPORTED,
+                 "Computing with float64 or int32 needs doubles (cl_khr_fp64), which %s lacks. Use "
+                 "float32, or another device.",
+                 device->name);
+    return FALSE;
+  }
+
+  ocl_kernel_define (kernel, "WORK_SIZE", work_size);
+  ocl_kernel_define (kernel, "IN_DEPTH", in->depth);
+  ocl_kernel_define (kernel, "IN_BITS", in->bits);
+  ocl_kernel_define (kernel, "IN_SHIFT", in->shift);
+  ocl_kernel_define (kernel, "IN_SWAP", in->big_endian);
+  ocl_kernel_define (kernel, "OUT_DEPTH", out->depth);
+  ocl_kernel_define (kernel, "OUT_BITS", out->bits);
+  ocl_kernel_define (kernel, "OUT_SHIFT", out->shift);
+  ocl_kernel_define (kernel, "OUT_SWAP", out->big_endian);
+  return TRUE;
 }
 
 cl_ulong4

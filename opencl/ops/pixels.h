@@ -16,5 +16,10 @@ typedef struct {
 OclGrid ocl_pixels_specialize (OclKernel *kernel, const OclDevice *device,
                                const OclPixelWork *work);
 
+/* Adds the options of kernels/values.h. @work_size is the bytes of the working type, or 0. Fails
+ * with OCL_ERROR_UNSUPPORTED if that is a double and @device has none. */
+gboolean ocl_pixels_define_values (OclKernel *kernel, const OclDevice *device, const OclFormat *in,
+                                   const OclFormat *out, int work_size, GError **error);
+
 /* A value for each channel, as stored. */
 cl_ulong4 ocl_pixels_encode (const OclFormat *format, const double value[OCL_MAX_CHANNELS]);

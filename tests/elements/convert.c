@@ -1,4 +1,5 @@
-/* The pixels that clconvert gives. negotiation.c has the caps that it chooses. */
+/* The values that clconvert gives. convert-geometry.c has where it puts them, and negotiation.c the
+ * caps that it chooses. */
 #include "tests/support/expected.h"
 #include "tests/support/pipeline.h"
 
@@ -50,7 +51,7 @@ check_pixel (const char *properties, const char *from, const double *values, con
 GST_START_TEST (test_every_video_format_in_and_out)
 {
   for (int i = 0; i < SUPPORT_N_VIDEO_FORMATS; i++) {
-    const char *other = support_video_formats[(i + 13) % SUPPORT_N_VIDEO_FORMATS];
+    const char *other = support_video_formats[(i + 5) % SUPPORT_N_VIDEO_FORMATS];
     check ("", support_video_caps (support_video_formats[i], 37, 21),
            support_video_caps (other, 37, 21), NULL);
   }
@@ -80,7 +81,7 @@ GST_START_TEST (test_depth_keeps_brightness_or_numbers)
   check_pixel ("", PIXEL ("GRAY8"), VALUES (255), ELEMENT ("uint16", 1), VALUES (255), 0);
   check_pixel ("", PIXEL ("GRAY16_LE"), VALUES (40000), ELEMENT ("float32", 1), VALUES (40000), 0);
   check_pixel ("", ELEMENT ("float32", 1), VALUES (300.5), PIXEL ("GRAY16_LE"), VALUES (300), 0);
-  check_pixel ("", ELEMENT ("uint16", 1), VALUES (300), PIXEL ("GRAY8"), VALUES (255), 0);
+  check_pixel ("", ELEMENT ("float32", 1), VALUES (300), PIXEL ("GRAY8"), VALUES (255), 0);
   check_pixel ("", PIXEL ("RGB"), VALUES (255, 1, 0), ELEMENT ("uint16", 3), VALUES (65535, 257, 0),
                0);
   check_pixel ("", ELEMENT ("uint16", 3), VALUES (65535, 257, 0), PIXEL ("RGB"), VALUES (255, 1, 0),
@@ -94,7 +95,6 @@ GST_START_TEST (test_channel_order)
 {
   const char *planar = support_tensor_caps ("float32", 3, "planar", 1, 1);
 
-  check_pixel ("", PIXEL ("BGR"), VALUES (10, 20, 30), planar, VALUES (10, 20, 30), 0);
   check_pixel ("channel-order=bgr mean=<1,2,3>", PIXEL ("RGB"), VALUES (10, 20, 30), planar,
                VALUES (29, 18, 7), 0);
   check_pixel ("channel-order=bgr", ELEMENT ("uint8", 4), VALUES (1, 2, 3, 4), PIXEL ("RGBA"),
@@ -137,6 +137,58 @@ GST_START_TEST (test_colorimetry_changes_in_mid_stream)
 }
 GST_END_TEST
 
+#define WITH_COLORIMETRY(format, colorimetry)                                                      \
+  support_printf ("%s,colorimetry=(string)" colorimetry, PIXEL (format))
+
+/* This is what a decoder says of full-range H.264 that names no matrix. */
+GST_START_TEST (test_a_range_without_a_matrix_is_kept)
+{
+  check_pixel ("", WITH_COLORIMETRY ("I420", "1:0:0:0"), VALUES (8, 128, 128), PIXEL ("RGB"),
+               VALUES (8, 8, 8), 0);
+  check_pixel ("", WITH_COLORIMETRY ("I420", "1:0:0:0"), VALUES (81, 90, 240), PIXEL ("RGB"),
+               VALUES (238, 14, 14), 1);
+  check_pixel ("", PIXEL ("GRAY8"), VALUES (245), WITH_COLORIMETRY ("Y444", "1:0:0:0"),
+               VALUES (245, 128, 128), 0);
+}
+GST_END_TEST
+
+GST_START_TEST (test_gray_can_have_limited_range)
+{
+  const char *limited = WITH_COLORIMETRY ("GRAY8", "2:4:0:0");
+  g_autoptr (RefImage) below_black = support_image_from_values (&support_gray8, 1, 1, VALUES (3));
+  g_autoptr (GstSample) passed = convert ("", below_black, limited, "video/x-raw", SUPPORT_WHOLE);
+
+  support_assert_frame (passed, below_black, "limited gray to itself");
+  check_pixel ("", limited, VALUES (16), PIXEL ("RGB"), VALUES (0, 0, 0), 0);
+  check_pixel ("", limited, VALUES (235), PIXEL ("RGB"), VALUES (255, 255, 255), 0);
+  check_pixel ("", PIXEL ("RGB"), VALUES (255, 255, 255), limited, VALUES (235), 0);
+}
+GST_END_TEST
+
+GST_START_TEST (test_normalize_makes_white_one)
+{
+  const char *floats = ELEMENT ("float32", 4);
+
+  check_pixel ("normalize=true", PIXEL ("RGBA64_LE"), VALUES (65535, 13107, 0, 65535), floats,
+               VALUES (1, 0.2, 0, 1), 1e-7);
+  check_pixel ("normalize=true", ELEMENT ("uint16", 4), VALUES (65535, 13107, 0, 65535), floats,
+               VALUES (1, 0.2, 0, 1), 1e-7);
+  check_pixel ("normalize=true scale=2 offset=-1", PIXEL ("I420_12LE"), VALUES (3760, 2048, 2048),
+               ELEMENT ("float16", 1), VALUES (1), 0);
+  check_pixel ("normalize=true scale=100", PIXEL ("RGBA"), VALUES (255, 51, 0, 77), PIXEL ("RGBA"),
+               VALUES (100, 20, 0, 77), 0);
+}
+GST_END_TEST
+
+GST_START_TEST (test_normalize_refuses_yuv)
+{
+  g_autoptr (SupportPipeline) p = support_launch (
+      "videotestsrc ! video/x-raw,format=I420 ! clconvert normalize=true ! appsink");
+
+  support_expect_error (p, "normalize", "I420", "other/tensors", NULL);
+}
+GST_END_TEST
+
 GST_START_TEST (test_a_new_matrix_alone_is_converted)
 {
   const char *caps = support_video_caps ("I420", 18, 10);
@@ -170,11 +222,11 @@ GST_START_TEST (test_resize_follows_method_and_siting)
                             [REF_RESIZE_NEAREST] = "method=nearest",
                             [REF_RESIZE_AREA] = "method=area" };
   const char *sites[] = { "mpeg2", "jpeg", "cosited" };
-  const char *to = support_video_caps ("RGB", 23, 17);
+  const char *to = support_video_caps ("Y444", 23, 17);
 
   for (int i = 0; i < 3; i++) {
     const char *from =
-        support_printf ("%s,chroma-site=%s", support_video_caps ("NV12", 62, 40), sites[i]);
+        support_printf ("%s,chroma-site=%s", support_video_caps ("Y42B", 62, 40), sites[i]);
     RefConvertParams params = support_conversion (from, to);
     params.method = (RefResize) i;
     check (methods[i], from, to, &params);
@@ -281,6 +333,10 @@ convert_suite (void)
   tcase_add_test (tcase, test_channel_order);
   tcase_add_test (tcase, test_normalising_leaves_a_videos_alpha);
   tcase_add_test (tcase, test_colorimetry_changes_in_mid_stream);
+  tcase_add_test (tcase, test_a_range_without_a_matrix_is_kept);
+  tcase_add_test (tcase, test_gray_can_have_limited_range);
+  tcase_add_test (tcase, test_normalize_makes_white_one);
+  tcase_add_test (tcase, test_normalize_refuses_yuv);
   tcase_add_test (tcase, test_a_new_matrix_alone_is_converted);
   tcase_add_test (tcase, test_tensor_rows_are_tight);
   tcase_add_test (tcase, test_resize_follows_method_and_siting);

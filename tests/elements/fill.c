@@ -40,7 +40,7 @@ GST_END_TEST
 
 GST_START_TEST (test_one_value_fills_all_with_no_upload)
 {
-  const char *caps = support_video_caps ("BGRA", 1, 1);
+  const char *caps = support_video_caps ("GBRA", 1, 1);
   g_autoptr (SupportPipeline) p =
       support_launch ("appsrc name=in ! clfill name=e value=<6.5> ! appsink name=out");
   g_autoptr (RefImage) in = support_random_frame (caps);
@@ -57,12 +57,18 @@ GST_START_TEST (test_roi_is_cut_to_the_frame)
 {
   const char *caps = support_video_caps ("GRAY8", 9, 9);
   g_autoptr (RefImage) in = support_random_frame (caps);
-  g_autoptr (RefImage) expected =
-      ref_fill (in, (RefRect){ 5, 6, 4, 3 }, (double[REF_MAX_CHANNELS]){ 0 });
-  g_autoptr (GstSample) out = support_process ("clfill roi=<5,6,2147483647,100>", caps,
-                                               support_pack (in, caps, SUPPORT_WHOLE));
+  const struct {
+    const char *chain;
+    RefRect inside;
+  } rows[] = { { "clfill roi=<5,6,2147483647,100>", { 5, 6, 4, 3 } },
+               { "clfill roi=<-5,-4,8,6>", { 0, 0, 3, 2 } } };
 
-  support_assert_frame (out, expected, caps);
+  for (gsize i = 0; i < G_N_ELEMENTS (rows); i++) {
+    g_autoptr (RefImage) expected = ref_fill (in, rows[i].inside, (double[REF_MAX_CHANNELS]){ 0 });
+    g_autoptr (GstSample) out =
+        support_process (rows[i].chain, caps, support_pack (in, caps, SUPPORT_WHOLE));
+    support_assert_frame (out, expected, rows[i].chain);
+  }
 }
 GST_END_TEST
 

@@ -2,6 +2,7 @@ element_tests = [
   'aggregator',
   'common',
   'context',
+  'convert-geometry',
   'convert',
   'fill',
   'harris',

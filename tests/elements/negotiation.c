@@ -59,6 +59,11 @@ GST_START_TEST (test_prefers_what_loses_least)
     { FRAME ("GRAY8"), "clconvert ! " VIDEO ("format={RGB,GRAY16_LE}"), FRAME ("GRAY16_LE") },
     { FRAME ("I420"), "clconvert ! other/tensors", TENSOR ("types=uint8,dimensions=3:64:48:1") },
     { FRAME ("BGRA"), "clconvert ! other/tensors", TENSOR ("types=uint8,channels=4") },
+    { FRAME ("A420"), "clconvert ! " VIDEO ("format={I420,RGBA}"), FRAME ("RGBA") },
+    { FRAME ("P010_10LE"), "clconvert ! other/tensors", TENSOR ("types=uint16") },
+    { FRAME ("RGB"), "clconvert ! " TENSOR ("types={float16,float32}"), TENSOR ("types=float32") },
+    { STATIC ("types=float16,dimensions=3:64:48"), "clconvert ! " TENSOR ("types={uint16,float32}"),
+      TENSOR ("types=float32") },
     { FRAME ("GRAY16_LE"), "clconvert ! other/tensors", TENSOR ("types=uint16,channels=1") },
     { STATIC ("types=uint8,dimensions=3:64:48"), "clconvert ! video/x-raw", FRAME ("RGB") },
     { STATIC ("types=uint16,dimensions=1:64:48"), "clconvert ! video/x-raw", FRAME ("GRAY16_LE") },
@@ -96,6 +101,21 @@ GST_START_TEST (test_keeps_the_shape_of_the_picture)
 }
 GST_END_TEST
 
+GST_START_TEST (test_an_open_size_is_that_of_the_turned_roi)
+{
+  static const Row rows[] = {
+    { FRAME ("RGB"), "clconvert video-direction=90r", VIDEO ("width=48,height=64") },
+    { FRAME ("RGB"), "clconvert video-direction=180", VIDEO ("width=64,height=48") },
+    { FRAME ("RGB,pixel-aspect-ratio=2/1"), "clconvert video-direction=90l",
+      VIDEO ("width=48,height=64,pixel-aspect-ratio=1/2") },
+    { FRAME ("RGB"), "clconvert roi=<-5,40,25,50>", VIDEO ("width=20,height=8") },
+    { FRAME ("RGB"), "clconvert roi=<0,0,40,10> video-direction=ul-lr ! " TENSOR ("width=5"),
+      TENSOR ("height=20") },
+  };
+  check_rows (rows, G_N_ELEMENTS (rows));
+}
+GST_END_TEST
+
 GST_START_TEST (test_keeps_the_other_fields)
 {
   static const Row rows[] = {
@@ -127,6 +147,8 @@ GST_START_TEST (test_tensors_in_both_spellings)
     { FRAME ("RGB"), "clconvert ! " TENSOR ("dimensions=4:4:3,layout=planar"),
       STATIC ("layout=planar,channels=3,width=4,height=4") },
     { FRAME ("RGB"), "clconvert ! " TENSOR ("dimensions={1:8:8,3:8:8}"), TENSOR ("channels=3") },
+    { FRAME ("RGB"), "clconvert ! " TENSOR ("type=uint8,dimension=3:64:48"),
+      TENSOR ("types=uint8") },
     { STATIC ("types=int8,dimensions=4"), "clinvert", TENSOR ("channels=4,width=1,height=1") },
     { FRAME ("RGB"), "clconvert ! " TENSOR ("dimensions=3"), TENSOR ("dimensions=3,width=1") },
     { STATIC ("types=int8,dimensions=2:8:6"), "clinvert",
@@ -288,6 +310,25 @@ GST_START_TEST (test_a_tensor_with_two_shapes_gets_one_error)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_singular_field_gets_its_right_name)
+{
+  static const Row rows[] = {
+    { FRAME ("RGB"), "clconvert ! " TENSOR ("type=float32"), "'types'" },
+    { FRAME ("RGB"), "clconvert ! " TENSOR ("dimension=3:8:6:1"), "'dimensions'" },
+    { FRAME ("GRAY8"), "clmerge ! " TENSOR ("type=float32"), "'types'" },
+    { STATIC ("types=uint8,dimensions=3:8:6"), "clsplit ! " TENSOR ("type=int8"), "'types'" },
+    { STATIC ("type=uint8,dimensions=3:8:6"), "clconvert", "'types'" },
+    { STATIC ("types=uint8,dimension=3:8:6"), "clinvert", "'dimensions'" },
+  };
+  const Row *row = &rows[__i__];
+  g_autoptr (SupportPipeline) p = support_launch ("appsrc name=in ! %s ! appsink", row->chain);
+
+  support_push (p, "in", row->in, gst_buffer_new_allocate (NULL, (gsize) 64 * 48 * 3, NULL));
+  support_push_eos (p, "in");
+  support_expect_error (p, row->out, NULL);
+}
+GST_END_TEST
+
 static Suite *
 negotiation_suite (void)
 {
@@ -296,6 +337,8 @@ negotiation_suite (void)
 
   tcase_add_test (tcase, test_prefers_what_loses_least);
   tcase_add_test (tcase, test_keeps_the_shape_of_the_picture);
+  tcase_add_test (tcase, test_an_open_size_is_that_of_the_turned_roi);
+  tcase_add_loop_test (tcase, test_a_singular_field_gets_its_right_name, 0, 6);
   tcase_add_test (tcase, test_keeps_the_other_fields);
   tcase_add_test (tcase, test_tensors_in_both_spellings);
   tcase_add_test (tcase, test_refuses_what_is_no_frame);

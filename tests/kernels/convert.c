@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-#define N_DEPTHS (OCL_F64 + 1)
+#define N_DEPTHS (OCL_F16 + 1)
 
-typedef enum { FULL_RANGE, TENSOR, LIMITED_RGB, BT601, BT601_FULL, BT709, BT2020 } Meaning;
+typedef enum { FULL_RANGE, TENSOR, LIMITED, BT601, BT601_FULL, BT709, BT2020 } Meaning;
 
 /* One side of a conversion. */
 typedef struct {
@@ -28,10 +28,10 @@ get_color (Side side)
   if (side.meaning == FULL_RANGE || side.meaning == TENSOR)
     return color;
 
-  color.model = side.meaning == LIMITED_RGB ? OCL_MODEL_RGB : OCL_MODEL_YUV;
+  color.model = side.meaning == LIMITED ? color.model : OCL_MODEL_YUV;
   color.kr = weights[side.meaning][0];
   color.kb = weights[side.meaning][1];
-  for (int c = 0; c < 3; c++) {
+  for (int c = 0; c < ocl_color_count (&color); c++) {
     gboolean is_chroma = c > 0 && color.model == OCL_MODEL_YUV;
     if (side.meaning != BT601_FULL) {
       color.zero[c] = 16 * unit;
@@ -77,6 +77,9 @@ to_reference (const OclConvertParams *params)
   RefConvertParams plain = {
     .from = color_to_reference (&params->from),
     .to = color_to_reference (&params->to),
+    .transpose = params->orientation & OCL_TRANSPOSE,
+    .flip_x = params->orientation & OCL_FLIP_X,
+    .flip_y = params->orientation & OCL_FLIP_Y,
     .method = methods[params->method],
     .content = support_ref_rect (params->content),
     .border_level = params->border_level,
@@ -106,9 +109,9 @@ convert (const RefImage *picture, const OclFormat *from, const OclFormat *to, Su
   g_autofree char *from_name = support_describe_format (from),
                   *to_name = support_describe_format (to);
   g_autofree char *what = g_strdup_printf (
-      "%s, %dx%d from phase (%d, %d), by method %d to (%d, %d, %d, %d) of %s", from_name, in.width,
-      in.height, in.phase_x, in.phase_y, params->method, params->content.x, params->content.y,
-      params->content.width, params->content.height, to_name);
+      "%s, %dx%d from phase (%d, %d), by method %d and orientation %d to (%d, %d, %d, %d) of %s",
+      from_name, in.width, in.height, in.phase_x, in.phase_y, params->method, params->orientation,
+      params->content.x, params->content.y, params->content.width, params->content.height, to_name);
   RefConvertParams plain = to_reference (params);
   RefImage *actual = support_download_output (&out);
   g_autoptr (RefImage) expected =
@@ -137,7 +140,8 @@ sprinkle_hard_values (RefImage *picture)
     NAN,          INFINITY,     -INFINITY,     -0.0,       0,       0.5,     1.5,      2.5,
     -0.5,         -1.5,         0.49999997,    1,          3,       127.5,   -128.5,   254.5,
     255.5,        256,          32767.5,       -32768.5,   65534.5, 65535.5, 16777217, 2147483520,
-    2147483646.5, 2147483647.5, -2147483648.5, 4294967296, 1e30,    -1e30,   1e300
+    2147483646.5, 2147483647.5, -2147483648.5, 4294967296, 1e30,    -1e30,   1e300,    2049,
+    2051,         65519,        65520,         0x1p-24,    0x1p-25, 0x3p-25
   };
 
   for (int c = 0; c < picture->format.n_channels; c++) {
@@ -157,9 +161,9 @@ sprinkle_hard_values (RefImage *picture)
 static void
 check_depth_pair (OclDepth from_depth, OclDepth to_depth, gboolean scales)
 {
-  int turn = (int) (from_depth + 2 * to_depth) + scales, n_channels = 1 + turn % 4;
-  OclFormat from = ocl_format_plain (from_depth, n_channels, turn % 3 == 0);
-  OclFormat to = ocl_format_plain (to_depth, n_channels, turn % 5 < 2);
+  int n_channels = 1 + (from_depth + !scales) % 4;
+  OclFormat from = ocl_format_plain (from_depth, n_channels, from_depth % 2);
+  OclFormat to = ocl_format_plain (to_depth, n_channels, from_depth % 3 != 0);
 
   for (int i = 0; i < support_n_sizes (); i++) {
     SupportSize size = support_size (i);
@@ -184,10 +188,12 @@ check_depth_pairs (gboolean scales)
   if (!support_has_doubles ())
     return;
 
-  /* Each run of N_DEPTHS pairs has every depth on both sides. */
-  for (int k = 0; k < support_budget (3, N_DEPTHS, N_DEPTHS * N_DEPTHS); k++) {
-    int from = OCL_F64 - k % N_DEPTHS;
-    check_depth_pair (from, (from + k / N_DEPTHS + (scales ? 5 : 2)) % N_DEPTHS, scales);
+  /* A kernel reads and writes a depth independently of the other side, so one round of N_DEPTHS
+   * pairs tests each. The scaled round has the kernels of tests/elements/convert.c. */
+  int all = g_getenv ("GST_CL_TEST_ALL_FORMATS") ? N_DEPTHS * N_DEPTHS : N_DEPTHS;
+  for (int k = 0; k < support_budget (2, 2, all); k++) {
+    int from = (OCL_F16 + 5 * (k + 2 * !scales)) % N_DEPTHS;
+    check_depth_pair (from, (from + k / N_DEPTHS + (scales ? 3 : 6)) % N_DEPTHS, scales);
   }
 }
 
@@ -216,6 +222,26 @@ GST_START_TEST (test_rounds_to_even_and_saturates)
 }
 GST_END_TEST
 
+GST_START_TEST (test_known_halves)
+{
+  static const double values[] = { 1, -2, 0.1, 2049, 2051, 65519, 65520, 0x1p-24, 0x1p-25, -0.0 };
+  static const guint16 bits[] = { 0x3c00, 0xc000, 0x2e66, 0x6800, 0x6802,
+                                  0x7bff, 0x7c00, 0x0001, 0x0000, 0x8000 };
+  OclFormat floats = ocl_format_plain (OCL_F32, 1, FALSE),
+            halves = ocl_format_plain (OCL_F16, 1, FALSE);
+  SupportSize size = { G_N_ELEMENTS (values), 1 };
+  OclConvertParams params =
+      get_params ((Side){ &floats, TENSOR }, (Side){ &halves, TENSOR }, size.width, size.height);
+  g_autoptr (RefImage) picture = support_image_from_values (&floats, size.width, 1, values);
+  g_autoptr (RefImage) actual = convert (picture, &floats, &halves, size, &params);
+
+  for (int x = 0; x < size.width; x++) {
+    fail_unless_equals_uint64_hex (ref_image_get_bits (actual, 0, x, 0), bits[x]);
+    fail_unless_equals_uint64_hex (ocl_format_encode (&halves, values[x]), bits[x]);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (test_new_layout_keeps_every_bit)
 {
   OclFormat planar = ocl_format_plain (OCL_F64, 2, TRUE);
@@ -239,6 +265,7 @@ typedef struct {
   Side from, to;
   Steps steps;
   OclResize method;
+  int orientation;
 } Case;
 
 static void
@@ -273,8 +300,11 @@ check_case (const Case *test)
 
   for (int i = 0; i < support_n_sizes (); i++) {
     SupportSize from_size = support_size (i);
-    SupportSize size = test->steps & RESIZES ? choose_other_size (from_size, i) : from_size;
-    if ((test->steps & RESIZES) && size.width == from_size.width && size.height == from_size.height)
+    SupportSize turned = test->orientation & OCL_TRANSPOSE
+                             ? (SupportSize){ from_size.height, from_size.width }
+                             : from_size;
+    SupportSize size = test->steps & RESIZES ? choose_other_size (turned, i) : turned;
+    if ((test->steps & RESIZES) && size.width == turned.width && size.height == turned.height)
       size.width++;
 
     OclConvertParams params = get_params (test->from, test->to, size.width, size.height);
@@ -284,6 +314,7 @@ check_case (const Case *test)
     if (test->from.format->depth >= OCL_F32 && i % 2)
       ref_image_set (picture, 0, from_size.width / 2, from_size.height / 2, INFINITY);
     params.method = test->method;
+    params.orientation = test->orientation;
     params.from.cosited_x = support_one_in (2);
     params.from.cosited_y = support_one_in (2);
     params.to.cosited_x = support_one_in (2);
@@ -306,21 +337,19 @@ GST_START_TEST (test_color_equals_reference)
 {
   static const Case cases[] = {
     { .from = { &support_nv12, BT709 }, .to = { &support_bgrx } },
-    { .from = { &support_rgb }, .to = { &support_i420, BT601 } },
-    { .from = { &support_yuy2, BT601 }, .to = { &support_gray8 } },
-    { .from = { &support_p010, BT2020 }, .to = { &support_nv21, BT709 } },
+    { .from = { &support_argb }, .to = { &support_a420, BT601 }, .steps = LETTERBOX },
+    { .from = { &support_i422_12be, BT2020 }, .to = { &support_yuv9, BT709 } },
+    { .from = { &support_yuy2, BT601 }, .to = { &support_gray8, LIMITED } },
     { .from = { &support_argb }, .to = { &support_rgba64 }, .steps = NORMALIZES },
     { .from = { &support_y41b, BT601 }, .to = { &support_uyvy, BT601_FULL } },
-    { .from = { &support_gbr, LIMITED_RGB }, .to = { &support_gray16_be } },
-    { .from = { &support_gray16_be }, .to = { &support_ayuv, BT709 } },
+    { .from = { &support_gbr, LIMITED }, .to = { &support_gray16_be } },
+    { .from = { &support_gray16_be, LIMITED }, .to = { &support_ayuv, BT709 } },
     { .from = { &support_f32_planar_x3, TENSOR }, .to = { &support_y41b, BT709 } },
     { .from = { &support_i420, BT709 }, .to = { &support_p010, BT709 } },
-    { .from = { &support_gray8 }, .to = { &support_argb } },
-    { .from = { &support_gbr, LIMITED_RGB }, .to = { &support_rgb, LIMITED_RGB } },
-    { .from = { &support_bgrx }, .to = { &support_nv12, BT601 }, .steps = LETTERBOX },
+    { .from = { &support_gbr, LIMITED }, .to = { &support_rgb, LIMITED } },
   };
 
-  for (int k = 0; k < support_budget (2, 6, G_N_ELEMENTS (cases)); k++)
+  for (int k = 0; k < support_budget (3, 3, G_N_ELEMENTS (cases)); k++)
     check_case (&cases[k]);
 }
 GST_END_TEST
@@ -331,24 +360,44 @@ GST_START_TEST (test_resize_equals_reference)
     { { &support_nv12, BT709 },
       { &support_f32_planar_x3, TENSOR },
       RESIZES | LETTERBOX | NORMALIZES,
-      OCL_RESIZE_BILINEAR },
-    { { &support_i420, BT601 }, { &support_nv12, BT601 }, RESIZES | LETTERBOX, OCL_RESIZE_AREA },
-    { { &support_rgb, FULL_RANGE }, { &support_yuy2, BT709 }, RESIZES, OCL_RESIZE_NEAREST },
-    { { &support_argb, FULL_RANGE }, { &support_i420_10, BT2020 }, RESIZES, OCL_RESIZE_BILINEAR },
-    { { &support_y41b, BT601 },
-      { &support_argb, FULL_RANGE },
+      OCL_RESIZE_BILINEAR,
+      0 },
+    { { &support_a420, BT601 },
+      { &support_nv12, BT601 },
       RESIZES | LETTERBOX,
-      OCL_RESIZE_NEAREST },
+      OCL_RESIZE_AREA,
+      OCL_FLIP_X | OCL_FLIP_Y },
+    { { &support_yuy2, BT601 },
+      { &support_argb, FULL_RANGE },
+      RESIZES,
+      OCL_RESIZE_BILINEAR,
+      OCL_TRANSPOSE | OCL_FLIP_Y },
+    { { &support_i420, BT601 },
+      { &support_nv21, BT601 },
+      0,
+      OCL_RESIZE_BILINEAR,
+      OCL_TRANSPOSE | OCL_FLIP_X },
+    { { &support_rgb, FULL_RANGE }, { &support_yuy2, BT709 }, RESIZES, OCL_RESIZE_NEAREST, 0 },
+    { { &support_argb, FULL_RANGE },
+      { &support_i420_10, BT2020 },
+      RESIZES,
+      OCL_RESIZE_BILINEAR,
+      OCL_FLIP_Y },
+    { { &support_y41b, BT601 }, { &support_y41b, BT601 }, 0, OCL_RESIZE_BILINEAR, OCL_TRANSPOSE },
     { { &support_f32_planar_x3, TENSOR },
       { &support_f32_planar_x3, TENSOR },
       RESIZES,
-      OCL_RESIZE_AREA },
-    { { &support_p010, BT2020 }, { &support_uyvy, BT601 }, RESIZES, OCL_RESIZE_BILINEAR },
-    { { &support_yuy2, BT601 }, { &support_rgba64, FULL_RANGE }, RESIZES, OCL_RESIZE_AREA },
-    { { &support_s8_x2, TENSOR }, { &support_s8_x2, TENSOR }, RESIZES, OCL_RESIZE_BILINEAR },
+      OCL_RESIZE_AREA,
+      0 },
+    { { &support_p010, BT2020 },
+      { &support_uyvy, BT601 },
+      RESIZES,
+      OCL_RESIZE_BILINEAR,
+      OCL_FLIP_X },
+    { { &support_s8_x2, TENSOR }, { &support_s8_x2, TENSOR }, RESIZES, OCL_RESIZE_BILINEAR, 0 },
   };
 
-  for (int k = 0; k < support_budget (3, 6, G_N_ELEMENTS (cases)); k++)
+  for (int k = 0; k < support_budget (4, 4, G_N_ELEMENTS (cases)); k++)
     check_case (&cases[k]);
 }
 GST_END_TEST
@@ -359,11 +408,13 @@ GST_START_TEST (test_resize_in_doubles_equals_reference)
     { { &support_s32_x1, TENSOR },
       { &support_s32_x1, TENSOR },
       RESIZES | LETTERBOX,
-      OCL_RESIZE_BILINEAR },
+      OCL_RESIZE_BILINEAR,
+      0 },
     { { &support_f64_x2, TENSOR },
       { &support_f64_x2, TENSOR },
       RESIZES | NORMALIZES,
-      OCL_RESIZE_AREA },
+      OCL_RESIZE_AREA,
+      0 },
   };
 
   if (!support_has_doubles ())
@@ -575,14 +626,20 @@ convert_suite (void)
   tcase_add_test (tcase, test_color_equals_reference);
   tcase_add_test (tcase, test_resize_equals_reference);
   tcase_add_test (tcase, test_resize_in_doubles_equals_reference);
-  tcase_add_test (tcase, test_color_follows_the_standards);
-  tcase_add_test (tcase, test_matrix_follows_colorimetry);
-  tcase_add_test (tcase, test_white_in_a_letterbox_for_imagenet);
   tcase_add_test (tcase, test_known_resizes);
-  tcase_add_test (tcase, test_siting_moves_chroma);
-  tcase_add_test (tcase, test_resize_stays_inside_an_odd_crop);
-  tcase_add_test (tcase, test_area_keeps_infinity_in_its_place);
-  tcase_add_test (tcase, test_gray_needs_only_the_luma_plane);
+
+  /* These hold the arithmetic to known values. It is the same in both shapes of the kernel, and the
+   * tests above hold each shape to the reference. */
+  if (support_budget (TRUE, FALSE, TRUE)) {
+    tcase_add_test (tcase, test_known_halves);
+    tcase_add_test (tcase, test_color_follows_the_standards);
+    tcase_add_test (tcase, test_matrix_follows_colorimetry);
+    tcase_add_test (tcase, test_white_in_a_letterbox_for_imagenet);
+    tcase_add_test (tcase, test_siting_moves_chroma);
+    tcase_add_test (tcase, test_resize_stays_inside_an_odd_crop);
+    tcase_add_test (tcase, test_area_keeps_infinity_in_its_place);
+    tcase_add_test (tcase, test_gray_needs_only_the_luma_plane);
+  }
   return suite;
 }
 

@@ -1,0 +1,45 @@
+/* Works out what clconvert does to a frame, from its properties and the caps of its two sides. */
+#pragma once
+
+#include "gst/base/gstclproperties.h"
+#include "gst/cl/gstclframeinfo-private.h"
+#include "opencl/geometry/mapping.h"
+#include "opencl/ops/convert.h"
+
+typedef enum { GST_CL_CHANNEL_ORDER_RGB, GST_CL_CHANNEL_ORDER_BGR } GstClChannelOrder;
+
+typedef struct {
+  GstClList roi;
+  GstVideoOrientationMethod direction;
+  OclResize method;
+  gboolean add_borders;
+  double border_value;
+  GstClChannelOrder channel_order;
+  gboolean normalize;
+  double scale, offset;
+  GstClList mean, std;
+} GstClConvertSettings;
+
+typedef struct {
+  const GstClConvertSettings *settings;
+  const GstClFrameInfo *in, *out;
+  const OclImage *picture; /* The input's visible picture. */
+  int orientation;         /* As in OclConvertParams. */
+
+  /* The results. */
+  OclRect roi;
+  OclConvertParams params;
+} GstClConvertPlan;
+
+/* Fills in the results. Fails if the settings do not fit the frames. */
+gboolean gst_cl_convert_plan_make (GstClConvertPlan *plan, GError **error);
+
+/* Whether the output would be the same bytes as the picture. */
+gboolean gst_cl_convert_plan_changes_nothing (const GstClConvertPlan *plan);
+
+/* Where the picture's points lie in the output. */
+OclMapping gst_cl_convert_plan_get_mapping (const GstClConvertPlan *plan);
+
+/* Gives an @image with this @info its channels in the order R, G, B. */
+void gst_cl_convert_plan_order_channels (const GstClConvertPlan *plan, const GstClFrameInfo *info,
+                                         OclImage *image);

@@ -1,0 +1,13 @@
+/* Converts interlaced frames. Where chroma is subsampled vertically, its rows alternate between the
+ * two fields as those of luma do, so each field has to be converted as a picture of its own. */
+#pragma once
+
+#include "opencl/ops/convert.h"
+
+/* Converts the part @roi of @in, field by field if the rows stay rows and keep their number, and
+ * otherwise as ocl_convert() does.
+ *
+ * @in starts on a chroma row of the top field, and so does the content in @out. Each plane of @out
+ * has room for an even number of chroma rows. */
+gboolean ocl_convert_fields (OclQueue *queue, const OclImage *in, OclRect roi, const OclImage *out,
+                             const OclConvertParams *params, GError **error);
