@@ -25,7 +25,7 @@ gst_cl_class_add_pad (gpointer element_class, const char *name, GstPadDirection 
       element_class, gst_pad_template_new_with_gtype (name, direction, presence, full, pad_type));
 }
 
-/* Takes a list of dimensions apart, and keeps the order. */
+/* Gives each entry in a list of dimensions a structure of its own, in the same order. */
 static GstCaps *
 separate_dimensions (const GstCaps *caps)
 {
@@ -60,7 +60,8 @@ gst_cl_caps_to_plain (const GstCaps *caps)
   return plain;
 }
 
-/* Whatever one side says by its dimensions, the other may say by the four fields. */
+/* Adds the four fields that a tensor's dimensions imply, so that caps in either spelling intersect.
+ */
 static gboolean
 reconcile_tensor (GstCapsFeatures *features, GstStructure *structure, gpointer unused)
 {
@@ -113,6 +114,17 @@ gst_cl_caps_negotiate (GstPad *pad, const GstCaps *candidates)
       return g_steal_pointer (&caps);
   }
   return NULL;
+}
+
+gboolean
+gst_cl_caps_check_spelling (const GstCaps *caps, GError **error)
+{
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    const GstStructure *structure = gst_caps_get_structure (caps, i);
+    if (gst_cl_is_tensor (structure) && !gst_cl_tensor_check_spelling (structure, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 gboolean

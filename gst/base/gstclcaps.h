@@ -40,6 +40,10 @@ GstCaps *gst_cl_caps_finish (const GstCaps *choice, GstCaps *allowed);
 /* The first of the plain @candidates that @pad's peer takes, fixed and complete; or NULL. */
 GstCaps *gst_cl_caps_negotiate (GstPad *pad, const GstCaps *candidates);
 
+/* Fails, naming the field to use, if the @caps of a peer that refused ours say type or dimension.
+ */
+gboolean gst_cl_caps_check_spelling (const GstCaps *caps, GError **error);
+
 /* Answers a caps query with @plain, or an accept-caps query by it. */
 gboolean gst_cl_caps_answer (GstQuery *query, const GstCaps *plain);
 

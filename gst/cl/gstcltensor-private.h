@@ -18,7 +18,7 @@ gboolean gst_cl_tensor_type_from_name (const char *name, OclDepth *depth);
  * descriptions disagree or nothing is left. */
 GstStructure *gst_cl_tensor_normalize (const GstStructure *structure);
 
-/* Fails if the fixed @structure relies on type or dimension, the fields of NNStreamer's older
+/* Fails if @structure relies on type or dimension, the fields of NNStreamer's older
  * other/tensor. Negotiation carries them along without heeding them. */
 gboolean gst_cl_tensor_check_spelling (const GstStructure *structure, GError **error);
 
