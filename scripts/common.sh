@@ -5,8 +5,19 @@ build_packages=(gcc libc6-dev meson ninja-build pkgconf libgstreamer1.0-dev
   libgstreamer-plugins-base1.0-dev ocl-icd-opencl-dev libyaml-dev)
 run_packages=(pocl-opencl-icd gstreamer1.0-tools gstreamer1.0-plugins-base
   gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-libav)
+introspection_packages=(gobject-introspection libgirepository1.0-dev)
 test_packages=(g++ git oclgrind gstreamer1.0-plugins-ugly python3-gi python3-numpy
-  gir1.2-gstreamer-1.0 gir1.2-gst-plugins-base-1.0)
+  gir1.2-gstreamer-1.0 gir1.2-gst-plugins-base-1.0 "${introspection_packages[@]}")
+
+# as_root COMMAND...
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# is_installed PACKAGE
+is_installed() {
+  [[ $(dpkg-query -W -f '${db:Status-Status} ' "$1" 2>/dev/null) =~ (^| )installed ]]
+}
 
 # install_missing PACKAGE...: needs root only if one of them is missing.
 install_missing() {
@@ -15,21 +26,28 @@ install_missing() {
     return
   fi
 
-  local package missing=() as_root=()
+  local package missing=()
   for package; do
-    [[ $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>/dev/null) =~ (^| )installed ]] ||
-      missing+=("$package")
+    is_installed "$package" || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
 
   echo "Installing ${missing[*]}"
-  ((EUID == 0)) || as_root=(sudo)
-  if ! "${as_root[@]}" apt-get update -qq ||
-    ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  if ! as_root apt-get update -qq ||
+    ! as_root env DEBIAN_FRONTEND=noninteractive \
       apt-get install -qq --no-install-recommends "${missing[@]}"; then
     echo "Packages are missing. As root, run: apt-get install ${missing[*]}" >&2
     return 1
   fi
+}
+
+# install_from_conda PREFIX PACKAGE...: makes a new environment of conda-forge's packages.
+install_from_conda() {
+  if ! command -v micromamba >/dev/null; then
+    echo "This needs micromamba on the PATH, to install ${*:2} from conda-forge." >&2
+    return 1
+  fi
+  micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$@"
 }
 
 # configure FOLDER [OPTION...]: makes a build folder, or brings one up to date.

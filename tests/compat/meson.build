@@ -17,4 +17,5 @@ test('compat', import('python').find_installation(),
   suite: 'compat', env: plugin_env, depends: gstcl_plugin, timeout: test_timeout)
 
 test('released-metas', executable('metas', 'metas.c', dependencies: [released_dep, gst_check_dep]),
-  args: files(recording / 'outputs' / 'metas.txt'), suite: 'compat', env: no_plugins_env)
+  args: files(recording / 'outputs' / 'metas.txt'), suite: ['compat', 'metas'],
+  env: no_plugins_env)

@@ -25,7 +25,8 @@ foreach name : kernel_tests
 
   foreach suffix, paths_env : {'': {}, '-gpu-paths': gpu_paths_env}
     env = no_plugins_env + paths_env
-    test(name + suffix, program, suite: 'kernels', env: env, timeout: test_timeout)
+    test(name + suffix, program, suite: suffix == '' ? 'kernels' : ['kernels', 'gpu-paths'],
+      env: env, timeout: test_timeout)
 
     # Oclgrind exits with 0 whatever it finds, so the fixture reads its log after each test.
     if oclgrind.found()

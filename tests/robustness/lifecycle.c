@@ -229,7 +229,7 @@ GST_START_TEST (a_frame_sees_one_whole_setting)
     g_autoptr (GstStructure) stats = NULL;
     g_object_set_property (element, scenario->property, i % 2 ? &first : &second);
     g_object_get (element, "stats", &stats, NULL);
-    g_thread_yield ();
+    g_usleep (support_random_int (0, 200));
   }
   watch_stop (rig_get_watch (rig));
   rig_assert_all_right (rig, count_rounds (300), scenario->name);
