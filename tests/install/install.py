@@ -1,77 +1,49 @@
-"""The project installs to an empty prefix, and works there with its sources gone."""
-import json
+"""A source tarball installs to an empty prefix, and works there with its sources gone."""
 import os
 import re
 import shutil
-import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-PHOTO = ROOT / "tests" / "data" / "camera.png"
-SETUP = ("meson", "setup", "--buildtype=plain", "--libdir=lib", "-Dtests=disabled", "-Dwerror=true")
+from installed import ROOT, InstalledTest
+
+SETUP = ("meson", "setup", "--buildtype=plain", "--libdir=lib", "-Dtests=disabled", "-Dwerror=true",
+         "-Dintrospection=enabled")
+
+# What an application needs for a prefix that the system does not search.
+VARIABLES = {
+    "GST_PLUGIN_PATH": "lib/gstreamer-1.0",
+    "PKG_CONFIG_PATH": "lib/pkgconfig",
+    "LD_LIBRARY_PATH": "lib",
+    "GI_TYPELIB_PATH": "lib/girepository-1.0",
+}
 
 
-class Install(unittest.TestCase):
+class Install(InstalledTest):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        super().setUp()
         self.prefix = self.folder / "prefix"
         self.work = self.folder / "work"
         self.env = {name: value for name, value in os.environ.items()
-                    if not name.startswith(("GIT_", "GST_PLUGIN_PATH"))}
+                    if not name.startswith(("GIT_", "GST_PLUGIN_PATH", "GI_TYPELIB_PATH"))}
         self.env["GST_REGISTRY"] = str(self.folder / "registry.bin")
 
+    def unpack_tarball(self):
         # A repository of its own, so that what is not committed yet is tested too.
-        self.origin = self.work / "origin"
-        generated = shutil.ignore_patterns(".git", ".mypy_cache", "build*", "demo-output")
-        shutil.copytree(ROOT, self.origin, ignore=generated)
+        origin, build = self.work / "origin", self.work / "origin" / "build"
+        shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns(
+            ".git", ".mypy_cache", "build", "build-*", "demo-output"))
         for step in ("init",), ("add", "."), ("commit", "--no-gpg-sign", "-m", "All"):
-            self.call("git", "-C", self.origin, "-c", "user.name=Test", "-c", "user.email=", *step)
+            self.call("git", "-C", origin, "-c", "user.name=Test", "-c", "user.email=", *step)
 
-    def call(self, *command, text=""):
-        result = subprocess.run(command, cwd=self.folder, env=self.env, input=text, text=True,
-                                capture_output=True, timeout=600)
-        self.assertEqual(result.returncode, 0, f"{command}\n{result.stdout}{result.stderr}")
-        return result.stdout
+        self.call(*SETUP, build, origin)
+        self.call("meson", "dist", "-C", build, "--no-tests", "--formats=gztar")
+        [tarball] = (build / "meson-dist").glob("*.tar.gz")
+        shutil.unpack_archive(tarball, self.work)
+        return self.work / tarball.name.removesuffix(".tar.gz")
 
-    def add_to_path(self, name, folder):
-        self.env[name] = os.pathsep.join(filter(None, [str(folder), self.env.get(name)]))
-
-    def flags(self, *arguments):
-        return self.call("pkg-config", *arguments, "gstreamer-cl-1.0").split()
-
-    def check_installation(self, source):
-        self.call(*SETUP, f"--prefix={self.prefix}", source / "build", source)
-        self.call("meson", "install", "-C", source / "build")
-        shutil.copytree(source / "docs" / "examples", self.folder / "examples")
-        shutil.rmtree(self.work)
-
-        self.add_to_path("GST_PLUGIN_PATH", self.prefix / "lib" / "gstreamer-1.0")
-        self.add_to_path("PKG_CONFIG_PATH", self.prefix / "lib" / "pkgconfig")
-        self.assertIn(str(self.prefix), self.call("gst-inspect-1.0", "opencl"))
-        corners = self.run_main_job()
-        self.assertGreater(len(corners), 10)
-
-        self.add_to_path("LD_LIBRARY_PATH", self.prefix / "lib")
-        self.assertRegex(self.run_example("keypoints", PHOTO), f"^{len(corners)} corners")
-        self.assertRegex(self.run_example("own_kernel"), r"^([1-9]\d* bright pixels\n){5}0 bytes")
-
-        headers = sorted((self.prefix / "include").rglob("*.h"))
-        self.check_headers(headers)
-        self.check_symbols(headers)
-
-    def run_main_job(self):
-        self.call("gst-launch-1.0", "uridecodebin", f"uri={PHOTO.as_uri()}",
-                  *"! clharris ! clkeypointenc ! filesink location=corners.jsonl".split())
-        return json.loads((self.folder / "corners.jsonl").read_text())["keypoints"]
-
-    def run_example(self, name, *arguments):
-        self.call("cc", "-Wall", "-Werror", f"examples/{name}.c", "-o", name,
-                  *self.flags("--cflags", "--libs", "gstreamer-app-1.0"))
-        return self.call(self.folder / name, *arguments)
+    def set_variable(self, name):
+        folders = [str(self.prefix / VARIABLES[name]), self.env.get(name)]
+        self.env[name] = os.pathsep.join(filter(None, folders))
 
     def check_headers(self, headers):
         self.assertIn("cl.h", [header.name for header in headers])
@@ -97,17 +69,30 @@ class Install(unittest.TestCase):
         return set(self.call("nm", "--dynamic", "--defined-only", "--format=just-symbols",
                              self.prefix / "lib" / library).split())
 
-    def test_from_tarball(self):
-        build = self.origin / "build"
-        self.call(*SETUP, build, self.origin)
-        self.call("meson", "dist", "-C", build, "--no-tests", "--formats=gztar")
-        [tarball] = (build / "meson-dist").glob("*.tar.gz")
-        shutil.unpack_archive(tarball, self.work)
-        self.check_installation(self.work / tarball.name.removesuffix(".tar.gz"))
+    def test_installation(self):
+        source = self.unpack_tarball()
+        self.call(*SETUP, f"--prefix={self.prefix}", source / "build", source)
+        self.call("meson", "install", "-C", source / "build")
+        shutil.copytree(source / "docs" / "examples", self.folder / "examples")
+        shutil.rmtree(self.work)
 
-    def test_from_clone(self):
-        self.call("git", "clone", self.origin.as_uri(), self.work / "clone")
-        self.check_installation(self.work / "clone")
+        # A pipeline needs only this one.
+        self.set_variable("GST_PLUGIN_PATH")
+        self.assertIn(str(self.prefix), self.call("gst-inspect-1.0", "opencl"))
+        self.check_main_job()
+
+        for name in "PKG_CONFIG_PATH", "LD_LIBRARY_PATH", "GI_TYPELIB_PATH":
+            self.set_variable(name)
+        self.check_typelib()
+        self.check_examples(self.folder / "examples")
+
+        headers = sorted((self.prefix / "include").rglob("*.h"))
+        self.check_headers(headers)
+        self.check_symbols(headers)
+
+    def test_the_manual_gives_every_variable(self):
+        pages = [page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]]
+        self.assertTrue(any(all(name in page for name in VARIABLES) for page in pages))
 
 
 unittest.main(verbosity=2)

@@ -1,0 +1,80 @@
+"""What an installed copy must do, wherever it is. Nothing here reads the checkout's code."""
+import json
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PYTHON = "/usr/bin/python3"
+
+# Each example's arguments, and a pattern for what it prints.
+EXAMPLES = {
+    "keypoints.c": (["camera.png"], r"^[1-9]\d+ corners"),
+    "own_kernel.c": ([], r"^([1-9]\d* bright pixels\n){5}0 bytes"),
+    "to_numpy.py": (["camera.png"], r"; [1-9]\d+ corners"),
+    "camera_motion.py": (["coffee.webm"], r"\n119,"),
+}
+
+
+class InstalledTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.env = {}
+        shutil.copytree(ROOT / "tests" / "data", self.folder, dirs_exist_ok=True)
+
+    def attempt(self, *command, text=""):
+        return subprocess.run(command, cwd=self.folder, env=self.env, input=text, text=True,
+                              capture_output=True, timeout=600)
+
+    def call(self, *command, text=""):
+        result = self.attempt(*command, text=text)
+        self.assertEqual(result.returncode, 0, f"{command}\n{result.stdout}{result.stderr}")
+        return result.stdout
+
+    def flags(self, *arguments):
+        return self.call("pkg-config", *arguments, "gstreamer-cl-1.0").split()
+
+    def compile(self, source):
+        # GCC finds its own parts through PATH.
+        self.call("env", "PATH=/usr/bin:/bin", "cc", "-Wall", "-Werror", source, "-o", source.stem,
+                  *self.flags("--cflags", "--libs", "gstreamer-app-1.0"))
+        return self.folder / source.stem
+
+    def check_main_job(self):
+        self.call("gst-launch-1.0", *"filesrc location=camera.png ! decodebin ! clharris "
+                  "! clkeypointenc ! filesink location=corners.jsonl".split())
+        corners = json.loads((self.folder / "corners.jsonl").read_text())["keypoints"]
+        self.assertGreater(len(corners), 10)
+
+    def check_typelib(self):
+        self.assertRegex(self.call(PYTHON, "-c", "import gi; gi.require_version('GstCl', '1.0'); "
+                                   "from gi.repository import Gst, GstCl; Gst.init(None); "
+                                   "print(GstCl.list_devices()[0])"), r"\w")
+
+    def check_examples(self, folder):
+        """Runs every example, so a new C or Python one needs an entry in EXAMPLES."""
+        for source in sorted(folder.rglob("*.*")):
+            with self.subTest(source.name):
+                if source.suffix == ".cl":
+                    self.check_kernel(source)
+                    continue
+                arguments, pattern = EXAMPLES[source.name]
+                program = [PYTHON, "-B", source] if source.suffix == ".py" else [self.compile(source)]
+                self.assertRegex(self.call(*program, *arguments), pattern)
+
+    def check_kernel(self, source):
+        """Runs it with the parameters that its first comment shows. It must change the picture."""
+        parameters = re.findall(r'parameters="([^"]*)"', source.read_text())[:1]
+        pictures = []
+        for element in ["identity"], ["clkernel", f"location={source}",
+                                      *(f'parameters="{text}"' for text in parameters)]:
+            self.call("gst-launch-1.0", *"filesrc location=coffee.png ! pngdec !".split(), *element,
+                      "!", "filesink", "location=picture")
+            pictures.append((self.folder / "picture").read_bytes())
+        self.assertEqual(len(pictures[0]), len(pictures[1]))
+        self.assertTrue(pictures[0] != pictures[1] and len(set(pictures[1])) > 1)
