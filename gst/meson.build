@@ -60,6 +60,7 @@ gstcl_sources = files(
   'elements/gstclorientation.c',
   'elements/gstclpyramid.c',
   'elements/gstclsplit.c',
+  'elements/gstclstabilize.c',
   'elements/gstcltrack.c',
   'elements/gstcltrackrequests.c',
   'elements/gstclundistort.c',

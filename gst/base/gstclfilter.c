@@ -93,13 +93,19 @@ gst_cl_filter_set_caps (GstBaseTransform *trans, GstCaps *in, GstCaps *out)
 }
 
 static gboolean
+passes_frames_on (GstClFilter *self)
+{
+  GstClFilterClass *klass = GET_CLASS (self);
+  return klass->is_passthrough ? klass->is_passthrough (self) : klass->annotates;
+}
+
+static gboolean
 gst_cl_filter_propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
 {
-  GstClFilterClass *klass = GET_CLASS (trans);
-  gboolean passes_on =
-      klass->annotates || (klass->is_passthrough && klass->is_passthrough (GST_CL_FILTER (trans)));
+  GstClFilter *self = GST_CL_FILTER (trans);
 
-  return gst_cl_element_propose_allocation (trans, query, passes_on ? trans->srcpad : NULL);
+  return gst_cl_element_propose_allocation (trans, query,
+                                            passes_frames_on (self) ? trans->srcpad : NULL);
 }
 
 /* Analyses the frame that is @arriving and processes the one that is @due. Either may be NULL. Both
@@ -131,7 +137,8 @@ run (GstClFilter *self, GstBuffer **in, GstBuffer **out, GError **error)
   if (!gst_cl_frame_open (&frame, context, &self->in_info, *in, error))
     return FALSE;
   if (klass->annotates) {
-    if (uploads && !gst_cl_buffer_upload (in, context, GST_ELEMENT (self), error))
+    if (uploads && passes_frames_on (self) &&
+        !gst_cl_buffer_upload (in, context, GST_ELEMENT (self), error))
       return FALSE;
     frame.buffer = *in = gst_buffer_make_writable (*in);
   }

@@ -33,7 +33,8 @@ typedef struct {
 typedef struct {
   GstBaseTransformClass parent_class;
 
-  /* The element passes each input on, and gets it writable so that it can add metas. */
+  /* The element gets each input writable, so that it can add metas. It passes the input on, unless
+   * it has an is_passthrough() that says otherwise. */
   gboolean annotates;
   /* It moves every frame to the device, and prefers to say so in its caps. */
   gboolean uploads;

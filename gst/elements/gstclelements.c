@@ -29,6 +29,7 @@ gst_cl_register_elements (GstPlugin *plugin)
   ok &= REGISTER (clorb);
   ok &= REGISTER (clpyramid);
   ok &= REGISTER (clsplit);
+  ok &= REGISTER (clstabilize);
   ok &= REGISTER (cltrack);
   ok &= REGISTER (clundistort);
   ok &= REGISTER (clupload);

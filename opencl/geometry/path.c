@@ -7,16 +7,16 @@
 
 #define N OCL_CORNER_VALUES
 /* Beyond the frames that are known, the plan goes on over this many predicted ones. */
-#define PREDICTED_FRAMES 12
+#define PREDICTED_FRAMES 16
 /* A predicted step returns from the last step to the trend, an average of the steps so far. */
-#define TREND_RATE 0.1
-#define MOMENTUM 0.7
-#define SWING 0.0
-#define SPRING 0.0
+#define TREND_RATE 0.04
+#define MOMENTUM 0.75
 /* A prediction is uncertain, so each predicted frame has a smaller share of the margin. */
 #define MARGIN_DECAY 0.95
 /* A locked view that has been out of reach for this many frames is given up for the nearest. */
 #define LOCK_PATIENCE 30
+
+G_STATIC_ASSERT (OCL_PATH_MAX_LOOKAHEAD + 1 + PREDICTED_FRAMES <= OCL_SMOOTHING_MAX_FRAMES);
 
 typedef struct {
   gboolean is_cut;
@@ -30,7 +30,7 @@ typedef struct {
   OclCorners offsets;
 
   /* For the smooth mode. */
-  OclCorners velocity, trend, step, shake;
+  OclCorners velocity, trend;
   OclSmoothingPlan plan; /* It starts with the next frame. */
 
   /* For the lock mode: the offsets of the locked view, which may lie outside the frame. */
@@ -115,19 +115,37 @@ get_step (const Window *window, const OclCorners *offsets, const OclMatrix *moti
   return step;
 }
 
-/* A motion that throws a corner far out of the picture leaves nothing to hold on to. */
+/* A motion that throws a corner far out of the picture, or to the horizon, leaves nothing to hold
+ * on to. */
 static gboolean
 is_cut (const Window *window, const Frame *frame)
 {
   OclCorners step = get_step (window, &(OclCorners){ { 0 } }, &frame->motion);
+  const double *m = frame->motion.m, *corners = window->centred.v;
   gboolean is_near = TRUE;
 
-  for (int k = 0; k < N; k++)
-    is_near &= fabs (step.v[k]) < window->half_size.x + window->half_size.y;
+  for (int k = 0; k < N; k += 2) {
+    double depth = (m[6] * corners[k] + m[7] * corners[k + 1] + m[8]) / m[8];
+
+    is_near &= fabs (step.v[k]) + fabs (step.v[k + 1]) < window->half_size.x + window->half_size.y;
+    is_near &= depth > 0.5;
+  }
   return frame->is_cut || !is_near;
 }
 
-typedef struct { OclCorners trend, step, before, shake; } History;
+/* Adds the predicted frames after the last known one. */
+static void
+predict (OclSmoothingProblem *problem, const OclCorners *trend)
+{
+  for (int end = problem->count + PREDICTED_FRAMES; problem->count < end; problem->count++) {
+    int i = problem->count;
+
+    for (int k = 0; k < N; k++) {
+      problem->steps[i].v[k] = trend->v[k] + MOMENTUM * (problem->steps[i - 1].v[k] - trend->v[k]);
+      problem->margins[i].v[k] = MARGIN_DECAY * problem->margins[i - 1].v[k];
+    }
+  }
+}
 
 static void
 plan_smooth (const GArray *frames, const Window *window, State *state)
@@ -138,40 +156,26 @@ plan_smooth (const GArray *frames, const Window *window, State *state)
                                   .past_offsets = state->offsets,
                                   .past_velocity = state->velocity };
   OclSmoothingPlan *plan = &state->plan;
-  int known = MIN ((int) frames->len, OCL_SMOOTHING_MAX_FRAMES - (int) PREDICTED_FRAMES), n;
-  OclCorners trend = state->trend, last = state->step, before = last, shake = state->shake;
+  int known = MIN ((int) frames->len, OCL_PATH_MAX_LOOKAHEAD + 1);
+  OclCorners trend = state->trend;
 
-  for (n = 0; n < known; n++) {
-    const Frame *frame = &g_array_index (frames, Frame, n);
+  for (int i = 0; i < known; i++) {
+    const Frame *frame = &g_array_index (frames, Frame, i);
+    const OclCorners *before = i > 0 ? &plan->offsets[i - 1] : &state->offsets;
 
-    if (n > 0 && is_cut (window, frame))
+    if (i > 0 && is_cut (window, frame))
       break;
-    if (n > 0 || state->exists)
-      problem.steps[n] = get_step (window, n > 0 ? &plan->offsets[n - 1] : &state->offsets, &frame->motion);
-    problem.margins[n] = window->margins;
-    before = last;
-    last = problem.steps[n];
-    for (int k = 0; k < N; k++) {
-      trend.v[k] += TREND_RATE * (last.v[k] - trend.v[k]);
-      shake.v[k] = 0.9 * shake.v[k] + last.v[k] - trend.v[k];
-    }
-    if (n == 0) {
+    if (i > 0 || state->exists)
+      problem.steps[i] = get_step (window, before, &frame->motion);
+    problem.margins[i] = window->margins;
+    problem.count++;
+    for (int k = 0; k < N; k++)
+      trend.v[k] += TREND_RATE * (problem.steps[i].v[k] - trend.v[k]);
+    if (i == 0)
       state->trend = trend;
-      state->step = last;
-      state->shake = shake;
-    }
   }
-  for (problem.count = n; n == known && problem.count < known + (int) PREDICTED_FRAMES; problem.count++) {
-    int i = problem.count;
-
-    for (int k = 0; k < N; k++) {
-      double next = trend.v[k] + MOMENTUM * (last.v[k] - trend.v[k]) + SWING * (last.v[k] - before.v[k]) - SPRING * shake.v[k];
-      before.v[k] = last.v[k];
-      problem.steps[i].v[k] = last.v[k] = next;
-      shake.v[k] = 0.9 * shake.v[k] + next - trend.v[k];
-      problem.margins[i].v[k] = MARGIN_DECAY * problem.margins[i - 1].v[k];
-    }
-  }
+  if (problem.count == known)
+    predict (&problem, &trend);
   ocl_smoothing_solve (&problem, plan);
 
   for (int k = 0; k < N; k++) {
@@ -216,14 +220,17 @@ confine (const Window *window, OclCorners *offsets)
 static void
 plan_lock (const Frame *frame, const Window *window, State *state)
 {
-  State next = { .anchor = state->anchor };
+  OclCorners step = get_step (window, &state->anchor, &frame->motion);
+  State next = { 0 };
+  gboolean is_near = TRUE;
 
-  if (state->exists) {
-    OclCorners step = get_step (window, &state->anchor, &frame->motion);
-
-    for (int k = 0; k < N; k++)
-      next.anchor.v[k] += isfinite (step.v[k]) ? step.v[k] : 0;
+  for (int k = 0; state->exists && k < N; k++) {
+    next.anchor.v[k] = state->anchor.v[k] + step.v[k];
+    is_near &= fabs (next.anchor.v[k]) < window->half_size.x + window->half_size.y;
   }
+  /* The motion says little about a view that lies wholly outside the frame. */
+  if (!is_near)
+    next.anchor = state->offsets;
   next.offsets = next.anchor;
   if (!confine (window, &next.offsets))
     next.frames_out_of_reach = MIN (state->frames_out_of_reach + 1, LOCK_PATIENCE);

@@ -5,6 +5,9 @@
 
 #include "opencl/geometry/matrix.h"
 
+/* Frames that are further ahead than this have no influence. */
+#define OCL_PATH_MAX_LOOKAHEAD 60
+
 typedef enum { OCL_PATH_SMOOTH, OCL_PATH_LOCK } OclPathMode;
 
 typedef struct {

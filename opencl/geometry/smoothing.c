@@ -7,22 +7,18 @@
 
 #define N OCL_CORNER_VALUES
 #define MAX_FRAMES OCL_SMOOTHING_MAX_FRAMES
-#define MAX_ITERATIONS 60
-#define TOLERANCE 0.002
-#define PENALTY 0.03
+/* Each plan starts from that of the frame before, so it needs few iterations. */
+#define ITERATIONS 24
+/* ADMM's own parameters, which change only how fast it converges. */
+#define PENALTY 0.01
 #define RELAXATION 1.7
 
-#define SHIFT_PULL 0.0003
-#define TURN_PULL 0.001
-#define ZOOM_PULL 0.01
-#define SHAPE_PULL 0.01
-#define OTHER_WEIGHT 0.5
+/* What an offset costs in each mode, beside an acceleration of the same size. It draws the window
+ * back to the centre. The modes that distort the picture are held much more firmly. */
+static const double pulls[N] = { 0.0001, 0.0001, 0.0005, 0.02, 0.03, 0.03, 0.03, 0.03 };
 
-typedef struct {
-  double weight, pull;
-} Mode;
-
-/* Orthonormal: two shifts, a rotation, a zoom, a stretch, a shear and two keystones. */
+/* The modes are two shifts, a rotation, a zoom, a stretch, a shear and two keystones. They are
+ * orthonormal, so the inverse is the transpose. */
 static void
 get_modes (double half_width, double half_height, OclCorners modes[N], OclCorners inverse[N])
 {
@@ -31,9 +27,10 @@ get_modes (double half_width, double half_height, OclCorners modes[N], OclCorner
 
   for (int corner = 0; corner < 4; corner++) {
     double x = corner % 2 ? 1 : -1, y = corner < 2 ? -1 : 1;
-    double moves[N][2] = { { 0.5, 0 },        { 0, 0.5 },       { -y * h, x * w },
-                           { x * w, y * h },  { x * h, -y * w }, { y * w, x * h },
-                           { x * y / 2, 0 }, { 0, x * y / 2 } };
+    double moves[N][2] = {
+      { 0.5, 0 },        { 0, 0.5 },       { -y * h, x * w }, { x * w, y * h },
+      { x * h, -y * w }, { y * w, x * h }, { x * y / 2, 0 },  { 0, x * y / 2 }
+    };
 
     for (int m = 0; m < N; m++) {
       for (int axis = 0; axis < 2; axis++)
@@ -65,27 +62,25 @@ typedef struct {
 /* Adds the square of offset[i] - 2 offset[i - 1] + offset[i - 2] - @target, in which the offsets
  * before the first are taken as zeros. */
 static void
-add_acceleration (Row *rows, int i, int m, double weight, double target)
+add_acceleration (Row *rows, int i, int m, double target)
 {
   static const double factors[] = { 1, -2, 1 };
 
   for (int back = 0; back <= MIN (i, 2); back++) {
     Row *row = &rows[i - back];
 
-    row->diagonal.v[m] += weight * factors[back] * factors[back];
-    row->right_side.v[m] += weight * factors[back] * target;
+    row->diagonal.v[m] += factors[back] * factors[back];
+    row->right_side.v[m] += factors[back] * target;
     if (back < MIN (i, 2))
-      row->left.v[m] += weight * factors[back] * factors[back + 1];
+      row->left.v[m] += factors[back] * factors[back + 1];
   }
   if (i >= 2)
-    rows[i].far_left.v[m] += weight;
+    rows[i].far_left.v[m] += 1;
 }
 
 static void
 write_rows (const OclSmoothingProblem *problem, const OclCorners to_modes[N], Row *rows)
 {
-  const Mode modes[N] = { { 1, SHIFT_PULL }, { 1, SHIFT_PULL }, { OTHER_WEIGHT, TURN_PULL }, { OTHER_WEIGHT, ZOOM_PULL }, { OTHER_WEIGHT, SHAPE_PULL }, { OTHER_WEIGHT, SHAPE_PULL }, { OTHER_WEIGHT, SHAPE_PULL }, { OTHER_WEIGHT, SHAPE_PULL } };
-
   for (int i = problem->has_past ? 0 : 2; i < problem->count; i++) {
     OclCorners target = problem->steps[i];
 
@@ -99,11 +94,11 @@ write_rows (const OclSmoothingProblem *problem, const OclCorners to_modes[N], Ro
     }
     target = combine (to_modes, &target);
     for (int m = 0; m < N; m++)
-      add_acceleration (rows, i, m, modes[m].weight, target.v[m]);
+      add_acceleration (rows, i, m, target.v[m]);
   }
   for (int i = 0; i < problem->count; i++) {
     for (int m = 0; m < N; m++)
-      rows[i].diagonal.v[m] += modes[m].weight * modes[m].pull + PENALTY;
+      rows[i].diagonal.v[m] += pulls[m] + PENALTY;
   }
 }
 
@@ -150,7 +145,7 @@ ocl_smoothing_solve (const OclSmoothingProblem *problem, OclSmoothingPlan *plan)
   write_rows (problem, to_modes, rows);
   factorize (rows, problem->count);
 
-  for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+  for (int iteration = 0; iteration < ITERATIONS; iteration++) {
     for (int i = 0; i < problem->count; i++) {
       OclCorners pull;
 

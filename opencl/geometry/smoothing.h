@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#define OCL_SMOOTHING_MAX_FRAMES 64
+#define OCL_SMOOTHING_MAX_FRAMES 77
 
 /* x and y of the top left, top right, bottom left and bottom right corner. */
 #define OCL_CORNER_VALUES 8
