@@ -16,6 +16,12 @@ annotates (GstClAggregator *self)
   return klass->annotates && klass->annotates (self);
 }
 
+gboolean
+gst_cl_aggregator_always_annotates (GstClAggregator *self)
+{
+  return TRUE;
+}
+
 /* Output */
 
 gboolean

@@ -24,12 +24,14 @@ gst_cl_register_elements (GstPlugin *plugin)
   ok &= REGISTER (clkeypointenc);
   ok &= REGISTER (clkeypointoverlay);
   ok &= REGISTER (clmask);
+  ok &= REGISTER (clmatch);
   ok &= REGISTER (clmerge);
   ok &= REGISTER (clmotion);
   ok &= REGISTER (clorb);
   ok &= REGISTER (clpyramid);
   ok &= REGISTER (clsplit);
   ok &= REGISTER (clstabilize);
+  ok &= REGISTER (clstereo);
   ok &= REGISTER (cltrack);
   ok &= REGISTER (clundistort);
   ok &= REGISTER (clupload);

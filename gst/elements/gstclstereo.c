@@ -1,0 +1,166 @@
+#include "gst/base/gstclaggregator.h"
+#include "gst/base/gstclmetas.h"
+#include "gst/elements/gstclelements.h"
+#include "opencl/geometry/triangulation.h"
+#include "opencl/ops/match.h"
+#include "opencl/ops/stereo.h"
+
+/* In pixels. A search along the row still finds most points at this. */
+#define MOST_ROW_ERROR 1.0
+
+enum { INPUT_LEFT, INPUT_RIGHT };
+
+G_DECLARE_FINAL_TYPE (GstClStereo, gst_cl_stereo, GST, CL_STEREO, GstClAggregator)
+
+struct _GstClStereo {
+  GstClAggregator parent;
+  OclStereoParams settings;
+  gboolean has_warned_of_cameras; /* Since the last flush or start. */
+};
+
+G_DEFINE_TYPE (GstClStereo, gst_cl_stereo, GST_TYPE_CL_AGGREGATOR)
+GST_ELEMENT_REGISTER_DEFINE (clstereo, "clstereo", GST_RANK_NONE, gst_cl_stereo_get_type ())
+
+#define FIELD(name) .offset = offsetof (OclStereoParams, name)
+
+static const GstClSetting settings_table[] = {
+  { "min-disparity", "The least number of pixels by which a point lies further left in the right view",
+    GST_CL_SETTING_INT, FIELD (min_disparity), .lowest = -OCL_MAX_SIDE, .highest = OCL_MAX_SIDE },
+  { "max-disparity", "The most pixels by which a point lies further left in the right view",
+    GST_CL_SETTING_INT, FIELD (max_disparity), .initial = 128, .lowest = -OCL_MAX_SIDE,
+    .highest = OCL_MAX_SIDE },
+  { "window-size", "The side of the window that is compared, in pixels", GST_CL_SETTING_INT,
+    FIELD (window_size), .initial = 9, .lowest = 3, .highest = OCL_STEREO_MAX_WINDOW, .odd = TRUE },
+  { "min-correlation", "The correlation that the windows of a match must exceed",
+    GST_CL_SETTING_DOUBLE, FIELD (min_correlation), .initial = 0.7, .lowest = 0, .highest = 1 },
+  { 0 },
+};
+
+static gboolean
+find_matches (GstClFrame *left, GstClFrame *right, OclKeypoints *keypoints,
+              const OclStereoParams *settings, OclMatch *matches, GError **error)
+{
+  if (left->layout.width != right->layout.width || left->layout.height != right->layout.height) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+                 "The left view is %dx%d, but the right view is %dx%d. Give both the same size.",
+                 left->layout.width, left->layout.height, right->layout.width, right->layout.height);
+    return FALSE;
+  }
+  if (keypoints->count == 0)
+    return TRUE;
+
+  const OclImage *left_luma = gst_cl_frame_read_luma (left, error);
+  const OclImage *right_luma = left_luma ? gst_cl_frame_read_luma (right, error) : NULL;
+  return right_luma && ocl_stereo_match (left->context->queue, left_luma, right_luma,
+                                         keypoints->points, keypoints->count, settings, matches, error);
+}
+
+static void
+warn_of_cameras (GstClStereo *self, const char *problem)
+{
+  if (!self->has_warned_of_cameras)
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+                         ("%s Put clundistort rectify=true before both pads, each with its own camera "
+                          "of the stereo calibration.",
+                          problem),
+                         (NULL));
+  self->has_warned_of_cameras = TRUE;
+}
+
+/* The column is there whenever the left view has a camera, so that all frames have the same keys. */
+static gboolean
+add_depths (GstClStereo *self, const GstClFrame *left, const GstClFrame *right,
+            OclKeypoints *keypoints, GError **error)
+{
+  gboolean has_left = gst_cl_camera_meta_peek (left->buffer) != NULL;
+  gboolean has_right = right->buffer && gst_cl_camera_meta_peek (right->buffer);
+  float *depths = has_left ? ocl_keypoints_add_column (keypoints, OCL_COLUMN_DEPTH) : NULL;
+  OclCamera cameras[2];
+
+  if (!has_left)
+    ocl_keypoints_remove_column (keypoints, OCL_COLUMN_DEPTH);
+  if (right->buffer && has_left != has_right)
+    warn_of_cameras (self, "Only one view has a camera meta, so the points get no depth.");
+  if (!has_left || !has_right)
+    return TRUE;
+
+  if (!gst_cl_frame_get_camera (left, &cameras[0], error) ||
+      !gst_cl_frame_get_camera (right, &cameras[1], error))
+    return FALSE;
+  if (!ocl_cameras_have_baseline (&cameras[0], &cameras[1])) {
+    warn_of_cameras (self, "The cameras have no pose or the same one, so the points get no depth.");
+    return TRUE;
+  }
+  if (ocl_cameras_get_row_error (&cameras[0], &cameras[1]) > MOST_ROW_ERROR)
+    warn_of_cameras (self, "The rows of the two views do not line up, so matches will be wrong.");
+  ocl_triangulate (&cameras[0], &cameras[1], keypoints->points,
+                   ocl_keypoints_get_column (keypoints, OCL_COLUMN_MATCH), keypoints->count, depths);
+  return TRUE;
+}
+
+static gboolean
+gst_cl_stereo_process (GstClAggregator *aggregator, GstClAggregatorPad *const *inputs, int n_inputs,
+                       GstBuffer **out, GError **error)
+{
+  GstClStereo *self = GST_CL_STEREO (aggregator);
+  GstClFrame *left = &inputs[INPUT_LEFT]->frame, *right = &inputs[INPUT_RIGHT]->frame;
+  OclStereoParams settings;
+
+  if (!gst_cl_settings_read (self, &settings, sizeof settings, error))
+    return FALSE;
+  if (settings.min_disparity > settings.max_disparity)
+    return GST_CL_SETTINGS_ERROR (error, "The property min-disparity (%d) is above max-disparity (%d).",
+                                  settings.min_disparity, settings.max_disparity);
+
+  g_autoptr (OclKeypoints) given = gst_cl_frame_get_keypoints (left, error);
+  if (!given)
+    return FALSE;
+
+  g_autoptr (OclKeypoints) keypoints = ocl_keypoints_copy (given);
+  OclMatch *matches = ocl_keypoints_add_column (keypoints, OCL_COLUMN_MATCH);
+  if ((right->buffer && !find_matches (left, right, keypoints, &settings, matches, error)) ||
+      !add_depths (self, left, right, keypoints, error))
+    return FALSE;
+
+  GST_CL_LOG (self, "%u of %u keypoints have a match", ocl_count_matches (matches, keypoints->count),
+              keypoints->count);
+  keypoints->match_width = keypoints->width;
+  keypoints->match_height = keypoints->height;
+  gst_cl_keypoint_meta_write (left->buffer, keypoints);
+  return TRUE;
+}
+
+static GstFlowReturn
+gst_cl_stereo_flush (GstAggregator *aggregator)
+{
+  GST_CL_STEREO (aggregator)->has_warned_of_cameras = FALSE;
+  return GST_AGGREGATOR_CLASS (gst_cl_stereo_parent_class)->flush (aggregator);
+}
+
+static void
+gst_cl_stereo_class_init (GstClStereoClass *klass)
+{
+  GstClAggregatorClass *aggregator_class = GST_CL_AGGREGATOR_CLASS (klass);
+
+  gst_element_class_set_static_metadata (
+      GST_ELEMENT_CLASS (klass), "OpenCL stereo matcher", "Filter/Analyzer/Video",
+      "Finds the keypoints of a left view in the right view, and gives their depth", GST_CL_AUTHORS);
+  gst_cl_class_add_pad (klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_CL_VIDEO_CAPS,
+                        GST_TYPE_CL_AGGREGATOR_PAD);
+  gst_cl_class_add_pad (klass, "right", GST_PAD_SINK, GST_PAD_ALWAYS, GST_CL_VIDEO_CAPS,
+                        GST_TYPE_CL_AGGREGATOR_PAD);
+  gst_cl_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_CL_VIDEO_CAPS,
+                        GST_TYPE_AGGREGATOR_PAD);
+  gst_cl_settings_install (klass, settings_table, offsetof (GstClStereo, settings));
+  GST_AGGREGATOR_CLASS (klass)->flush = gst_cl_stereo_flush;
+  aggregator_class->pairing = GST_CL_PAIRING_NEAREST_TIME;
+  aggregator_class->annotates = gst_cl_aggregator_always_annotates;
+  aggregator_class->process = gst_cl_stereo_process;
+}
+
+static void
+gst_cl_stereo_init (GstClStereo *self)
+{
+  gst_cl_aggregator_add_input (&self->parent, "sink");
+  gst_cl_aggregator_add_input (&self->parent, "right");
+}
