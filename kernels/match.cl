@@ -54,7 +54,8 @@ search (global const uint *queries, int first, int n_queries, global const uint 
 #define QUERIES OCL_MATCH_GPU_QUERIES
 #define SLICES (GROUP_SIZE / QUERIES)
 
-/* An item has one query and a slice of the candidates. Neighbouring items read the same candidate. */
+/* An item has one query and a slice of the candidates. Neighbouring items read the same candidate.
+ */
 INLINE void
 search (global const uint *queries, int first, int n_queries, global const uint *candidates,
         int n_candidates, global OclNeighbours *results, local uint2 *partial)

@@ -54,6 +54,9 @@ explain_refusal (GstPad *pad, const GstCaps *candidates, GError **error)
     return;
 
   g_autoptr (GstCaps) wanted = gst_pad_peer_query_caps (pad, NULL);
+  if (!gst_cl_caps_check_spelling (wanted, error))
+    return;
+
   g_autofree char *gives = gst_caps_to_string (candidates), *takes = gst_caps_to_string (wanted);
   g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
                "The pad %s gives %s, but its peer takes %s. Change the caps after the pad, or put "

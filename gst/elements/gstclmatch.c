@@ -55,7 +55,8 @@ upload_reference (GstClAggregatorPad *pad, GError **error)
     return TRUE;
 
   g_autoptr (OclKeypoints) keypoints = read_described_keypoints (pad, error);
-  pad->derived = keypoints ? ocl_descriptors_new (pad->frame.context->queue, keypoints, error) : NULL;
+  pad->derived =
+      keypoints ? ocl_descriptors_new (pad->frame.context->queue, keypoints, error) : NULL;
   pad->destroy_derived = (GDestroyNotify) ocl_descriptors_free;
   return pad->derived != NULL;
 }

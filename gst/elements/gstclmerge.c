@@ -67,6 +67,9 @@ gst_cl_merge_negotiate (GstClAggregator *aggregator, GstClAggregatorPad *const *
 
   g_autofree char *names = gst_cl_merge_describe (planes, count);
   g_autoptr (GstCaps) wanted = gst_pad_peer_query_caps (GST_AGGREGATOR_SRC_PAD (aggregator), NULL);
+  if (!gst_cl_caps_check_spelling (wanted, error))
+    return FALSE;
+
   g_autofree char *text = gst_caps_to_string (wanted);
   g_set_error (
       error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,

@@ -24,15 +24,17 @@ GST_ELEMENT_REGISTER_DEFINE (clstereo, "clstereo", GST_RANK_NONE, gst_cl_stereo_
 #define FIELD(name) .offset = offsetof (OclStereoParams, name)
 
 static const GstClSetting settings_table[] = {
-  { "min-disparity", "The least number of pixels by which a point lies further left in the right view",
+  { "min-disparity",
+    "The least number of pixels by which a point lies further left in the right view",
     GST_CL_SETTING_INT, FIELD (min_disparity), .lowest = -OCL_MAX_SIDE, .highest = OCL_MAX_SIDE },
   { "max-disparity", "The most pixels by which a point lies further left in the right view",
     GST_CL_SETTING_INT, FIELD (max_disparity), .initial = 128, .lowest = -OCL_MAX_SIDE,
     .highest = OCL_MAX_SIDE },
   { "window-size", "The side of the window that is compared, in pixels", GST_CL_SETTING_INT,
-    FIELD (window_size), .initial = 9, .lowest = 3, .highest = OCL_STEREO_MAX_WINDOW, .odd = TRUE },
+    FIELD (window_size), .initial = 11, .lowest = 3, .highest = OCL_STEREO_MAX_WINDOW,
+    .odd = TRUE },
   { "min-correlation", "The correlation that the windows of a match must exceed",
-    GST_CL_SETTING_DOUBLE, FIELD (min_correlation), .initial = 0.7, .lowest = 0, .highest = 1 },
+    GST_CL_SETTING_DOUBLE, FIELD (min_correlation), .initial = 0.6, .lowest = 0, .highest = 1 },
   { 0 },
 };
 
@@ -43,7 +45,8 @@ find_matches (GstClFrame *left, GstClFrame *right, OclKeypoints *keypoints,
   if (left->layout.width != right->layout.width || left->layout.height != right->layout.height) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
                  "The left view is %dx%d, but the right view is %dx%d. Give both the same size.",
-                 left->layout.width, left->layout.height, right->layout.width, right->layout.height);
+                 left->layout.width, left->layout.height, right->layout.width,
+                 right->layout.height);
     return FALSE;
   }
   if (keypoints->count == 0)
@@ -51,23 +54,26 @@ find_matches (GstClFrame *left, GstClFrame *right, OclKeypoints *keypoints,
 
   const OclImage *left_luma = gst_cl_frame_read_luma (left, error);
   const OclImage *right_luma = left_luma ? gst_cl_frame_read_luma (right, error) : NULL;
-  return right_luma && ocl_stereo_match (left->context->queue, left_luma, right_luma,
-                                         keypoints->points, keypoints->count, settings, matches, error);
+  return right_luma &&
+         ocl_stereo_match (left->context->queue, left_luma, right_luma, keypoints->points,
+                           keypoints->count, settings, matches, error);
 }
 
 static void
 warn_of_cameras (GstClStereo *self, const char *problem)
 {
   if (!self->has_warned_of_cameras)
-    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
-                         ("%s Put clundistort rectify=true before both pads, each with its own camera "
-                          "of the stereo calibration.",
-                          problem),
-                         (NULL));
+    GST_ELEMENT_WARNING (
+        self, STREAM, FORMAT,
+        ("%s Put clundistort rectify=true before both pads, each with its own camera "
+         "of the stereo calibration.",
+         problem),
+        (NULL));
   self->has_warned_of_cameras = TRUE;
 }
 
-/* The column is there whenever the left view has a camera, so that all frames have the same keys. */
+/* The column is there whenever the left view has a camera, so that all frames have the same keys.
+ */
 static gboolean
 add_depths (GstClStereo *self, const GstClFrame *left, const GstClFrame *right,
             OclKeypoints *keypoints, GError **error)
@@ -94,7 +100,8 @@ add_depths (GstClStereo *self, const GstClFrame *left, const GstClFrame *right,
   if (ocl_cameras_get_row_error (&cameras[0], &cameras[1]) > MOST_ROW_ERROR)
     warn_of_cameras (self, "The rows of the two views do not line up, so matches will be wrong.");
   ocl_triangulate (&cameras[0], &cameras[1], keypoints->points,
-                   ocl_keypoints_get_column (keypoints, OCL_COLUMN_MATCH), keypoints->count, depths);
+                   ocl_keypoints_get_column (keypoints, OCL_COLUMN_MATCH), keypoints->count,
+                   depths);
   return TRUE;
 }
 
@@ -109,7 +116,8 @@ gst_cl_stereo_process (GstClAggregator *aggregator, GstClAggregatorPad *const *i
   if (!gst_cl_settings_read (self, &settings, sizeof settings, error))
     return FALSE;
   if (settings.min_disparity > settings.max_disparity)
-    return GST_CL_SETTINGS_ERROR (error, "The property min-disparity (%d) is above max-disparity (%d).",
+    return GST_CL_SETTINGS_ERROR (error,
+                                  "The property min-disparity (%d) is above max-disparity (%d).",
                                   settings.min_disparity, settings.max_disparity);
 
   g_autoptr (OclKeypoints) given = gst_cl_frame_get_keypoints (left, error);
@@ -122,8 +130,8 @@ gst_cl_stereo_process (GstClAggregator *aggregator, GstClAggregatorPad *const *i
       !add_depths (self, left, right, keypoints, error))
     return FALSE;
 
-  GST_CL_LOG (self, "%u of %u keypoints have a match", ocl_count_matches (matches, keypoints->count),
-              keypoints->count);
+  GST_CL_LOG (self, "%u of %u keypoints have a match",
+              ocl_count_matches (matches, keypoints->count), keypoints->count);
   keypoints->match_width = keypoints->width;
   keypoints->match_height = keypoints->height;
   gst_cl_keypoint_meta_write (left->buffer, keypoints);
@@ -144,7 +152,8 @@ gst_cl_stereo_class_init (GstClStereoClass *klass)
 
   gst_element_class_set_static_metadata (
       GST_ELEMENT_CLASS (klass), "OpenCL stereo matcher", "Filter/Analyzer/Video",
-      "Finds the keypoints of a left view in the right view, and gives their depth", GST_CL_AUTHORS);
+      "Finds the keypoints of a left view in the right view, and gives their depth",
+      GST_CL_AUTHORS);
   gst_cl_class_add_pad (klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_CL_VIDEO_CAPS,
                         GST_TYPE_CL_AGGREGATOR_PAD);
   gst_cl_class_add_pad (klass, "right", GST_PAD_SINK, GST_PAD_ALWAYS, GST_CL_VIDEO_CAPS,

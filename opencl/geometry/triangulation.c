@@ -40,8 +40,9 @@ get_direction (OclMatrix rotation, OclPoint ray)
 static RelativePose
 get_relative_pose (const OclCamera *left, const OclCamera *right)
 {
-  RelativePose pose = { ocl_matrix_multiply (right->rotation, ocl_matrix_transpose (left->rotation)),
-                        { { 0 } } };
+  RelativePose pose = {
+    ocl_matrix_multiply (right->rotation, ocl_matrix_transpose (left->rotation)), { { 0 } }
+  };
 
   ocl_matrix_apply_to_vector (pose.rotation, left->translation, pose.translation.v);
   for (int i = 0; i < 3; i++)

@@ -12,7 +12,7 @@ gboolean ocl_cameras_have_baseline (const OclCamera *left, const OclCamera *righ
  * row of @left sees. It is 0 for a rectified pair. */
 double ocl_cameras_get_row_error (const OclCamera *left, const OclCamera *right);
 
-/* Sets each of the @depths to the distance along @left's axis at which the ray of a point meets that
- * of its match in @right. It is NaN without a match, and where they do not meet in front. */
+/* Sets each of the @depths to the distance along @left's axis at which the ray of a point meets
+ * that of its match in @right. It is NaN without a match, and where they do not meet in front. */
 void ocl_triangulate (const OclCamera *left, const OclCamera *right, const OclKeypoint *points,
                       const OclMatch *matches, guint count, float *depths);

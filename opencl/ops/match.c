@@ -39,8 +39,8 @@ ocl_descriptors_new (OclQueue *queue, OclKeypoints *keypoints, GError **error)
       self->rows[self->count++] = i;
     }
   }
-  return self->count == 0 ||
-                 ocl_list_new_input (&self->list, queue, present, self->count * sizeof *present, error)
+  return self->count == 0 || ocl_list_new_input (&self->list, queue, present,
+                                                 self->count * sizeof *present, error)
              ? g_steal_pointer (&self)
              : NULL;
 }

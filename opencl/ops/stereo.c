@@ -31,7 +31,8 @@ search (OclQueue *queue, const OclImage *left, const OclImage *right, const cl_i
 
   cl_int radius = params->window_size / 2;
   OclKernel kernel = { .source = ocl_source_stereo, .name = "stereo", .is_followed = TRUE };
-  OclGrid grid = { { (int) count, 1 }, { queue->device->cpu_shapes ? 1 : OCL_STEREO_GPU_ITEMS, 1 } };
+  OclGrid grid = { { (int) count, 1 },
+                   { queue->device->cpu_shapes ? 1 : OCL_STEREO_GPU_ITEMS, 1 } };
   OclArg args[] = { OCL_PLANE (left, OCL_READ),        OCL_PLANE (right, OCL_READ),
                     OCL_PLANE (&list, OCL_READ),       OCL_VALUE (radius),
                     OCL_VALUE (params->min_disparity), OCL_VALUE (params->max_disparity),
@@ -40,22 +41,60 @@ search (OclQueue *queue, const OclImage *left, const OclImage *right, const cl_i
          ocl_list_read_results (found, results, count * sizeof *results, error);
 }
 
-/* At an end of the range, a better neighbour shows that the true match lies beyond it. */
+/* Times the square of the total weight. */
+static double
+get_covariance (const OclStereoResult *result, gint64 products, gint64 sum, gint64 other_sum)
+{
+  return (double) (result->total_weight * products - sum * other_sum);
+}
+
+/* The share of @neighbour in the blend with the best window that correlates most with the left one.
+ * A parabola through three correlations would pull the result towards whole pixels. */
+static double
+interpolate (const OclStereoResult *result, const OclStereoSums *neighbour)
+{
+  const OclStereoSums *best = &result->right[1];
+  double best_variance = get_covariance (result, best->squares, best->sum, best->sum);
+  double variance = get_covariance (result, neighbour->squares, neighbour->sum, neighbour->sum);
+  double mutual = get_covariance (result, neighbour->with_best, neighbour->sum, best->sum);
+  double best_fit = get_covariance (result, best->with_left, best->sum, result->left_sum);
+  double fit = get_covariance (result, neighbour->with_left, neighbour->sum, result->left_sum);
+  double best_part = best_fit * variance - fit * mutual;
+  double part = fit * best_variance - best_fit * mutual;
+
+  return best_part + part > 0 ? part / (best_part + part) : NAN;
+}
+
+static double
+get_correlation (const OclStereoResult *result)
+{
+  const OclStereoSums *best = &result->right[1];
+  double variances =
+      get_covariance (result, result->left_squares, result->left_sum, result->left_sum) *
+      get_covariance (result, best->squares, best->sum, best->sum);
+
+  return get_covariance (result, best->with_left, best->sum, result->left_sum) /
+         sqrt (fmax (variances, 1));
+}
+
 static void
 refine (const OclKeypoint *point, int column, const OclStereoResult *result,
         const OclStereoParams *params, OclMatch *match)
 {
-  double before = result->correlations[0], peak = result->correlations[1],
-         after = result->correlations[2];
-  double curvature = (before - peak) + (after - peak);
+  double correlation = get_correlation (result);
+  double leftward = interpolate (result, &result->right[0]);
+  double rightward = interpolate (result, &result->right[2]);
 
-  if (peak <= params->min_correlation || before > peak || after > peak || curvature == 0 ||
-      ABS (result->back_column - column) > 1)
+  if (correlation <= params->min_correlation || ABS (result->back_column - column) > 1 ||
+      !(leftward <= 1 && rightward <= 1))
     return;
 
-  double disparity = column - (result->column + (before - after) / (2 * curvature));
-  disparity = CLAMP (disparity, params->min_disparity, params->max_disparity);
-  *match = (OclMatch){ (float) (point->x - disparity), point->y, (float) MAX (1 - peak, 0) };
+  /* Further outside the range than this, the best column is only the nearest to the true match. */
+  double fraction = leftward > rightward ? MAX (leftward, 0) : -MAX (rightward, 0);
+  double disparity = column - result->column + fraction;
+  double allowed = CLAMP (disparity, params->min_disparity, params->max_disparity);
+  if (fabs (disparity - allowed) <= 0.5)
+    *match = (OclMatch){ (float) (point->x - allowed), point->y, (float) MAX (1 - correlation, 0) };
 }
 
 gboolean

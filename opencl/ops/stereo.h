@@ -12,8 +12,8 @@ typedef struct {
   double min_correlation;
 } OclStereoParams;
 
-/* The views are planes of uint8 of one size. This sets the items of @matches whose points are found,
- * and leaves the others. It blocks. */
+/* The views are planes of uint8 of one size. This sets the items of @matches whose points are
+ * found, and leaves the others. It blocks. */
 gboolean ocl_stereo_match (OclQueue *queue, const OclImage *left, const OclImage *right,
                            const OclKeypoint *points, guint count, const OclStereoParams *params,
                            OclMatch *matches, GError **error);

@@ -1,0 +1,156 @@
+#include "opencl/ops/stereo.h"
+#include "reference/stereo.h"
+#include "tests/support/scenes.h"
+#include "tests/support/support.h"
+
+#include <math.h>
+
+/* Holds the result to the reference, and returns it. */
+static OclMatch *
+match (const RefImage *left, const RefImage *right, const OclKeypoint *points, int count,
+       OclStereoParams params)
+{
+  RefStereoParams same = { params.min_disparity, params.max_disparity, params.window_size,
+                           params.min_correlation };
+  g_auto (OclImage) left_in = support_upload (left, &support_gray8);
+  g_auto (OclImage) right_in = support_upload (right, &support_gray8);
+  OclMatch *matches = g_new (OclMatch, count);
+
+  for (int i = 0; i < count; i++)
+    matches[i] = (OclMatch){ NAN, NAN, NAN };
+  assert_ok (ocl_stereo_match (support_queue (), &left_in, &right_in, points, count, &params,
+                               matches, &error));
+
+  for (int i = 0; i < count; i++) {
+    float x = NAN, distance = NAN;
+    gboolean is_found =
+        ref_stereo_match (left, right, points[i].x, points[i].y, &same, &x, &distance);
+    fail_unless (is_found ? matches[i].x == x && matches[i].y == points[i].y &&
+                                matches[i].distance == distance
+                          : isnan (matches[i].x),
+                 "(%g, %g) of %dx%d, window %d: %.9g at distance %.9g, not %.9g at %.9g",
+                 points[i].x, points[i].y, left->width, left->height, params.window_size,
+                 matches[i].x, matches[i].distance, x, distance);
+  }
+  return matches;
+}
+
+GST_START_TEST (test_equals_reference)
+{
+  static const struct {
+    int width, height;
+    OclStereoParams params;
+  } cases[] = {
+    { 90, 12, { 0, 70, 5, 0.6 } },  { 1, 1, { 0, 128, 11, 0 } },
+    { 17, 3, { -3, 4, 3, 0 } },     { 200, 30, { 0, 128, 11, 0.6 } },
+    { 40, 40, { -4, 4, 31, 0.3 } }, { 50, 9, { 3, 3, 7, 0 } },
+    { 40, 9, { -60, -30, 9, 0 } },  { 150, 2, { -16384, 16384, 3, 0.9 } },
+  };
+  int count = support_budget (6, 40, 40), n_found = 0;
+  OclKeypoint points[40];
+
+  for (int k = 0; k < support_budget (3, G_N_ELEMENTS (cases), G_N_ELEMENTS (cases)); k++) {
+    int width = cases[k].width, height = cases[k].height;
+    g_autoptr (RefImage) left = support_random_image (&support_gray8, width, height);
+    g_autoptr (RefImage) right = support_move_picture (left, (SupportMotion){ .dx = -3.3 });
+
+    for (int i = 0; i < count; i++)
+      points[i] = (OclKeypoint){ .x = (float) support_random_double (-1, width),
+                                 .y = (float) support_random_double (-0.6, height - 0.4) };
+    points[0].x = NAN;
+    points[1].y = 1e30F;
+    g_autofree OclMatch *matches = match (left, right, points, count, cases[k].params);
+    for (int i = 0; i < count; i++)
+      n_found += !isnan (matches[i].x);
+  }
+  fail_unless (support_is_quick () || n_found > 2 * count);
+}
+GST_END_TEST
+
+/* Waves whose lengths have no common multiple, seen @disparity pixels further left. */
+static RefImage *
+new_waves (double disparity, double gain, double offset)
+{
+  RefImage *view = ref_image_new_gray (100, 24);
+
+  for (int y = 0; y < view->height; y++) {
+    for (int x = 0; x < view->width; x++) {
+      double u = x + disparity;
+      double level = sin (0.71 * u + 0.9 * y) + sin (0.43 * u - 1.3 * y + 0.003 * u * u) +
+                     sin (0.19 * u + 0.37 * y * y);
+      ref_image_set (view, 0, x, y, gain * (128 + 40 * level) + offset);
+    }
+  }
+  return view;
+}
+
+static const OclStereoParams usual = { 0, 30, 11, 0.6 };
+
+GST_START_TEST (test_finds_fractions_of_a_pixel_under_another_exposure)
+{
+  g_autoptr (RefImage) left = new_waves (0, 1, 0);
+  OclKeypoint points[] = { { .x = 50, .y = 12 },
+                           { .x = 63.3F, .y = 7.6F },
+                           { .x = 80.5F, .y = 16 } };
+
+  for (int k = 0; k < support_budget (1, 8, 8); k++) {
+    double disparity = 0.375 + 3.875 * k;
+    g_autoptr (RefImage) right = new_waves (disparity, 0.4, 60);
+    g_autofree OclMatch *matches = match (left, right, points, G_N_ELEMENTS (points), usual);
+
+    for (gsize i = 0; i < G_N_ELEMENTS (points); i++)
+      fail_unless (fabs (points[i].x - matches[i].x - disparity) < 0.05, "%g, not %g",
+                   points[i].x - matches[i].x, disparity);
+  }
+}
+GST_END_TEST
+
+static gboolean
+has_match (const RefImage *left, const RefImage *right, OclStereoParams params)
+{
+  g_autofree OclMatch *found = match (left, right, &(OclKeypoint){ .x = 60, .y = 12 }, 1, params);
+  return !isnan (found->x);
+}
+
+GST_START_TEST (test_nothing_is_made_up)
+{
+  g_autoptr (RefImage) left = new_waves (0, 1, 0), right = new_waves (10, 1, 0);
+  g_autoptr (RefImage) flat = new_waves (0, 0, 255);
+  g_autoptr (RefImage) noise = support_random_image (&support_gray8, left->width, left->height);
+
+  fail_unless (has_match (left, right, usual));
+  fail_if (has_match (left, right, (OclStereoParams){ 5, 9, 11, 0.6 }), "beyond the range");
+  fail_if (has_match (left, flat, (OclStereoParams){ 0, 30, 11, 0 }));
+  fail_if (has_match (flat, flat, (OclStereoParams){ 0, 30, 11, 0 }));
+  fail_if (has_match (left, noise, (OclStereoParams){ 0, 30, 19, 0.6 }));
+}
+GST_END_TEST
+
+/* The left view has a second, slightly spoilt copy of a patch, where the right view has none. */
+GST_START_TEST (test_the_check_from_the_right_rejects_a_hidden_point)
+{
+  g_autoptr (RefImage) left = new_waves (0, 1, 0), right = new_waves (5, 1, 0);
+
+  for (int y = 0; y < left->height; y++) {
+    for (int x = 53; x <= 67; x++)
+      ref_image_set (left, 0, x, y, ref_image_get (left, 0, x - 20, y) + 6 * (y % 2));
+  }
+  fail_if (has_match (left, right, usual));
+  fail_unless (has_match (left, right, (OclStereoParams){ 20, 30, 11, 0.6 }));
+}
+GST_END_TEST
+
+static Suite *
+stereo_suite (void)
+{
+  Suite *suite = suite_create ("stereo");
+  TCase *tcase = support_add_tcase (suite, "general");
+
+  tcase_add_test (tcase, test_equals_reference);
+  tcase_add_test (tcase, test_finds_fractions_of_a_pixel_under_another_exposure);
+  tcase_add_test (tcase, test_nothing_is_made_up);
+  tcase_add_test (tcase, test_the_check_from_the_right_rejects_a_hidden_point);
+  return suite;
+}
+
+GST_CHECK_MAIN (stereo)
