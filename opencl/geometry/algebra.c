@@ -6,28 +6,14 @@
 #define ROOT_ITERATIONS 50
 /* Newton's method doubles the correct digits, so the error after such a step is far smaller. */
 #define ROOT_LAST_STEP 1e-7
+/* A derivative's roots only separate the next ones, and this share of their bracket will do. */
+#define DERIVATIVE_LAST_STEP 0.02
 
 OclVector
 ocl_vector_get_perpendicular (OclVector a)
 {
   OclVector axis = fabs (a.x) < fabs (a.y) ? (OclVector){ 1, 0, 0 } : (OclVector){ 0, 1, 0 };
   return ocl_vector_normalize (ocl_vector_cross (a, axis));
-}
-
-OclVector
-ocl_vector_transform (OclMatrix matrix, OclVector a)
-{
-  const double *m = matrix.m;
-  return (OclVector){ m[0] * a.x + m[1] * a.y + m[2] * a.z, m[3] * a.x + m[4] * a.y + m[5] * a.z,
-                      m[6] * a.x + m[7] * a.y + m[8] * a.z };
-}
-
-OclMatrix
-ocl_matrix_add (OclMatrix a, double factor, OclMatrix b)
-{
-  for (int i = 0; i < 9; i++)
-    a.m[i] += factor * b.m[i];
-  return a;
 }
 
 static double
@@ -193,13 +179,13 @@ evaluate (const double *coefficients, int degree, double x, double *slope)
 /* Newton's method from @x, with bisection wherever it would leave the bracket. */
 static double
 polish_root (const double *coefficients, int degree, double x, double low, double high,
-             gboolean rises)
+             gboolean rises, double last_step)
 {
   for (int i = 0; i < ROOT_ITERATIONS; i++) {
     double slope, value = evaluate (coefficients, degree, x, &slope), step = value / slope;
 
-    if (fabs (step) < ROOT_LAST_STEP)
-      return x - step;
+    if (fabs (step) < last_step)
+      return CLAMP (x - step, low, high);
     if ((value < 0) == rises)
       low = x;
     else
@@ -231,7 +217,9 @@ find_small_roots (const double *coefficients, int degree, double *roots)
 
       if ((at_low < 0) != (at_high < 0)) {
         double start = low + (high - low) * at_low / (at_low - at_high);
-        roots[found++] = polish_root (derivatives[n], n, start, low, high, at_low < 0);
+        double last_step = n == degree ? ROOT_LAST_STEP : DERIVATIVE_LAST_STEP * (high - low);
+
+        roots[found++] = polish_root (derivatives[n], n, start, low, high, at_low < 0, last_step);
       }
       low = high;
       at_low = at_high;

@@ -45,10 +45,24 @@ ocl_vector_normalize (OclVector a)
 
 /* A unit vector at right angles to @a. */
 OclVector ocl_vector_get_perpendicular (OclVector a);
-OclVector ocl_vector_transform (OclMatrix matrix, OclVector a);
+
+static inline OclVector
+ocl_vector_transform (OclMatrix matrix, OclVector a)
+{
+  const double *m = matrix.m;
+  return (OclVector){ m[0] * a.x + m[1] * a.y + m[2] * a.z, m[3] * a.x + m[4] * a.y + m[5] * a.z,
+                      m[6] * a.x + m[7] * a.y + m[8] * a.z };
+}
 
 /* Returns @a + @factor * @b. */
-OclMatrix ocl_matrix_add (OclMatrix a, double factor, OclMatrix b);
+static inline OclMatrix
+ocl_matrix_add (OclMatrix a, double factor, OclMatrix b)
+{
+  for (int i = 0; i < 9; i++)
+    a.m[i] += factor * b.m[i];
+  return a;
+}
+
 /* Scales @matrix so that the squares of its elements add up to 1. */
 OclMatrix ocl_matrix_to_unit (OclMatrix matrix);
 /* The outer product @a * @b'. */

@@ -273,9 +273,10 @@ linearize (const OclMotion *model, const OclPairGroup *groups, const OclLanes *w
   }
 }
 
-#define EPIPOLAR_ESTIMATOR(name, size)                                                             \
+#define EPIPOLAR_ESTIMATOR(name, size, most)                                                       \
   const OclEstimator ocl_##name##_estimator = { .sample_size = (size),                             \
                                                 .min_samples = 8,                                  \
+                                                .max_samples = (most),                             \
                                                 .error_dimensions = 1,                             \
                                                 .solve = solve_##name,                             \
                                                 .measure = measure_##name,                         \
@@ -283,5 +284,5 @@ linearize (const OclMotion *model, const OclPairGroup *groups, const OclLanes *w
                                                 .linearize = linearize,                            \
                                                 .advance = advance_##name }
 
-EPIPOLAR_ESTIMATOR (fundamental, 7);
-EPIPOLAR_ESTIMATOR (essential, 5);
+EPIPOLAR_ESTIMATOR (fundamental, 7, 5000);
+EPIPOLAR_ESTIMATOR (essential, 5, 1000);

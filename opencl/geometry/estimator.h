@@ -73,6 +73,8 @@ typedef struct {
   /* The fewest samples to draw. Where nearly all pairs are inliers one clean sample would seem to
    * do, but it may fit a slow subject and the background both loosely. */
   int min_samples;
+  /* The most to draw, which bounds the time spent on pairs that fit no model. */
+  int max_samples;
   /* 2 if an error is the distance from a point, and 1 if it is the distance from a line. */
   int error_dimensions;
 

@@ -9,6 +9,7 @@
 /* A camera has only turned if a rotation alone explains this share of the essential matrix's
  * inliers. The rest may be a subject that moves. */
 #define TURNING_SHARE (2.0 / 3)
+#define TURNING_PAIRS 64
 /* A parallax counts from this many standard deviations of the noise. */
 #define LEAST_PARALLAX 5
 
@@ -103,6 +104,33 @@ find_model (OclRansac *ransac, const OclEstimator *estimator, double least_share
   return ocl_is_significant (ransac, estimator, model);
 }
 
+/* A rotation counts only if many pairs fit it, so the search looks at a few of them. */
+static gboolean
+find_turn (OclRansac *ransac, OclMotion *turn)
+{
+  OclRansac few = *ransac;
+
+  few.count = MIN (few.count, TURNING_PAIRS);
+  gboolean found = ocl_ransac_search (&few, &ocl_rotation_estimator, 0.3, NULL, turn);
+  ocl_ransac_measure (ransac, &ocl_rotation_estimator, turn);
+  return found;
+}
+
+/* Where the parallax is hardly larger than the threshold, wrong poses fit all pairs too. Only a
+ * search at the level of the noise tells them from the right one. */
+static void
+search_closely (OclRansac *ransac, double threshold, OclMotion *pose)
+{
+  OclRansac close = *ransac;
+  OclMotion guess = *pose;
+
+  close.threshold = MIN (threshold, ransac->threshold);
+  if (!ocl_ransac_search (&close, &ocl_essential_estimator, 0.5, &guess, pose))
+    *pose = guess;
+  ocl_ransac_measure (ransac, &ocl_essential_estimator, pose);
+  ocl_ransac_refine (ransac, &ocl_essential_estimator, pose);
+}
+
 /* Without parallax every heading fits, so a rotation alone competes with the essential matrix. It
  * also starts the search, since the five-point method has no answer for points that are exactly
  * still. */
@@ -111,25 +139,25 @@ find_pose (OclRansac *ransac, double least_share, OclMotion *pose)
 {
   const OclEstimator *turning = &ocl_rotation_estimator, *moving = &ocl_essential_estimator;
   OclMotion turn, guess = { 0 };
-  gboolean turns = ocl_ransac_search (ransac, turning, 0.25, NULL, &turn);
-  guint turn_inliers = ocl_ransac_count (ransac, 2 * ransac->threshold);
+  gboolean turns = find_turn (ransac, &turn);
+  guint near_turn = turns ? ocl_ransac_count (ransac, 2 * ransac->threshold) : 0;
 
   ocl_essential_set_pose (&guess, turn.matrix, (OclVector){ 0, 0, -1 });
   if (!ocl_ransac_search (ransac, moving, least_share, turns ? &guess : NULL, pose))
     return FALSE;
   ocl_ransac_refine (ransac, moving, pose);
-  double most = TURNING_SHARE * ocl_ransac_count (ransac, ransac->threshold);
-  double parallax = LEAST_PARALLAX * ocl_ransac_estimate_noise (ransac, moving);
 
-  if (turns && turn_inliers >= most) {
+  guint inliers = ocl_ransac_count (ransac, ransac->threshold);
+  double parallax = LEAST_PARALLAX * ocl_ransac_estimate_noise (ransac, moving);
+  if (turns && 2 * near_turn >= inliers) {
+    parallax = CLAMP (parallax, ransac->threshold / 4, 2 * ransac->threshold);
     ocl_ransac_measure (ransac, turning, &turn);
     ocl_ransac_refine (ransac, turning, &turn);
-    parallax = CLAMP (parallax, ransac->threshold / 4, 2 * ransac->threshold);
-    if (ocl_ransac_count (ransac, parallax) >= most) {
+    if (ocl_ransac_count (ransac, parallax) >= TURNING_SHARE * inliers) {
       ocl_essential_set_pose (pose, turn.matrix, (OclVector){ 0 });
       return ocl_is_significant (ransac, turning, &turn);
     }
-    ocl_ransac_measure (ransac, moving, pose);
+    search_closely (ransac, parallax, pose);
   }
   return ocl_is_significant (ransac, moving, pose);
 }

@@ -286,9 +286,10 @@ advance_rotation (OclMotion *model, const OclNormalEquations *equations, const d
   model->matrix = ocl_matrix_multiply (turn, model->matrix);
 }
 
-#define PLANAR_ESTIMATOR(name, size, advance_function)                                             \
+#define PLANAR_ESTIMATOR(name, size, most, advance_function)                                       \
   const OclEstimator ocl_##name##_estimator = { .sample_size = (size),                             \
-                                                .min_samples = 32,                                 \
+                                                .min_samples = 48,                                 \
+                                                .max_samples = (most),                             \
                                                 .error_dimensions = 2,                             \
                                                 .solve = solve_##name,                             \
                                                 .measure = measure,                                \
@@ -296,8 +297,8 @@ advance_rotation (OclMotion *model, const OclNormalEquations *equations, const d
                                                 .linearize = linearize,                            \
                                                 .advance = (advance_function) }
 
-PLANAR_ESTIMATOR (translation, 1, ocl_estimator_advance_linearly);
-PLANAR_ESTIMATOR (similarity, 2, ocl_estimator_advance_linearly);
-PLANAR_ESTIMATOR (affine, 3, ocl_estimator_advance_linearly);
-PLANAR_ESTIMATOR (homography, 4, ocl_estimator_advance_linearly);
-PLANAR_ESTIMATOR (rotation, 2, advance_rotation);
+PLANAR_ESTIMATOR (translation, 1, 200, ocl_estimator_advance_linearly);
+PLANAR_ESTIMATOR (similarity, 2, 1000, ocl_estimator_advance_linearly);
+PLANAR_ESTIMATOR (affine, 3, 3000, ocl_estimator_advance_linearly);
+PLANAR_ESTIMATOR (homography, 4, 10000, ocl_estimator_advance_linearly);
+PLANAR_ESTIMATOR (rotation, 2, 1000, advance_rotation);

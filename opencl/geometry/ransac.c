@@ -4,11 +4,11 @@
 /* The search ends when the chance that no sample was free of outliers is this small. */
 #define MISS_CHANCE 0.005
 #define BATCH 8
-#define MAX_SAMPLES 10000
 /* A model is scored on this many pairs at first, and on twice as many while it may be the best. */
 #define FIRST_PAIRS 32
-/* Promising models are improved during the search, on this many pairs and in this many steps. */
-#define LOCAL_PAIRS 256
+/* Promising models are improved during the search, on about this many inliers and in this many
+ * steps. */
+#define LOCAL_INLIERS 80
 #define LOCAL_STEPS 3
 #define FINAL_ROUNDS 4
 #define FINAL_STEPS 5
@@ -131,7 +131,7 @@ weigh (OclRansac *ransac, Loss loss, guint first, guint end)
 static Loss
 get_search_loss (const OclRansac *ransac)
 {
-  return (Loss){ ransac->threshold / 2, ransac->threshold };
+  return (Loss){ ransac->threshold / 3, ransac->threshold };
 }
 
 /* Returns 0 as soon as @model is three standard deviations short of beating @rival. */
@@ -144,8 +144,8 @@ score (OclRansac *ransac, const OclEstimator *estimator, const OclMotion *model,
     end = MIN (MAX (2 * first, FIRST_PAIRS), ransac->count);
     measure (ransac, estimator, model, first, end);
     sum += weigh (ransac, get_search_loss (ransac), first, end);
-    /* A score lies between 0 and 0.8, which bounds its variance. */
-    if (sum < end * mean - 3 * sqrt (end * mean * MAX (0.8 - mean, 0)))
+    /* A score lies between 0 and 0.9, which bounds its variance. */
+    if (sum < end * mean - 3 * sqrt (end * mean * MAX (0.9 - mean, 0)))
       return 0;
   }
   return sum;
@@ -195,20 +195,6 @@ improve (OclRansac *ransac, const OclEstimator *estimator, Loss loss, guint pair
     measure (ransac, estimator, model, 0, pairs);
 }
 
-/* A model from a minimal sample carries that sample's noise, and misses many of its inliers. So the
- * first steps are taken with a wider loss. */
-static void
-improve_locally (OclRansac *ransac, const OclEstimator *estimator, OclMotion *model)
-{
-  guint inliers = ocl_ransac_count (ransac, ransac->threshold);
-  /* Where inliers are rare, it takes more pairs to have enough of them. */
-  guint pairs = inliers * 3 < ransac->count ? ransac->count : MIN (ransac->count, LOCAL_PAIRS);
-  Loss wide = { ransac->threshold, 3 * ransac->threshold };
-
-  improve (ransac, estimator, wide, pairs, LOCAL_STEPS, model);
-  improve (ransac, estimator, get_search_loss (ransac), pairs, LOCAL_STEPS, model);
-}
-
 static void
 draw_sample (OclRansac *ransac, int size, OclPair *sample)
 {
@@ -244,6 +230,27 @@ challenge (OclRansac *ransac, const OclEstimator *estimator, const OclMotion *mo
   }
 }
 
+/* A model from a minimal sample carries that sample's noise, and may miss many of its inliers. A
+ * wider loss draws them in, but may also draw in a slow subject, so it gets a try of its own. */
+static void
+improve_locally (OclRansac *ransac, const OclEstimator *estimator, OclMotion model, Leader *leader)
+{
+  Loss wide = { ransac->threshold, 3 * ransac->threshold };
+
+  challenge (ransac, estimator, &model, leader);
+  guint64 inliers = MAX (ocl_ransac_count (ransac, ransac->threshold), LOCAL_INLIERS);
+  guint pairs = ransac->count * (guint64) LOCAL_INLIERS / inliers;
+
+  improve (ransac, estimator, get_search_loss (ransac), pairs, LOCAL_STEPS, &model);
+  challenge (ransac, estimator, &model, leader);
+  if (ocl_ransac_count (ransac, wide.cutoff) >
+      1.05 * ocl_ransac_count (ransac, ransac->threshold)) {
+    improve (ransac, estimator, wide, pairs, LOCAL_STEPS, &model);
+    improve (ransac, estimator, get_search_loss (ransac), pairs, LOCAL_STEPS, &model);
+    challenge (ransac, estimator, &model, leader);
+  }
+}
+
 static double
 raise_to (double base, int exponent)
 {
@@ -257,10 +264,12 @@ raise_to (double base, int exponent)
 }
 
 static gboolean
-has_searched_enough (int samples, double inlier_share, int sample_size)
+has_searched_enough (const OclEstimator *estimator, int samples, double inlier_share)
 {
-  return samples >= MAX_SAMPLES ||
-         raise_to (1 - raise_to (inlier_share, sample_size), samples) < MISS_CHANCE;
+  double clean = raise_to (inlier_share, estimator->sample_size);
+
+  return samples >= estimator->max_samples ||
+         (samples >= estimator->min_samples && raise_to (1 - clean, samples) < MISS_CHANCE);
 }
 
 /* Samples compete among themselves, since a raw model would rarely beat an improved one. They come
@@ -295,14 +304,9 @@ ocl_ransac_search (OclRansac *ransac, const OclEstimator *estimator, double leas
         }
       }
     }
-    if (winner.found) {
-      challenge (ransac, estimator, &winner, &leader);
-      improve_locally (ransac, estimator, &winner);
-      challenge (ransac, estimator, &winner, &leader);
-    }
-  } while (samples < estimator->min_samples ||
-           !has_searched_enough (samples, MAX (leader.inlier_share, least_share),
-                                 estimator->sample_size));
+    if (winner.found)
+      improve_locally (ransac, estimator, winner, &leader);
+  } while (!has_searched_enough (estimator, samples, MAX (leader.inlier_share, least_share)));
 
   *model = leader.model;
   ocl_ransac_measure (ransac, estimator, model);
