@@ -102,9 +102,14 @@ import('pkgconfig').generate(gstcl_lib,
   requires: [gst_dep, gst_video_dep, cl_dep],
   subdirs: 'gstreamer-1.0')
 
+# GStreamer's registry notices a change of the elements only if the plugin's own file changes.
+library_stamp = custom_target(input: gstcl_lib, output: 'library.stamp',
+  command: ['touch', '@OUTPUT@'])
+
 gstcl_plugin = shared_library('gstopencl', 'plugin.c',
   c_args: ['-DPACKAGE="gst-cl"', '-DVERSION="@0@"'.format(meson.project_version())],
   dependencies: gstcl_dep,
+  link_depends: library_stamp,
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
