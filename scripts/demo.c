@@ -1,93 +1,56 @@
-/* The program behind scripts/demo: writes the keypoints of a photo or video, and a copy with them
- * drawn on it.
+/* The program behind scripts/demo. It uses the elements as any application would.
  *
- * usage: demo FILE|URI FOLDER */
-#include <errno.h>
-#include <glib-unix.h>
-#include <glib/gstdio.h>
-#include <gst/gst.h>
-#include <gst/pbutils/pbutils.h>
+ * usage: demo FOLDER INPUT                 marks the corners of a photo or the tracks of a video
+ *        demo FOLDER --stabilize VIDEO     puts a video and its steadied copy side by side
+ *        demo FOLDER --shake VIDEO         the same, but shakes the video first
+ *        demo FOLDER --find PICTURE INPUT  outlines the picture wherever it appears */
+#include "scripts/demo-input.h"
+#include "scripts/demo-play.h"
+
 #include <locale.h>
+#include <math.h>
 
-#define DISCOVERY_TIMEOUT (60 * GST_SECOND)
-#define PROGRESS_INTERVAL_MS 500
+/* The videoconvert passes frames through, unless they are of a format that we lack. */
+#define DECODE(prefix)                                                                             \
+  "uridecodebin name=" prefix "source caps=video/x-raw(ANY) expose-all-streams=false "             \
+  "! videoconvert name=" prefix "decoded ! clconvert name=" prefix "upright video-direction=auto "
 
-/* The first videoconvert passes frames through, unless they are of a format that we lack. */
-#define PIPELINE                                                                                   \
-  "uridecodebin name=source caps=video/x-raw(ANY) expose-all-streams=false "                       \
-  "! videoconvert name=input "                                                                     \
-  "! clharris name=corners max-corners=500 ! %s tee name=both "                                    \
-  "both. ! queue ! clkeypointenc name=text ! filesink name=keypoints "                             \
-  "both. ! queue ! clkeypointoverlay ! videoconvert ! videoflip video-direction=auto "             \
-  "! videoconvert ! %s ! filesink name=annotated"
+#define WRITE_AND_DRAW(overlay)                                                                    \
+  "tee name=both both. ! queue ! clkeypointenc ! filesink name=keypoints "                         \
+  "both. ! queue ! clkeypointoverlay " overlay
 
-typedef struct {
-  const char *tracker, *encoder, *suffix;
-} Kind;
+/* The plain branch must hold the frames that the stabiliser looks ahead by. */
+#define SIDE_BY_SIDE                                                                               \
+  "tee name=both both. ! queue max-size-buffers=0 max-size-bytes=0 max-size-time=0 ! pair.sink_0 " \
+  "both. ! queue ! clstabilize name=stabilizer ! pair.sink_1 compositor name=pair background=black"
 
-static const Kind photo = { "", "pngenc name=encoder snapshot=true", "png" };
-static const Kind video = {
-  "cltrack !",
-  "vp8enc name=encoder deadline=1 cpu-used=8 min-quantizer=12 max-quantizer=12 ! webmmux", "webm"
-};
+#define PHOTO_ENCODER "pngenc name=encoder snapshot=true"
+#define VIDEO_ENCODER                                                                              \
+  "vp8enc name=encoder deadline=1 cpu-used=8 min-quantizer=12 max-quantizer=12 ! webmmux"
 
-typedef struct {
-  GstElement *pipeline;
-  GMainLoop *loop;
-  GError *error;
-  gint frames;
-  gint64 start_time, first_frame_time;
-} Run;
+/* The shaken clip is enlarged, so that its edges stay out of sight. */
+#define SHAKE_ZOOM 1.08
+#define SHAKE_SHIFT 0.015 /* Of the picture's height. */
+#define SHAKE_ANGLE 0.01
 
-static gboolean
-fail (GError **error, const char *reason)
+typedef enum { JOB_MARK, JOB_STABILIZE, JOB_SHAKE, JOB_FIND } Job;
+
+static const char *
+get_elements (Job job, gboolean is_photo)
 {
-  g_set_error_literal (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, reason);
-  return FALSE;
-}
-
-static char *
-get_uri (const char *input, GError **error)
-{
-  GStatBuf file;
-
-  if (g_stat (input, &file) != 0) {
-    const char *reason = g_strerror (errno);
-    if (gst_uri_is_valid (input))
-      return g_strdup (input);
-    fail (error, reason);
-  } else if (S_ISDIR (file.st_mode)) {
-    fail (error, "It is a folder. Name a photo or a video.");
-  } else if (file.st_size == 0) {
-    fail (error, "The file is empty.");
-  } else {
-    g_autofree char *path = g_canonicalize_filename (input, NULL);
-    return g_filename_to_uri (path, NULL, error);
+  switch (job) {
+    case JOB_STABILIZE:
+      return SIDE_BY_SIDE;
+    case JOB_SHAKE:
+      return "clwarp name=shaker matrix=<1,0,0,0,1,0> ! " SIDE_BY_SIDE;
+    case JOB_FIND:
+      return "clorb max-features=2000 ! match.sink " DECODE ("picture-")
+             "! clorb max-features=2000 ! match.reference "
+             "clmatch name=match ! clmotion model=homography threshold=3 ! " WRITE_AND_DRAW ("points=none");
+    default:
+      return is_photo ? "clharris max-corners=500 ! " WRITE_AND_DRAW ("")
+                      : "clharris max-corners=500 ! cltrack ! " WRITE_AND_DRAW ("trail=10 color-by=id");
   }
-  return NULL;
-}
-
-static const Kind *
-discover_kind (const char *uri, GError **error)
-{
-  g_autoptr (GstDiscoverer) discoverer = gst_discoverer_new (DISCOVERY_TIMEOUT, error);
-  if (!discoverer)
-    return NULL;
-
-  /* A failure need not be ours: it may be the sound that has no decoder. */
-  g_autoptr (GError) failure = NULL;
-  g_autoptr (GstDiscovererInfo) info = gst_discoverer_discover_uri (discoverer, uri, &failure);
-  GList *streams = info ? gst_discoverer_info_get_video_streams (info) : NULL;
-  if (!streams) {
-    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "%s%s",
-                 failure ? "It cannot be read as a photo or a video. " : "It has no video.",
-                 failure ? failure->message : "");
-    return NULL;
-  }
-
-  gboolean is_photo = gst_discoverer_video_info_is_image (streams->data);
-  gst_discoverer_stream_info_list_free (streams);
-  return is_photo ? &photo : &video;
 }
 
 /* Named after the input, so that it is never the input itself. */
@@ -102,164 +65,102 @@ get_output_path (const char *folder, const char *input, const char *role, const 
   return g_strdup_printf ("%s/%.200s-%s.%s", folder, stem, role, suffix);
 }
 
-/* The pngdec of GStreamer 1.22.0 writes 16-bit RGB one sample late, which puts its opaque alpha in
- * the place of red. */
-static GstPadProbeReturn
-mend_deep_png (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+static void
+get_frame_size (GstPad *pad, int *width, int *height)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
-  const char *format = gst_structure_get_string (gst_caps_get_structure (caps, 0), "format");
-  GstMapInfo map;
 
-  if (g_strcmp0 (format, "ARGB64") != 0)
-    return GST_PAD_PROBE_REMOVE;
-  info->data = gst_buffer_make_writable (info->data);
-  if (!gst_buffer_map (info->data, &map, GST_MAP_READWRITE))
-    return GST_PAD_PROBE_REMOVE;
+  gst_structure_get (gst_caps_get_structure (caps, 0), "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
+}
 
-  const guint16 *samples = (guint16 *) map.data;
-  guint16 alpha = G_MAXUINT16, red = G_MAXUINT16;
-  for (gsize i = 0; i < map.size / sizeof *samples; i += 4) {
-    alpha &= samples[i];
-    red &= samples[i + 1];
-  }
-  if (red == G_MAXUINT16 && alpha != G_MAXUINT16)
-    memmove (map.data, samples + 1, map.size - sizeof *samples);
-  gst_buffer_unmap (info->data, &map);
+static GstPadProbeReturn
+place_on_the_right (GstPad *pad, GstPadProbeInfo *info, gpointer pipeline)
+{
+  int width, height;
+
+  get_frame_size (pad, &width, &height);
+  gst_child_proxy_set (pipeline, "pair::sink_1::xpos", width, NULL);
   return GST_PAD_PROBE_REMOVE;
 }
 
-static void
-probe_frames (GstElement *pipeline, const char *name, GstPadProbeCallback probe, gpointer data)
+/* A hand trembles a few times a second. */
+static double
+tremble (double seconds, double phase)
 {
-  g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (pipeline), name);
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "sink");
-
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, probe, data, NULL);
+  return 0.6 * sin (2 * G_PI * 2.3 * seconds + phase) + 0.4 * sin (2 * G_PI * 5.9 * seconds + 3 * phase);
 }
 
 static GstPadProbeReturn
-count_frame (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+shake (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
 {
-  Run *run = data;
+  double seconds = (double) GST_BUFFER_PTS (gst_pad_probe_info_get_buffer (info)) / GST_SECOND;
+  double angle = SHAKE_ANGLE * tremble (seconds, 0);
+  double c = SHAKE_ZOOM * cos (angle), s = SHAKE_ZOOM * sin (angle);
+  g_auto (GValue) array = G_VALUE_INIT, item = G_VALUE_INIT;
+  int width, height;
 
-  if (g_atomic_int_add (&run->frames, 1) == 0)
-    run->first_frame_time = g_get_monotonic_time ();
+  get_frame_size (pad, &width, &height);
+  double x = width / 2.0, y = height / 2.0, reach = SHAKE_SHIFT * height;
+  const double matrix[] = { c, -s, x - c * x + s * y + reach * tremble (seconds, 1),
+                            s, c,  y - s * x - c * y + reach * tremble (seconds, 2) };
+  g_value_init (&array, GST_TYPE_ARRAY);
+  g_value_init (&item, G_TYPE_DOUBLE);
+  for (gsize i = 0; i < G_N_ELEMENTS (matrix); i++) {
+    g_value_set_double (&item, matrix[i]);
+    gst_value_array_append_value (&array, &item);
+  }
+  g_object_set_property (G_OBJECT (GST_PAD_PARENT (pad)), "matrix", &array);
   return GST_PAD_PROBE_OK;
 }
 
 static gboolean
-show_progress (gpointer data)
+run (Job job, const char *folder, const char *input, const char *picture, GError **error)
 {
-  Run *run = data;
-  gint64 position, duration;
-  int frames = g_atomic_int_get (&run->frames);
-
-  if (frames == 0)
-    return G_SOURCE_CONTINUE;
-
-  g_autoptr (GstElement) text = gst_bin_get_by_name (GST_BIN (run->pipeline), "text");
-  g_print ("Frame %d", frames);
-  if (gst_element_query_position (text, GST_FORMAT_TIME, &position) &&
-      gst_element_query_duration (text, GST_FORMAT_TIME, &duration) && duration > 0)
-    g_print (", %.0f%%", MIN (100.0 * position / duration, 100.0));
-  g_print (isatty (STDOUT_FILENO) ? "\r" : "\n");
-  return G_SOURCE_CONTINUE;
-}
-
-/* Ends the files properly. A second Ctrl-C kills the program. */
-static gboolean
-interrupt (gpointer data)
-{
-  gst_element_send_event (((Run *) data)->pipeline, gst_event_new_eos ());
-  return G_SOURCE_REMOVE;
-}
-
-static gboolean
-handle_message (GstBus *bus, GstMessage *message, gpointer data)
-{
-  Run *run = data;
-
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR && !run->error)
-    gst_message_parse_error (message, &run->error, NULL);
-  if (run->error || GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
-    g_main_loop_quit (run->loop);
-  return G_SOURCE_CONTINUE;
-}
-
-/* A video's first frame is left out, since it waits for the kernels to be built. */
-static void
-print_speed (const Run *run)
-{
-  gboolean is_one = run->frames == 1;
-  gint64 elapsed = g_get_monotonic_time () - (is_one ? run->start_time : run->first_frame_time);
-
-  g_print ("Speed:     %d %s, %.1f frames a second, with %sdecoding, drawing and encoding\n",
-           run->frames, is_one ? "frame" : "frames",
-           MAX (run->frames - 1, 1) * (double) G_USEC_PER_SEC / elapsed,
-           is_one ? "start-up, " : "");
-}
-
-static gboolean
-play (GstElement *pipeline, GError **error)
-{
-  g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
-  g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
-  g_autoptr (GstElement) corners = gst_bin_get_by_name (GST_BIN (pipeline), "corners");
-  g_autofree char *device = NULL;
-  Run run = { pipeline, loop, .start_time = g_get_monotonic_time () };
-
-  probe_frames (pipeline, "encoder", count_frame, &run);
-  gst_bus_add_watch (bus, handle_message, &run);
-  g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, &run);
-  g_unix_signal_add (SIGINT, interrupt, &run);
-
-  if (gst_element_set_state (pipeline, GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE) {
-    g_object_get (corners, "device-name", &device, NULL);
-    g_print ("Device:    %s\nBuilding the kernels, which takes longest the first time\n", device);
-  }
-  g_main_loop_run (loop);
-  gst_element_set_state (pipeline, GST_STATE_NULL);
-  gst_bus_remove_watch (bus);
-
-  if (run.error) {
-    g_propagate_error (error, run.error);
+  gboolean stabilizes = job == JOB_STABILIZE || job == JOB_SHAKE, is_photo, picture_is_photo = TRUE;
+  g_autofree char *uri = demo_open_input (input, &is_photo, error);
+  g_autofree char *picture_uri = uri && picture ? demo_open_input (picture, &picture_is_photo, error) : NULL;
+  if (*error)
+    return FALSE;
+  if (!picture_is_photo || (stabilizes && is_photo)) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_WRONG_TYPE, "%s: It is a %s.",
+                 stabilizes ? input : picture,
+                 stabilizes ? "photo, and --stabilize needs a video" : "video, and --find takes the picture first");
     return FALSE;
   }
-  if (run.frames == 0)
-    return fail (error, "No frame of it could be decoded.");
-  print_speed (&run);
-  return TRUE;
-}
 
-static gboolean
-annotate (const char *input, const char *folder, GError **error)
-{
-  g_autofree char *uri = get_uri (input, error);
-  const Kind *kind = uri ? discover_kind (uri, error) : NULL;
-  if (!kind)
-    return FALSE;
-
-  g_autofree char *description = g_strdup_printf (PIPELINE, kind->tracker, kind->encoder);
-  g_autoptr (GstElement) pipeline =
-      gst_parse_launch_full (description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
+  g_autofree char *description = g_strdup_printf (DECODE ("") "! %s ! videoconvert ! %s ! filesink name=result",
+                       get_elements (job, is_photo), is_photo ? PHOTO_ENCODER : VIDEO_ENCODER);
+  g_autoptr (GstElement) pipeline = gst_parse_launch_full (description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
   if (!pipeline)
     return FALSE;
 
   /* Names are set as properties, so that no character in them means anything to the parser. */
+  GstChildProxy *elements = GST_CHILD_PROXY (pipeline);
   g_autofree char *keypoints = get_output_path (folder, input, "keypoints", "jsonl");
-  g_autofree char *annotated = get_output_path (folder, input, "annotated", kind->suffix);
-  gst_child_proxy_set (GST_CHILD_PROXY (pipeline), "source::uri", uri, "keypoints::location",
-                       keypoints, "annotated::location", annotated, NULL);
-
-  if (kind == &photo)
-    probe_frames (pipeline, "input", mend_deep_png, NULL);
+  g_autofree char *result = get_output_path (folder, input, stabilizes ? "stabilized" : "annotated", is_photo ? "png" : "webm");
+  gst_child_proxy_set (elements, "source::uri", uri, "result::location", result, NULL);
+  if (stabilizes)
+    demo_probe_frames (pipeline, "stabilizer", place_on_the_right, pipeline);
+  else
+    gst_child_proxy_set (elements, "keypoints::location", keypoints, NULL);
+  if (job == JOB_SHAKE)
+    demo_probe_frames (pipeline, "shaker", shake, NULL);
+  if (is_photo)
+    demo_probe_frames (pipeline, "decoded", demo_mend_deep_png, NULL);
+  if (picture) {
+    gst_child_proxy_set (elements, "picture-source::uri", picture_uri, NULL);
+    demo_probe_frames (pipeline, "picture-decoded", demo_mend_deep_png, NULL);
+  }
 
   /* Should this fail, filesink says why. */
   g_mkdir_with_parents (folder, 0777);
-  if (!play (pipeline, error))
+  if (!demo_play (pipeline, error)) {
+    g_prefix_error (error, "%s: ", input);
     return FALSE;
-  g_print ("Keypoints: %s\nAnnotated: %s\n", keypoints, annotated);
+  }
+  if (!stabilizes)
+    g_print ("Keypoints: %s\n", keypoints);
+  g_print ("%s: %s\n", stabilizes ? "Steadied" : "Annotated", result);
   return TRUE;
 }
 
@@ -267,16 +168,25 @@ int
 main (int argc, char **argv)
 {
   g_autoptr (GError) error = NULL;
+  Job job = JOB_MARK;
 
-  if (argc != 3) {
-    g_printerr ("usage: %s FILE|URI FOLDER\n", argv[0]);
+  if (argc == 4 && g_str_equal (argv[2], "--stabilize")) {
+    job = JOB_STABILIZE;
+  } else if (argc == 4 && g_str_equal (argv[2], "--shake")) {
+    job = JOB_SHAKE;
+  } else if (argc == 5 && g_str_equal (argv[2], "--find")) {
+    job = JOB_FIND;
+  } else if (argc != 3) {
+    g_printerr ("usage: %s FOLDER [--stabilize | --shake | --find PICTURE] INPUT\n", argv[0]);
     return 2;
   }
 
   setlocale (LC_ALL, "");
+  /* Only this parser reads the orientation of a JPEG, and GStreamer 1.22 does not pick it. */
+  g_setenv ("GST_PLUGIN_FEATURE_RANK", "jpegparse:max", FALSE);
   gst_init (NULL, NULL);
-  annotate (argv[1], argv[2], &error);
+  run (job, argv[1], argv[argc - 1], job == JOB_FIND ? argv[3] : NULL, &error);
   if (error)
-    g_printerr ("%s: %s\n", argv[1], error->message);
+    g_printerr ("%s\n", error->message);
   return error ? 1 : 0;
 }

@@ -22,8 +22,8 @@ def deep_png(pixels):
 
 
 class Demo(ScratchTest):
-    def demo(self, name, status=0):
-        return self.run_program(PROGRAMS["demo"], name, "out", status=status)
+    def demo(self, *arguments, status=0):
+        return self.run_program(PROGRAMS["demo"], "out", *arguments, status=status)
 
     def decode(self, name, video_format):
         self.launch(f"uridecodebin uri={(self.folder / name).as_uri()} ! videoconvert "
@@ -36,6 +36,46 @@ class Demo(ScratchTest):
         last = self.read_frames("out/coffee-keypoints.jsonl")[-1]
         self.assertEqual(max(point["age"] for point in last["keypoints"]), 119)
         self.assertEqual(self.decode("out/coffee-annotated.webm", "GRAY8").size, 120 * 480 * 320)
+
+    def test_stabilize(self):
+        self.launch(f"filesrc location={DATA / 'coffee.png'} ! decodebin ! videoconvertscale "
+                    "! imagefreeze num-buffers=30 ! video/x-raw,width=240,height=160,"
+                    "framerate=30/1 ! vp8enc ! webmmux ! filesink location=still.webm")
+        self.demo("--shake", "still.webm")
+        frames = self.decode("out/still-stabilized.webm", "GRAY8").reshape(-1, 160, 2, 240)
+        shaken, steadied = np.abs(np.diff(frames.astype(int), axis=0)).mean(axis=(0, 1, 3))
+        self.assertLess(steadied, shaken / 3)
+        self.assertIn("needs a video", self.demo("--stabilize", DATA / "coffee.png", status=1))
+
+    def test_find(self):
+        self.launch(f"filesrc location={DATA / 'coffee.png'} ! decodebin ! videoconvert "
+                    "! videocrop left=150 top=20 right=150 bottom=130 ! pngenc "
+                    "! filesink location=cup.png")
+        self.demo("--find", "cup.png", DATA / "coffee.png")
+        [frame] = self.read_frames("out/coffee-keypoints.jsonl")
+        np.testing.assert_allclose(frame["motion"]["matrix"][2:6:3], (150, 20), atol=1.5)
+        drawn = self.decode("out/coffee-annotated.png", "RGB").reshape(400, 600, 3)
+        self.assertEqual(drawn[145, 150].tolist(), [0, 255, 0])
+
+        self.demo("--find", DATA / "camera.png", DATA / "coffee.png")
+        self.assertIsNone(self.read_frames("out/coffee-keypoints.jsonl")[0]["motion"])
+        self.assertIn("picture first",
+                      self.demo("--find", DATA / "coffee.webm", "cup.png", status=1))
+
+    def test_sideways_files_come_out_upright(self):
+        bars = BARS.format(160, 120, "I420")
+        self.launch(f"{bars} ! taginject tags=image-orientation=rotate-90 ! jpegenc snapshot=true "
+                    "! jifmux ! filesink location=photo.jpg")
+        self.launch(f"{bars} ! x264enc ! mp4mux ! filesink location=phone.mp4")
+        movie = bytearray((self.folder / "phone.mp4").read_bytes())
+        struct.pack_into(">5i", movie, movie.rindex(b"tkhd") + 44, 0, 1 << 16, 0, -1 << 16, 0)
+        (self.folder / "phone.mp4").write_bytes(movie)
+
+        for name in "photo.jpg", "phone.mp4":
+            with self.subTest(name):
+                self.demo(name)
+                first = self.read_frames(f"out/{name[:-4]}-keypoints.jsonl")[0]
+                self.assertEqual((first["width"], first["height"]), (120, 160))
 
     def test_videos(self):
         for stem, pipeline in {
