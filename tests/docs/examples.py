@@ -1,13 +1,20 @@
 """The programs of docs/examples print what other means find. Arguments: the two that are C."""
 import re
 import sys
+from xml.etree import ElementTree
 
 import numpy as np
 
-from scratch import DATA, PROGRAMS, ROOT, ScratchTest, main
+from scratch import CALIBRATION, DATA, PROGRAMS, ROOT, ScratchTest, main
 
 CLIP = DATA / "coffee.webm"
-TO_NUMPY = (sys.executable, ROOT / "docs" / "examples" / "to_numpy.py")
+
+
+def example(name):
+    return sys.executable, "-B", ROOT / "docs" / "examples" / f"{name}.py"
+
+
+TO_NUMPY = example("to_numpy")
 
 
 class Examples(ScratchTest):
@@ -46,6 +53,66 @@ class Examples(ScratchTest):
         np.testing.assert_allclose(printed, [
             *mean / 255, len(points), (points[0]["x"] + 0.5) * 224 / 600 - 0.5,
             (points[0]["y"] + 0.5) * 224 / 400 - 0.5], atol=0.006)
+
+    def read_photo(self):
+        self.launch(f"filesrc location={DATA / 'camera.png'} ! decodebin ! videoconvert "
+                    "! video/x-raw,format=GRAY8 ! filesink location=photo.gray")
+        return np.fromfile(self.folder / "photo.gray", np.uint8).reshape(512, 512)
+
+    def write_video(self, frames):
+        height, width = frames[0].shape
+        (self.folder / "video.y4m").write_bytes(
+            f"YUV4MPEG2 W{width} H{height} F30:1 Ip A1:1 C420\n".encode()
+            + b"".join(b"FRAME\n" + f.tobytes() + b"\x80" * (f.size // 2) for f in frames))
+        return "video.y4m"
+
+    def write_calibration(self, focal_length, width, height):
+        (self.folder / "camera.yaml").write_text(CALIBRATION.format(
+            width, height, focal_length, (width - 1) / 2, (height - 1) / 2))
+        return "camera.yaml"
+
+    def test_own_points(self):
+        photo = self.read_photo()
+        video = self.write_video([photo[100 + i:, 150 + 2 * i:][:200, :200] for i in range(4)])
+        rows = np.loadtxt(self.run_program(*example("own_points"), video).splitlines()[1:],
+                          delimiter=",")
+        frame, place = rows[:, :2].T
+        self.assertGreaterEqual(np.sum(frame == 3), 12)
+        np.testing.assert_allclose(rows[:, 2], (place % 4 + 1) * 40 - 2 * frame, atol=0.1)
+        np.testing.assert_allclose(rows[:, 3], (place // 4 + 1) * 40 - frame, atol=0.1)
+
+    def test_gyroscope(self):
+        """A long lens pans by 150 pixels in one frame, which is too far to follow unaided."""
+        photo = self.read_photo()
+        video = self.write_video([photo[80:320, :320], photo[80:320, 150:470]])
+        calibration = self.write_calibration(3000, 320, 240)
+        followed = []
+        for rate in 0, 150 / 3000 * 30:
+            (self.folder / "gyro.csv").write_text(
+                "".join(f"{(i + 1) / 300 - 1e-6},0,{rate},0\n" for i in range(10)))
+            printed = self.run_program(*example("gyroscope"), video, calibration, "gyro.csv")
+            followed.append(int(printed.split()[-2]))
+        self.assertLess(followed[0], 5)
+        self.assertGreater(followed[1], 30)
+
+    def test_trajectory(self):
+        """Near and far bands pass a camera that moves to the right."""
+        photo = self.read_photo()
+        video = self.write_video([
+            np.vstack([photo[100 + 80 * band:180 + 80 * band, 100 + speed * i:420 + speed * i]
+                       for band, speed in enumerate((2, 9, 4))]) for i in range(5)])
+        printed = self.run_program(*example("trajectory"), video,
+                                   self.write_calibration(300, 320, 240), "path.svg")
+        np.testing.assert_allclose([float(n) for n in re.findall(r"-?\d\.\d", printed)],
+                                   (4, 0, 0), atol=0.2)
+        line = ElementTree.parse(self.folder / "path.svg").find("{*}polyline")
+        self.assertEqual(len(line.get("points").split()), 5)
+
+    def test_letterbox(self):
+        frame = np.full((240, 640), 16, np.uint8)
+        frame[60:100, 200:460] = 235
+        self.assertEqual(self.run_program(*example("letterbox"), self.write_video([frame])),
+                         "left 200, top 60, right 460, bottom 100\n")
 
     def test_frame_without_corners(self):
         photo = self.make_black_photo()

@@ -1,6 +1,8 @@
 python = import('python').find_installation()
 example_deps = [gstcl_dep, dependency('gstreamer-app-1.0', version: gst_version)]
 
+python_env = plugin_env + {'GI_TYPELIB_PATH': plugin_dir, 'LD_LIBRARY_PATH': plugin_dir}
+
 docs_tests = {
   'demo': [demo],
   'examples': [
@@ -8,9 +10,10 @@ docs_tests = {
     executable('own_kernel', '../../docs/examples/own_kernel.c', dependencies: example_deps),
   ],
   'manual': [],
+  'python': [],
 }
 
 foreach name, programs : docs_tests
-  test(name, python, args: ['-B', files(name + '.py'), programs], suite: 'docs', env: plugin_env,
-    depends: gstcl_plugin, timeout: test_timeout)
+  test(name, python, args: ['-B', files(name + '.py'), programs], suite: 'docs', env: python_env,
+    depends: [gstcl_plugin, gstcl_typelib], timeout: test_timeout)
 endforeach

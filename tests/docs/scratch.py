@@ -13,6 +13,13 @@ DATA = ROOT / "tests" / "data"
 PROGRAMS = {Path(path).name: Path(path).resolve() for path in sys.argv[1:]}
 TIMEOUT = 120
 
+# Takes the width, the height, the focal length and the centre.
+CALIBRATION = """image_width: {0}
+image_height: {1}
+camera_matrix: {{rows: 3, cols: 3, data: [{2}, 0, {3}, 0, {2}, {4}, 0, 0, 1]}}
+distortion_coefficients: {{rows: 1, cols: 5, data: [0, 0, 0, 0, 0]}}
+"""
+
 
 class ScratchTest(unittest.TestCase):
     def setUp(self):
