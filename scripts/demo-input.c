@@ -6,7 +6,8 @@
 
 #define DISCOVERY_TIMEOUT (60 * GST_SECOND)
 
-#define FAIL(error, reason) g_set_error_literal (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, reason)
+#define FAIL(error, reason)                                                                        \
+  g_set_error_literal (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, reason)
 
 static char *
 get_uri (const char *input, GError **error)

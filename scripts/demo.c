@@ -22,7 +22,8 @@
 /* The plain branch must hold the frames that the stabiliser looks ahead by. */
 #define SIDE_BY_SIDE                                                                               \
   "tee name=both both. ! queue max-size-buffers=0 max-size-bytes=0 max-size-time=0 ! pair.sink_0 " \
-  "both. ! queue ! clstabilize name=stabilizer ! pair.sink_1 compositor name=pair background=black"
+  "both. ! queue ! clstabilize name=stabilizer ! pair.sink_1 compositor name=pair "                \
+  "background=black"
 
 #define PHOTO_ENCODER "pngenc name=encoder snapshot=true"
 #define VIDEO_ENCODER                                                                              \
@@ -44,12 +45,14 @@ get_elements (Job job, gboolean is_photo)
     case JOB_SHAKE:
       return "clwarp name=shaker matrix=<1,0,0,0,1,0> ! " SIDE_BY_SIDE;
     case JOB_FIND:
-      return "clorb max-features=2000 ! match.sink " DECODE ("picture-")
-             "! clorb max-features=2000 ! match.reference "
-             "clmatch name=match ! clmotion model=homography threshold=3 ! " WRITE_AND_DRAW ("points=none");
+      return "clorb max-features=2000 ! match.sink " DECODE (
+          "picture-") "! clorb max-features=2000 ! match.reference "
+                      "clmatch name=match ! clmotion model=homography threshold=3 "
+                      "! " WRITE_AND_DRAW ("points=none");
     default:
-      return is_photo ? "clharris max-corners=500 ! " WRITE_AND_DRAW ("")
-                      : "clharris max-corners=500 ! cltrack ! " WRITE_AND_DRAW ("trail=10 color-by=id");
+      return is_photo
+                 ? "clharris max-corners=500 ! " WRITE_AND_DRAW ("")
+                 : "clharris max-corners=500 ! cltrack ! " WRITE_AND_DRAW ("trail=10 color-by=id");
   }
 }
 
@@ -70,7 +73,8 @@ get_frame_size (GstPad *pad, int *width, int *height)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
 
-  gst_structure_get (gst_caps_get_structure (caps, 0), "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
+  gst_structure_get (gst_caps_get_structure (caps, 0), "width", G_TYPE_INT, width, "height",
+                     G_TYPE_INT, height, NULL);
 }
 
 static GstPadProbeReturn
@@ -87,7 +91,8 @@ place_on_the_right (GstPad *pad, GstPadProbeInfo *info, gpointer pipeline)
 static double
 tremble (double seconds, double phase)
 {
-  return 0.6 * sin (2 * G_PI * 2.3 * seconds + phase) + 0.4 * sin (2 * G_PI * 5.9 * seconds + 3 * phase);
+  return 0.6 * sin (2 * G_PI * 2.3 * seconds + phase) +
+         0.4 * sin (2 * G_PI * 5.9 * seconds + 3 * phase);
 }
 
 static GstPadProbeReturn
@@ -118,26 +123,31 @@ run (Job job, const char *folder, const char *input, const char *picture, GError
 {
   gboolean stabilizes = job == JOB_STABILIZE || job == JOB_SHAKE, is_photo, picture_is_photo = TRUE;
   g_autofree char *uri = demo_open_input (input, &is_photo, error);
-  g_autofree char *picture_uri = uri && picture ? demo_open_input (picture, &picture_is_photo, error) : NULL;
+  g_autofree char *picture_uri =
+      uri && picture ? demo_open_input (picture, &picture_is_photo, error) : NULL;
   if (*error)
     return FALSE;
   if (!picture_is_photo || (stabilizes && is_photo)) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_WRONG_TYPE, "%s: It is a %s.",
                  stabilizes ? input : picture,
-                 stabilizes ? "photo, and --stabilize needs a video" : "video, and --find takes the picture first");
+                 stabilizes ? "photo, and --stabilize needs a video"
+                            : "video, and --find takes the picture first");
     return FALSE;
   }
 
-  g_autofree char *description = g_strdup_printf (DECODE ("") "! %s ! videoconvert ! %s ! filesink name=result",
+  g_autofree char *description =
+      g_strdup_printf (DECODE ("") "! %s ! videoconvert ! %s ! filesink name=result",
                        get_elements (job, is_photo), is_photo ? PHOTO_ENCODER : VIDEO_ENCODER);
-  g_autoptr (GstElement) pipeline = gst_parse_launch_full (description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
+  g_autoptr (GstElement) pipeline =
+      gst_parse_launch_full (description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
   if (!pipeline)
     return FALSE;
 
   /* Names are set as properties, so that no character in them means anything to the parser. */
   GstChildProxy *elements = GST_CHILD_PROXY (pipeline);
   g_autofree char *keypoints = get_output_path (folder, input, "keypoints", "jsonl");
-  g_autofree char *result = get_output_path (folder, input, stabilizes ? "stabilized" : "annotated", is_photo ? "png" : "webm");
+  g_autofree char *result = get_output_path (folder, input, stabilizes ? "stabilized" : "annotated",
+                                             is_photo ? "png" : "webm");
   gst_child_proxy_set (elements, "source::uri", uri, "result::location", result, NULL);
   if (stabilizes)
     demo_probe_frames (pipeline, "stabilizer", place_on_the_right, pipeline);

@@ -13,7 +13,7 @@ from results import OURS, PEERS, SIZES, Results, name_size
 WIDTH, LABEL_WIDTH, MARGIN, VALUE_ROOM = 860, 170, 16, 60
 BAR_PITCH, GROUP_GAP = 14, 8
 COLORS = {"opencv-cpu": "#0072b2", "opencv-opencl": "#56b4e9", "npp": "#009e73",
-          "videoconvert": "#e69f00"}
+          "videoconvert": "#e69f00", "vid.stab": "#cc79a7"}
 # The chart brings its own background, since a page's theme need not be the browser's.
 STYLE = """
 text { font: 12px sans-serif; fill: #1f2328 } .page { fill: #fff } line { stroke: #d0d7de }
@@ -60,8 +60,8 @@ class Chart:
         self.y += 24
         used = [peer for peer in PEERS if any(peer in group for group in groups.values())]
         for index, peer in enumerate(used):
-            self.fill(MARGIN + 140 * index, MARGIN + 140 * index + 12, peer)
-            self.write(MARGIN + 140 * index + 18, PEERS[peer])
+            self.fill(MARGIN + 125 * index, MARGIN + 125 * index + 12, peer)
+            self.write(MARGIN + 125 * index + 18, PEERS[peer])
         self.write(WIDTH - MARGIN, "Left of 1×, the peer is faster", "end")
         self.y += 24
 

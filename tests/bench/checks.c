@@ -84,18 +84,25 @@ bench_check_picture (BenchRow *row, const RefImage *actual, const RefImage *expe
   }
 }
 
+double
+bench_get_mean_difference (const RefImage *first, const RefImage *second, int channel)
+{
+  const guint8 *a = first->channels[channel].samples, *b = second->channels[channel].samples;
+  gsize count = (gsize) first->width * first->height;
+  guint64 sum = 0;
+
+  for (gsize i = 0; i < count; i++)
+    sum += abs (a[i] - b[i]);
+  return (double) sum / count;
+}
+
 void
 bench_check_likeness (BenchRow *row, const RefImage *actual, const RefImage *expected)
 {
-  gsize count = (gsize) expected->width * expected->height;
-
   for (int c = 0; c < expected->format.n_channels; c++) {
-    const guint8 *a = actual->channels[c].samples, *b = expected->channels[c].samples;
-    guint64 sum = 0;
-    for (gsize i = 0; i < count; i++)
-      sum += abs (a[i] - b[i]);
-    if (sum > MAX_MEAN_DIFFERENCE * count)
-      bench_row_fail (row, "Channel %d is off by %.1f on average.", c, (double) sum / count);
+    double difference = bench_get_mean_difference (actual, expected, c);
+    if (difference > MAX_MEAN_DIFFERENCE)
+      bench_row_fail (row, "Channel %d is off by %.1f on average.", c, difference);
   }
 }
 
@@ -132,37 +139,51 @@ build_levels (const RefImage *gray, RefTrackLevel levels[TRACK_LEVELS])
 }
 
 static const OclKeypoint *
-find_track (const GArray *tracks, guint64 id)
+find_track (const OclKeypoints *tracks, guint64 id)
 {
-  for (guint i = 0; i < tracks->len; i++) {
-    if (g_array_index (tracks, OclKeypoint, i).id == id)
-      return &g_array_index (tracks, OclKeypoint, i);
+  for (guint i = 0; i < tracks->count; i++) {
+    if (tracks->points[i].id == id)
+      return &tracks->points[i];
   }
   return NULL;
 }
 
+static RefPosition
+to_position (OclPoint point, const RefImage *gray)
+{
+  OclPosition position =
+      ocl_window_get_position (&(OclKeypoint){ .x = (float) point.x, .y = (float) point.y },
+                               &(OclImage){ .width = gray->width, .height = gray->height });
+  return (RefPosition){ position.x, position.y };
+}
+
 void
-bench_check_tracks (BenchRow *row, const GArray *before, const GArray *after, const RefImage *from,
-                    const RefImage *to)
+bench_check_tracks (BenchRow *row, const OclKeypoints *before, const OclKeypoints *after,
+                    const RefImage *from, const RefImage *to)
 {
   const OclTrackParams *params = &bench_tracker_params.track;
   int n_levels = ocl_track_count_levels (params, from->width, from->height);
   RefTrackLevel from_levels[TRACK_LEVELS], to_levels[TRACK_LEVELS];
   G_GNUC_UNUSED g_autoptr (GPtrArray) from_owner = build_levels (from, from_levels);
   G_GNUC_UNUSED g_autoptr (GPtrArray) to_owner = build_levels (to, to_levels);
+  g_autofree OclPoint *guesses = g_new (OclPoint, before->count);
 
-  bench_row_add_number (row, "tracks", before->len);
-  if (before->len == 0)
+  bench_row_add_number (row, "tracks", before->count);
+  if (before->count == 0)
     bench_row_fail (row, "There are no tracks.");
 
-  for (guint i = 0; i < before->len; i += TRACK_SAMPLING) {
-    OclKeypoint start = g_array_index (before, OclKeypoint, i);
+  ocl_extrapolate_tracks (before, 1, guesses);
+  for (guint i = 0; i < before->count; i += TRACK_SAMPLING) {
+    OclKeypoint start = before->points[i];
     const OclKeypoint *end = find_track (after, start.id);
-    RefPosition position = { (int) (start.x * REF_PIXEL), (int) (start.y * REF_PIXEL) };
-    gboolean survives = ref_track (from_levels, to_levels, n_levels, params->window_size,
-                                   params->max_error, &position);
-    if (survives != (end != NULL) ||
-        (end && (end->x * REF_PIXEL != position.x || end->y * REF_PIXEL != position.y)))
+    RefPosition position = to_position ((OclPoint){ start.x, start.y }, from);
+    int similarity = ref_track (from_levels, to_levels, n_levels, params->window_size,
+                                params->max_error, to_position (guesses[i], from), &position);
+    /* Whether a weak match survives depends on all the frame's tracks, which are not followed here.
+     */
+    if (end ? similarity == REF_TRACK_LOST || end->x * REF_PIXEL != position.x ||
+                  end->y * REF_PIXEL != position.y
+            : similarity >= OCL_TRACK_SHARP)
       bench_row_fail (row, "The track at (%g, %g) differs from the reference.", start.x, start.y);
   }
 }

@@ -23,11 +23,14 @@ RefConvertParams bench_convert_params (const RefColor *from, const RefColor *to,
 /* An array of RefCorner. It takes seconds on a large picture. */
 GArray *bench_expect_corners (const RefImage *gray, const OclHarrisParams *params);
 
+/* Of one channel with samples of a byte. */
+double bench_get_mean_difference (const RefImage *first, const RefImage *second, int channel);
+
 void bench_check_picture (BenchRow *row, const RefImage *actual, const RefImage *expected);
 /* For a peer, which rounds and interpolates in its own way. */
 void bench_check_likeness (BenchRow *row, const RefImage *actual, const RefImage *expected);
-/* In these, lists of results are arrays of OclKeypoint. */
+/* @actual is an array of OclKeypoint. */
 void bench_check_corners (BenchRow *row, const GArray *actual, const GArray *expected);
 /* @before are the tracks on the picture @from, and @after those on @to. */
-void bench_check_tracks (BenchRow *row, const GArray *before, const GArray *after,
+void bench_check_tracks (BenchRow *row, const OclKeypoints *before, const OclKeypoints *after,
                          const RefImage *from, const RefImage *to);

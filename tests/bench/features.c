@@ -109,7 +109,7 @@ measure_tracks (const BenchScene *scene)
 
   int slot = s.operation.next_slot, next = (slot + 1) % s.operation.n_slots;
   bench_operation_run_to (&s.operation, slot);
-  g_autoptr (GArray) before = g_array_copy (s.tracker.tracks);
+  g_autoptr (OclKeypoints) before = ocl_keypoints_ref (s.tracker.tracks);
   bench_operation_run_to (&s.operation, next);
   bench_check_tracks (&row, before, s.tracker.tracks, scene->gliding[slot % BENCH_N_FRAMES],
                       scene->gliding[next % BENCH_N_FRAMES]);
@@ -137,22 +137,16 @@ bench_features (const BenchScene *scene)
     { "corners-odd", odd, BENCH_N_FRAMES, 3, BENCH_QUALITY, FALSE },
     { "corners-noise", &scene->noise, 1, 3, 0, FALSE },
   };
-  GThread *threads[G_N_ELEMENTS (cases)];
-  GArray *expected[G_N_ELEMENTS (cases)];
+  gpointer expected[G_N_ELEMENTS (cases)];
 
   for (int i = 0; i < BENCH_N_FRAMES; i++)
     odd[i] = bench_picture_cut (scene->stepping[i], scene->width - BENCH_ODD_CUT);
 
-  /* The references are slow, so they run side by side, and end before anything is timed. */
-  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
-    threads[i] = g_thread_new ("reference", expect_corners, &cases[i]);
-  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
-    expected[i] = g_thread_join (threads[i]);
-
+  bench_run_side_by_side (expect_corners, cases, sizeof *cases, G_N_ELEMENTS (cases), expected);
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
-    if (expected[i])
-      measure_corners (scene, &cases[i], expected[i]);
-    g_clear_pointer (&expected[i], g_array_unref);
+    g_autoptr (GArray) corners = expected[i];
+    if (corners)
+      measure_corners (scene, &cases[i], corners);
   }
   for (int i = 0; i < BENCH_N_FRAMES; i++)
     ref_image_free (odd[i]);

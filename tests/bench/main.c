@@ -8,13 +8,14 @@
 
 #define MIN_SIDE 64
 
-static char *photo_path, *only, *export_folder;
+static char *photo_path, *video_path, *only, *export_folder;
 static GStrv sizes;
 static int rotated_mib = 128;
 static gboolean first_frame;
 
 static const GOptionEntry entries[] = {
   { "photo", 0, 0, G_OPTION_ARG_FILENAME, &photo_path, "The JPEG or PNG to tile", "FILE" },
+  { "video", 0, 0, G_OPTION_ARG_FILENAME, &video_path, "The H.264 file to decode", "FILE" },
   { "size", 0, 0, G_OPTION_ARG_STRING_ARRAY, &sizes, "A frame size; may be repeated", "WxH" },
   { "only", 0, 0, G_OPTION_ARG_STRING, &only, "Run the rows whose names match", "REGEX" },
   { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &bench_options.seconds, "Timed work a row", "S" },
@@ -92,9 +93,13 @@ run_suites (const RefImage *photo)
       bench_scene_export (scene, export_folder);
     bench_bandwidths (scene);
     bench_features (scene);
+    bench_matching (scene);
     bench_pixels (scene);
+    bench_warps (scene);
     bench_pipelines (scene);
   }
+  if (video_path)
+    bench_decoder (video_path);
 }
 
 int

@@ -3,14 +3,18 @@ gst_app_dep = dependency('gstreamer-app-1.0', version: gst_version)
 bench_sources = files(
   'ceilings.c',
   'checks.c',
+  'decoder.c',
   'features.c',
   'frames.c',
   'main.c',
+  'matching.c',
   'pipelines.c',
   'pixels.c',
   'row.c',
   'scene.c',
   'stream.c',
+  'transform.c',
+  'warps.c',
 )
 
 # Most of a run goes into the references, so they are compiled once more, with inlining across files.
@@ -25,7 +29,8 @@ bench = executable('gst-cl-bench', bench_sources, reference_sources,
 
 # Only the checks of the output count here, never a time.
 test('bench', bench,
-  args: ['--photo', files('../data/coffee.png'), '--size=320x240', '--seconds=0', '--rotate-mib=0'],
+  args: ['--photo', files('../data/coffee.png'), '--video', files('../data/coffee.webm'),
+    '--size=320x240', '--seconds=0', '--rotate-mib=0'],
   suite: 'bench',
   env: plugin_env,
   depends: gstcl_plugin,

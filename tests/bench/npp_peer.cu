@@ -221,6 +221,51 @@ to_float (NppiSize size)
                   });
 }
 
+/* The matrix and the lens are those of warps.c. */
+template <int channels>
+Result
+warp (NppiSize size)
+{
+  int step = size.width * channels;
+  NppiRect all = { 0, 0, size.width, size.height };
+  const double matrix[3][3] = { { 1.1, 0.03, -0.06 * size.width },
+                                { -0.03, 1.1, -0.02 * size.height },
+                                { 0.002 / size.width, 0.002 / size.height, 1 } };
+  auto function = channels == 1 ? nppiWarpPerspective_8u_C1R_Ctx : nppiWarpPerspective_8u_C4R_Ctx;
+
+  return measure (read_picture (size, channels == 1 ? "stepping" : "rgba", area (size) * channels),
+                  area (size) * channels, [&] (Npp8u *in, Npp8u *out) {
+                    check (function (in, size, step, all, out, step, all, matrix, NPPI_INTER_LINEAR, context));
+                  });
+}
+
+template <int channels>
+Result
+undistort (NppiSize size)
+{
+  const double focal = 0.6 * size.width, k1 = -0.28, k2 = 0.07, p1 = 2e-4, p2 = 1e-4;
+  size_t n = area (size);
+  std::vector<Npp32f> coordinates (2 * n);
+  Ring maps (2, n * sizeof (Npp32f));
+
+  for (size_t i = 0; i < n; i++) {
+    double x = (i % size.width - size.width / 2.0) / focal, y = (i / size.width - size.height / 2.0) / focal;
+    double r2 = x * x + y * y, scale = 1 + r2 * (k1 + r2 * k2);
+    coordinates[i] = (x * scale + 2 * p1 * x * y + p2 * (r2 + 2 * x * x)) * focal + size.width / 2.0;
+    coordinates[n + i] = (y * scale + 2 * p2 * x * y + p1 * (r2 + 2 * y * y)) * focal + size.height / 2.0;
+  }
+  for (int axis = 0; axis < 2; axis++)
+    check (cudaMemcpy (maps[axis], &coordinates[axis * n], n * sizeof (Npp32f), cudaMemcpyHostToDevice));
+
+  int step = size.width * channels, map_step = size.width * sizeof (Npp32f);
+  auto function = channels == 1 ? nppiRemap_8u_C1R_Ctx : nppiRemap_8u_C4R_Ctx;
+  return measure (read_picture (size, channels == 1 ? "stepping" : "rgba", n * channels), n * channels,
+                  [&] (Npp8u *in, Npp8u *out) {
+                    check (function (in, size, step, { 0, 0, size.width, size.height }, (Npp32f *) maps[0], map_step,
+                                     (Npp32f *) maps[1], map_step, out, step, size, NPPI_INTER_LINEAR, context));
+                  });
+}
+
 void
 begin_row (const std::string &name, const std::string &size)
 {
@@ -253,6 +298,7 @@ run_row (const std::string &row)
     { "corner-score", corner_score }, { "pyramid", pyramid },
     { "split-rgba", split },          { "merge-rgba", merge },
     { "nv12-to-rgb", nv12_to_rgb },   { "uint8-to-float32", to_float },
+    { "warp-gray", warp<1> }, { "warp-rgba", warp<4> }, { "undistort-gray", undistort<1> }, { "undistort-rgba", undistort<4> },
   };
   std::string name = row.substr (0, row.find ('/')), text = row.substr (row.find ('/') + 1);
   NppiSize size;

@@ -4,10 +4,22 @@
 #include "tests/bench/suites.h"
 
 #include <gst/cl/cl.h>
+#include <math.h>
 
 #define CORNERS "clharris name=first"
 #define TRACKS "clpyramid name=first ! clharris ! cltrack"
 #define TO_RGBA " name=first ! video/x-raw,format=RGBA"
+
+/* The queues let the host's work on one frame overlap the device's on the next. */
+#define QUEUE " ! queue max-size-buffers=2"
+#define LOOKAHEAD 15
+#define STABILIZE "clstabilize name=first lookahead=" G_STRINGIFY (LOOKAHEAD) QUEUE
+#define ODOMETRY                                                                                   \
+  "clundistort name=first intrinsics=<%d,%d,%d,%d> remap=false ! clharris method=min-eigen ! "     \
+  "cltrack" QUEUE " ! clmotion model=essential"
+
+/* More frames than any of the pipelines holds. */
+#define MIN_BUFFERS (3 * BENCH_N_FRAMES)
 
 #define MANY_STREAMS 16
 /* Above this, so many streams' frames take gigabytes. */
@@ -37,6 +49,8 @@ group_new (BenchStreamParams params, int count)
   Group group = { .count = count };
 
   params.n_buffers = bench_count_slots (luma_bytes * count, BENCH_N_FRAMES);
+  if (strstr (params.elements, QUEUE))
+    params.n_buffers = MAX (params.n_buffers, MIN_BUFFERS);
   for (int i = 0; i < count; i++)
     group.streams[i] = bench_stream_new (&params);
   run (&group, params.n_buffers + 2);
@@ -99,6 +113,13 @@ capture_keypoints (BenchStream *stream, int index)
   return keypoints;
 }
 
+static OclKeypoints *
+capture_tracks (BenchStream *stream, const BenchScene *scene, int index)
+{
+  g_autoptr (GArray) tracks = capture_keypoints (stream, index);
+  return ocl_keypoints_new ((OclKeypoint *) tracks->data, tracks->len, scene->width, scene->height);
+}
+
 static GArray *
 expect_corners (const BenchScene *scene)
 {
@@ -141,22 +162,73 @@ measure_tracks (const BenchScene *scene, const char *name)
   BenchRow row = bench_row_new (name, "gst-cl", scene->width, scene->height);
 
   add_times_and_stats (&group, &row);
-  g_autoptr (GArray) before = capture_keypoints (group.streams[0], 0);
-  g_autoptr (GArray) after = capture_keypoints (group.streams[0], 1);
+  g_autoptr (OclKeypoints) before = capture_tracks (group.streams[0], scene, 0);
+  g_autoptr (OclKeypoints) after = capture_tracks (group.streams[0], scene, 1);
   bench_check_tracks (&row, before, after, scene->gliding[0], scene->gliding[1]);
   bench_row_print (&row);
 }
 
+/* The first plane of a frame, as @format. */
 static RefImage *
-capture_rgba (BenchStream *stream, const BenchScene *scene)
+capture_picture (BenchStream *stream, const BenchScene *scene, const OclFormat *format, int index)
 {
-  g_autoptr (GstBuffer) buffer = bench_stream_capture (stream, 0);
-  OclImage layout = { .format = bench_rgba, .width = scene->width, .height = scene->height };
+  g_autoptr (GstBuffer) buffer = bench_stream_capture (stream, index);
+  OclImage layout = { .format = *format, .width = scene->width, .height = scene->height };
   gsize size = ocl_image_pack (&layout, BENCH_ROW_ALIGNMENT);
   g_autofree guint8 *bytes = g_malloc0 (size);
 
   gst_buffer_extract (buffer, 0, bytes, size);
   return bench_picture_unpack (&layout, (const guint8 *[]){ bytes });
+}
+
+/* The truth is the reference: the camera only circles, so the output must nearly stand still. */
+static void
+measure_stabilizer (const BenchScene *scene, const char *name, gboolean foreign)
+{
+  if (!bench_wants (name))
+    return;
+
+  BenchStreamParams params = {
+    STABILIZE, scene, scene->gliding, .foreign = foreign, .reads_pixels = TRUE, .delay = LOOKAHEAD
+  };
+  g_auto (Group) group = group_new (params, 1);
+  BenchRow row = bench_row_new (name, "gst-cl", scene->width, scene->height);
+
+  add_times_and_stats (&group, &row);
+  g_autoptr (RefImage) first = capture_picture (group.streams[0], scene, &support_gray8, 0);
+  g_autoptr (RefImage) second = capture_picture (group.streams[0], scene, &support_gray8, 1);
+  double left = bench_get_mean_difference (first, second, 0) /
+                bench_get_mean_difference (scene->gliding[0], scene->gliding[1], 0);
+  if (!(left < 0.33))
+    bench_row_fail (&row, "Two steadied frames differ %.2f times as much as the input's.", left);
+  bench_row_print (&row);
+}
+
+/* The truth is the reference: the camera moves sideways, and does not turn. */
+static void
+measure_odometry (const BenchScene *scene, const char *name)
+{
+  if (!bench_wants (name))
+    return;
+
+  g_autofree char *elements =
+      g_strdup_printf (ODOMETRY, scene->width, scene->width, scene->width / 2, scene->height / 2);
+  g_auto (Group) group =
+      group_new ((BenchStreamParams){ elements, scene, .lumas = scene->parallax }, 1);
+  BenchRow row = bench_row_new (name, "gst-cl", scene->width, scene->height);
+  OclPoint start = bench_get_camera_position (0), end = bench_get_camera_position (1);
+  GstClFrameMotion motion;
+
+  add_times_and_stats (&group, &row);
+  g_autoptr (GstBuffer) buffer = bench_stream_capture (group.streams[0], 1);
+  BENCH_TRY (gst_cl_buffer_get_motion (buffer, &motion, &error));
+  double cosine =
+      (motion.translation[0] * (start.x - end.x) + motion.translation[1] * (start.y - end.y)) /
+      hypot (start.x - end.x, start.y - end.y);
+  bench_row_add_number (&row, "tracks", motion.inliers);
+  if (!(cosine > cos (5 * G_PI / 180)))
+    bench_row_fail (&row, "The heading is off by %.1f degrees.", acos (cosine) * 180 / G_PI);
+  bench_row_print (&row);
 }
 
 static RefImage *
@@ -186,7 +258,7 @@ measure_converter (const BenchScene *scene, const char *name, gboolean is_peer,
       bench_row_new (name, is_peer ? "videoconvert" : "gst-cl", scene->width, scene->height);
 
   (is_peer ? add_times : add_times_and_stats) (&group, &row);
-  g_autoptr (RefImage) actual = capture_rgba (group.streams[0], scene);
+  g_autoptr (RefImage) actual = capture_picture (group.streams[0], scene, &bench_rgba, 0);
   (is_peer ? bench_check_likeness : bench_check_picture) (&row, actual, expected);
   bench_row_print (&row);
 }
@@ -201,6 +273,9 @@ bench_pipelines (const BenchScene *scene)
   if (scene->width * scene->height <= MAX_PIXELS_OF_MANY)
     measure_corners (scene, "pipeline-corners-x16", FALSE, MANY_STREAMS, &corners);
   measure_tracks (scene, "pipeline-track");
+  measure_odometry (scene, "pipeline-odometry");
+  measure_stabilizer (scene, "pipeline-stabilize", FALSE);
+  measure_stabilizer (scene, "pipeline-stabilize-foreign", TRUE);
 
   if (bench_wants ("pipeline-convert")) {
     g_autoptr (RefImage) expected = expect_rgba (scene);

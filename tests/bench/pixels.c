@@ -3,17 +3,11 @@
 #include "opencl/ops/pyramid.h"
 #include "reference/pyramid.h"
 #include "tests/bench/checks.h"
-#include "tests/bench/frames.h"
 #include "tests/bench/suites.h"
+#include "tests/bench/transform.h"
 
 #define PYRAMID_LEVELS 5
 #define TENSOR_SIDE 640
-
-typedef struct {
-  BenchOperation operation;
-  BenchFrames in, out;
-  OclConvertParams params;
-} Transform;
 
 typedef struct {
   BenchOperation operation;
@@ -22,53 +16,26 @@ typedef struct {
 } Pyramids;
 
 static gboolean
-copy (BenchOperation *operation, int slot, GError **error)
+copy (OclQueue *queue, const OclImage *in, const OclImage *out, gconstpointer unused,
+      GError **error)
 {
-  Transform *t = (Transform *) operation;
-  return ocl_copy (operation->queue, &t->in.images[slot], &t->out.images[slot], error);
+  return ocl_copy (queue, in, out, error);
 }
 
 static gboolean
-convert (BenchOperation *operation, int slot, GError **error)
+convert (OclQueue *queue, const OclImage *in, const OclImage *out, gconstpointer params,
+         GError **error)
 {
-  Transform *t = (Transform *) operation;
-  return ocl_convert (operation->queue, &t->in.images[slot], &t->out.images[slot], &t->params,
-                      error);
-}
-
-static void
-measure_transform (const BenchScene *scene, const char *name, Transform *t, RefImage *picture,
-                   const OclFormat *from, const RefImage *expected, const OclFormat *to)
-{
-  g_autoptr (OclQueue) queue = t->operation.queue = bench_queue_new ();
-  int width = expected->width, height = expected->height;
-  int n_slots = t->operation.n_slots =
-      bench_count_slots (bench_frame_size (from, picture->width, picture->height) +
-                             bench_frame_size (to, width, height),
-                         1);
-  gboolean separate_planes = t->operation.step == copy;
-  g_auto (BenchFrames) in = t->in =
-      bench_frames_new (queue, n_slots, from, picture->width, picture->height, separate_planes);
-  g_auto (BenchFrames) out = t->out =
-      bench_frames_new (queue, n_slots, to, width, height, separate_planes);
-  BenchRow row = bench_row_new (name, "gst-cl", scene->width, scene->height);
-
-  bench_frames_fill (&in, queue, &picture, 1);
-  bench_operation_measure (&t->operation, &row);
-
-  g_autoptr (RefImage) actual = bench_frame_download (&out.images[n_slots - 1]);
-  bench_check_picture (&row, actual, expected);
-  bench_row_print (&row);
+  return ocl_convert (queue, in, out, params, error);
 }
 
 static void
 measure_copy (const BenchScene *scene, const char *name, RefImage *picture, const OclFormat *from,
               const OclFormat *to)
 {
-  Transform t = { .operation.step = copy };
-
   if (bench_wants (name))
-    measure_transform (scene, name, &t, picture, from, picture, to);
+    bench_measure_transform (scene, name, &(BenchTransform){ copy, NULL, from, to, TRUE }, picture,
+                             picture);
 }
 
 static OclColor
@@ -93,15 +60,15 @@ measure_convert (const BenchScene *scene, const char *name, RefImage *picture,
 
   int width = plain.content.width, height = plain.content.height;
   OclColor from_color = get_color (&plain.from), to_color = get_color (&plain.to);
-  Transform t = { .operation.step = convert,
-                  .params = ocl_convert_params (&from_color, &to_color, width, height) };
+  OclConvertParams params = ocl_convert_params (&from_color, &to_color, width, height);
   RefFormat format = support_ref_format (to);
   g_autoptr (RefImage) expected = ref_convert (picture, &format, width, height, &plain);
 
-  t.params.scale = plain.scale;
-  memcpy (t.params.mean, plain.mean, sizeof plain.mean);
-  memcpy (t.params.std, plain.std, sizeof plain.std);
-  measure_transform (scene, name, &t, picture, from, expected, to);
+  params.scale = plain.scale;
+  memcpy (params.mean, plain.mean, sizeof plain.mean);
+  memcpy (params.std, plain.std, sizeof plain.std);
+  bench_measure_transform (scene, name, &(BenchTransform){ convert, &params, from, to, FALSE },
+                           picture, expected);
 }
 
 static void

@@ -14,7 +14,8 @@ def format_time(row: Row) -> str:
 
 
 def describe(row: Row) -> str:
-    facts = [f"{row[key]:,.0f} {key}" for key in ("corners", "tracks") if key in row]
+    facts = [f"{row[key]:,.0f} {key}" for key in ("corners", "tracks", "features", "matches")
+             if key in row]
     if "bytes" in row:
         facts.append(f"{format_number(row['bytes'] / row['median_us'] / 1e3)} GB/s")
     if row["name"].startswith(("pipeline", "track")):
@@ -31,7 +32,7 @@ def describe(row: Row) -> str:
 def print_progress(row: Row) -> None:
     outcome = (f"FAILED: {row['error']}" if "error" in row
                else f"{format_time(row):>16} us  {describe(row)}")
-    label = f"{row['implementation']:14}{row['name']:25}{name_size(row['size']):>9}"
+    label = f"{row['implementation']:14}{row['name']:27}{name_size(row['size']):>9}"
     print(f"{label} {outcome}".rstrip(), flush=True)
 
 

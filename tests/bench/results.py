@@ -12,6 +12,7 @@ PEERS = {
     "opencv-opencl": "OpenCV OpenCL",
     "npp": "NPP",
     "videoconvert": "videoconvert",
+    "vid.stab": "vid.stab",
 }
 SIZES = {"720p": "1280x720", "1080p": "1920x1080", "4K": "3840x2160"}
 

@@ -21,6 +21,16 @@ bench_count_slots (gsize frame_bytes, int unit)
   return (int) (bench_options.rotated_bytes / (frame_bytes * unit) + 1) * unit;
 }
 
+void
+bench_run_side_by_side (GThreadFunc function, gpointer items, gsize item_size, gsize count,
+                        gpointer *results)
+{
+  for (gsize i = 0; i < count; i++)
+    results[i] = g_thread_new ("reference", function, (char *) items + i * item_size);
+  for (gsize i = 0; i < count; i++)
+    results[i] = g_thread_join (results[i]);
+}
+
 static double
 time_batch (BenchRun run, gpointer job, int count)
 {

@@ -34,6 +34,11 @@ gboolean bench_wants (const char *name);
 /* How many frames to rotate, each of which touches @frame_bytes. A multiple of @unit. */
 int bench_count_slots (gsize frame_bytes, int unit);
 
+/* Calls @function on each of the @count @items in a thread of its own. The references are slow, so
+ * they run side by side, and end before anything is timed. */
+void bench_run_side_by_side (GThreadFunc function, gpointer items, gsize item_size, gsize count,
+                             gpointer *results);
+
 /* The caller has warmed the job up. */
 BenchTimes bench_time (BenchRun run, gpointer job, double seconds);
 double bench_times_get_median (const BenchTimes *times);

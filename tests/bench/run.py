@@ -18,7 +18,7 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 from re import search
-from typing import Iterator
+from typing import Callable, Iterator
 
 import report
 import targets
@@ -29,6 +29,10 @@ PHOTOS = [Path("/usr/share/doc/opencv-doc/examples/data/building.jpg"),
           HERE.parent / "data/coffee.png"]
 NPP_LIBRARIES = ["nppc", "nppicc", "nppidei", "nppif", "nppig"]
 FIRST_FRAME_ROUNDS = 2
+# Without these, OpenCV spends more time on page faults in its temporary images than on its work.
+KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2 ** 32)}
+ENCODE = ("decodebin ! videoscale ! video/x-raw,width=1920,height=1080,pixel-aspect-ratio=1/1 "
+          "! x264enc speed-preset=veryfast bitrate=8000 ! mp4mux")
 
 
 class Failure(Exception):
@@ -42,9 +46,13 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--sizes", default=",".join(SIZES),
                         help="names or WxH, with commas between (default: %(default)s)")
     parser.add_argument("--no-peers", action="store_true", help="time gst-cl and the ceilings only")
+    parser.add_argument("--peers", default="npp,opencv-opencl,opencv-cpu,vid.stab",
+                        type=lambda names: names.split(","), help="default: %(default)s")
     parser.add_argument("--build-dir", type=Path, default=HERE.parents[1] / "build")
     parser.add_argument("--photo", type=Path, default=next(filter(Path.exists, PHOTOS)),
                         help="the JPEG or PNG to tile (default: %(default)s)")
+    parser.add_argument("--video", type=Path,
+                        help="the H.264 file to decode (default: the demo's clip, at 1080p)")
     parser.add_argument("--json", type=Path, help="default: bench.json in the build directory")
     parser.add_argument("--seconds", type=float, default=0.15,
                         help="timed work for each row (default: %(default)s)")
@@ -106,11 +114,26 @@ class Run:
         self.results.rows.append(row)
         report.print_progress(row)
 
+    def get_video(self) -> list[str]:
+        if self.options.video:
+            return [f"--video={self.options.video}"]
+        if not any(search(self.options.only, f"pipeline-h264-{name}")
+                   for name in ("decode", "corners")):
+            return []
+        video = self.scratch / "video.mp4"
+        if subprocess.run(["gst-launch-1.0", "-q", "filesrc", "location=coffee.webm", "!",
+                           *ENCODE.split(), "!", "filesink", f"location={video}"],
+                          cwd=HERE.parent / "data").returncode:
+            self.results.notes.append("No H.264 file could be made. Give one with --video.")
+            return []
+        return [f"--video={video}"]
+
     def time_ours(self) -> None:
         options = self.options
         command = [*self.program, f"--only={options.only}", f"--seconds={options.seconds}",
                    f"--rotate-mib={options.rotate_mib}", *(f"--size={s}" for s in options.sizes),
-                   "--no-peers" if options.no_peers else f"--export={self.scratch}"]
+                   "--no-peers" if options.no_peers else f"--export={self.scratch}",
+                   *self.get_video()]
         for row in read_rows(command, **self.plugin_env):
             self.add(row)
 
@@ -140,6 +163,17 @@ class Run:
         for row in read_rows(command + settings + rows, **env):
             self.add(row)
 
+    def build_opencv_tracker(self) -> dict[str, str]:
+        library = str(self.scratch / "opencv_tracker.so")
+        if not shutil.which("c++") or subprocess.run(
+                ["c++", "-O2", "-shared", "-fPIC", "-I/usr/include/opencv4", "-o", library,
+                 str(HERE / "opencv_tracker.cpp"), "-lopencv_video", "-lopencv_core"],
+                capture_output=True).returncode:
+            self.results.notes.append("Without OpenCV's C++ headers (libopencv-video-dev), its "
+                                      "tracker on the CPU builds four pyramids a frame, not one.")
+            return {}
+        return {"BENCH_OPENCV_TRACKER": library}
+
     def time_opencv(self, mode: str) -> None:
         name, kind = self.results.about["device"], self.results.about["type"].upper()
         # Debian's OpenCV is for the system's Python, which need not be the one that runs this.
@@ -149,7 +183,8 @@ class Run:
         if not python:
             raise Failure("Python has no module cv2")
         self.time_peer([python, str(HERE / "opencv_peer.py"), mode], BENCH_DEVICE_NAME=name,
-                       OPENCV_OPENCL_DEVICE=f":{kind}:{name.split(':')[0]}")
+                       OPENCV_OPENCL_DEVICE=f":{kind}:{name.split(':')[0]}", **KEEP_FREED_MEMORY,
+                       **(self.build_opencv_tracker() if mode == "cpu" else {}))
 
     def time_npp(self) -> None:
         nvcc = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
@@ -166,12 +201,15 @@ class Run:
         self.time_peer([program])
 
     def time_peers(self) -> None:
-        for peer in ("npp", "opencv-opencl", "opencv-cpu"):
+        peers: dict[str, Callable[[], None]] = {
+            "npp": self.time_npp,
+            "opencv-opencl": lambda: self.time_opencv("opencl"),
+            "opencv-cpu": lambda: self.time_opencv("cpu"),
+            "vid.stab": lambda: self.time_peer([sys.executable, str(HERE / "vidstab_peer.py")]),
+        }
+        for peer in self.options.peers:
             try:
-                if peer == "npp":
-                    self.time_npp()
-                else:
-                    self.time_opencv(peer.removeprefix("opencv-"))
+                peers[peer]()
             except (Failure, OSError) as failure:
                 self.results.notes.append(f"{PEERS[peer]} is missing or incomplete: {failure}.")
                 print(self.results.notes[-1], flush=True)

@@ -10,6 +10,8 @@
 /* Makes steps of about 3 pixels. */
 #define CIRCLE_RADIUS 4.3
 #define NOISE_SEED 1
+#define N_DEPTHS 4
+#define DISPARITY 12.4
 
 static GstSample *
 decode (const char *path)
@@ -136,6 +138,36 @@ make_noise (int width, int height)
   return noise;
 }
 
+OclPoint
+bench_get_camera_position (int frame)
+{
+  double angle = 2 * G_PI * frame / BENCH_N_FRAMES;
+  return (OclPoint){ CIRCLE_RADIUS * (1 - cos (angle)), CIRCLE_RADIUS * (1 + sin (angle)) };
+}
+
+static RefImage *
+view (const RefImage *tile, double dx, double dy, int width, int height)
+{
+  g_autoptr (RefImage) shifted = shift (tile, dx, dy);
+  return repeat (shifted, width, height);
+}
+
+/* Near and far bands take turns, which no plane would do. */
+static RefImage *
+view_with_parallax (const RefImage *tile, OclPoint camera, int width, int height)
+{
+  static const double nearness[N_DEPTHS] = { 0.5, 2.5, 1, 2 };
+  RefImage *gray = ref_image_new_gray (width, height);
+
+  for (int band = 0; band < N_DEPTHS; band++) {
+    g_autoptr (RefImage) whole =
+        view (tile, camera.x * nearness[band], camera.y * nearness[band], width, height);
+    for (int y = band * height / N_DEPTHS; y < (band + 1) * height / N_DEPTHS; y++)
+      memcpy (get_row (gray, 0, y), get_row (whole, 0, y), width);
+  }
+  return gray;
+}
+
 BenchScene *
 bench_scene_new (const RefImage *photo, int width, int height)
 {
@@ -148,13 +180,12 @@ bench_scene_new (const RefImage *photo, int width, int height)
                          .nv12 = repeat (tile, width, height),
                          .noise = make_noise (width, height) };
   for (int i = 0; i < BENCH_N_FRAMES; i++) {
-    double angle = 2 * G_PI * i / BENCH_N_FRAMES;
-    double dx = CIRCLE_RADIUS * (1 - cos (angle)), dy = CIRCLE_RADIUS * (1 + sin (angle));
-    g_autoptr (RefImage) stepped = shift (tile, round (dx), round (dy));
-    g_autoptr (RefImage) glided = shift (tile, dx, dy);
-    scene->stepping[i] = repeat (stepped, width, height);
-    scene->gliding[i] = repeat (glided, width, height);
+    OclPoint at = bench_get_camera_position (i);
+    scene->stepping[i] = view (tile, round (at.x), round (at.y), width, height);
+    scene->gliding[i] = view (tile, at.x, at.y, width, height);
+    scene->parallax[i] = view_with_parallax (tile, at, width, height);
   }
+  scene->right = view (tile, DISPARITY, round (bench_get_camera_position (0).y), width, height);
   return scene;
 }
 
@@ -164,7 +195,9 @@ bench_scene_free (BenchScene *scene)
   for (int i = 0; i < BENCH_N_FRAMES; i++) {
     ref_image_free (scene->stepping[i]);
     ref_image_free (scene->gliding[i]);
+    ref_image_free (scene->parallax[i]);
   }
+  ref_image_free (scene->right);
   ref_image_free (scene->rgba);
   ref_image_free (scene->nv12);
   ref_image_free (scene->noise);
@@ -195,6 +228,8 @@ bench_scene_export (const BenchScene *scene, const char *folder)
   export_pictures (folder, "rgba", &scene->rgba, 1, &bench_rgba);
   export_pictures (folder, "nv12", &scene->nv12, 1, &support_nv12);
   export_pictures (folder, "noise", &scene->noise, 1, &support_gray8);
+  export_pictures (folder, "right", &scene->right, 1, &support_gray8);
+  export_pictures (folder, "parallax", scene->parallax, BENCH_N_FRAMES, &support_gray8);
   export_pictures (folder, "stepping", scene->stepping, BENCH_N_FRAMES, &support_gray8);
   export_pictures (folder, "gliding", scene->gliding, BENCH_N_FRAMES, &support_gray8);
 }

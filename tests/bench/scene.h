@@ -2,6 +2,7 @@
  * in a pixel stays real. */
 #pragma once
 
+#include "opencl/geometry/matrix.h"
 #include "tests/support/images.h"
 
 /* The camera goes round a small circle in so many frames. */
@@ -17,8 +18,15 @@ typedef struct {
   RefImage *stepping[BENCH_N_FRAMES];
   /* Gray. These move by fractions too, as a tracker meets them. */
   RefImage *gliding[BENCH_N_FRAMES];
+  /* Gray. As gliding, but in bands that lie at four depths, so that the camera's heading shows. */
+  RefImage *parallax[BENCH_N_FRAMES];
+  /* Gray. The right view of stepping[0]. */
+  RefImage *right;
   RefImage *noise;
 } BenchScene;
+
+/* Where the camera is on its circle. The picture moves the other way. */
+OclPoint bench_get_camera_position (int frame);
 
 /* Reads a JPEG or PNG file as RGBA. */
 RefImage *bench_read_photo (const char *path);

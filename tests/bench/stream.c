@@ -63,9 +63,7 @@ on_need_data (GstAppSrc *source, guint length, gpointer data)
   BenchStream *stream = data;
 
   g_mutex_lock (&stream->lock);
-  if (stream->received != stream->pushed)
-    bench_die ("\"%s\" holds a frame back.", stream->params.elements);
-  while (stream->pushed == stream->requested && !stream->stopping)
+  while (stream->pushed == stream->requested + stream->params.delay && !stream->stopping)
     g_cond_wait (&stream->changed, &stream->lock);
   gboolean stopping = stream->stopping;
   g_mutex_unlock (&stream->lock);

@@ -1,5 +1,6 @@
-/* A pipeline that an application feeds and reads. Both ends work on its streaming thread,
- * and a frame enters only when the result of the one before has been read. */
+/* A pipeline that an application feeds and reads. Both ends work on its streaming threads. Unless
+ * it has a queue or a delay, a frame enters only when the result of the one before has been read.
+ */
 #pragma once
 
 #include "tests/bench/scene.h"
@@ -18,6 +19,8 @@ typedef struct {
   gboolean foreign;
   /* The application maps the frames that come out. Otherwise it reads their keypoints. */
   gboolean reads_pixels;
+  /* The elements hold so many frames back. */
+  int delay;
 } BenchStreamParams;
 
 typedef struct BenchStream BenchStream;

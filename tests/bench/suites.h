@@ -9,9 +9,13 @@ void bench_bandwidths (const BenchScene *scene);
 
 /* Operations on frames that are on the device already. */
 void bench_pixels (const BenchScene *scene);
+void bench_warps (const BenchScene *scene);
 void bench_features (const BenchScene *scene);
+void bench_matching (const BenchScene *scene);
 
 /* From frames in the host's memory, through elements, to the application. */
 void bench_pipelines (const BenchScene *scene);
+/* From a video file, through the decoder that GStreamer picks. */
+void bench_decoder (const char *path);
 /* This must be the process's first use of OpenCL. @init_us is the time that gst_init() took. */
 void bench_first_frame (const BenchScene *scene, gint64 init_us);

@@ -6,6 +6,9 @@ from typing import Any, Callable
 
 from results import CEILING, OURS, PEERS, SIZES, Results, count_pixels
 
+OPENCV = ("opencv-cpu", "opencv-opencl")
+WARPS = ("warp-gray", "warp-rgba", "undistort-gray", "undistort-rgba")
+
 
 class NotMeasured(Exception):
     pass
@@ -32,6 +35,17 @@ def faster(name: str, size: str, peer: str, least: float) -> Target:
                   lambda r: get(r, name, size, who=peer) / get(r, name, size), least=least)
 
 
+def faster_than_opencv(name: str, size: str, least: float) -> Target:
+    """Against the better of OpenCV's two paths."""
+    return Target(f"{name} {size}", "x OpenCV's better path",
+                  lambda r: min(get(r, name, size, who=peer) for peer in OPENCV)
+                  / get(r, name, size), least=least)
+
+
+def within(name: str, size: str, microseconds: float) -> Target:
+    return Target(f"{name} {size}", "us", lambda r: get(r, name, size), most=microseconds)
+
+
 def rate(name: str, least: float) -> Target:
     return Target(f"{name} 1080p", "frames/s", lambda r: 1e6 / get(r, name, "1080p"), least=least)
 
@@ -40,9 +54,9 @@ def at_most(name: str, key: str, unit: str, most: float) -> Target:
     return Target(f"{name} 1080p", unit, lambda r: get(r, name, "1080p", key), most=most)
 
 
-def near_copy(name: str) -> Target:
+def near_copy(name: str, most: float = 1.25) -> Target:
     return Target(f"{name} 4K", "x the copy's time",
-                  lambda r: get(r, name, "4K") / get(r, "copy-rgba", "4K", who=CEILING), most=1.25)
+                  lambda r: get(r, name, "4K") / get(r, "copy-rgba", "4K", who=CEILING), most=most)
 
 
 def linear(name: str, key: str, unit: str) -> Target:
@@ -74,6 +88,9 @@ ON_ANY_DEVICE = [
     linear("corners", "median_us", "time"),
     linear("corners-noise", "median_us", "time"),
     linear("corners", "scratch_bytes", "memory"),
+    *(linear(name, "median_us", "time")
+      for name in (*WARPS, "equalize-clahe", "orb", "pipeline-stabilize", "pipeline-odometry")),
+    linear("orb", "scratch_bytes", "memory"),
     Target("corners 1080p", "bytes a pixel", partial(per_pixel, "corners", "scratch_bytes"),
            most=6),
     # The tracks' positions go up too.
@@ -90,12 +107,24 @@ BY_DEVICE_TYPE = {
         faster("pyramid", "4K", "npp", 2),
         faster("nv12-to-rgb", "4K", "npp", 1),
         faster("uint8-to-float32", "4K", "npp", 1),
-        at_most("nv12-to-tensor", "median_us", "us", 15),
+        within("nv12-to-tensor", "1080p", 15),
         rate("pipeline-corners", 4000),
+        rate("pipeline-corners-foreign", 4000),
         Target("pipeline-corners-x16 1080p", "% of the upload rate", share_of_upload, least=80),
         rate("track", 2000),
-        rate("pipeline-track", 2000),
+        rate("pipeline-track", 5000),
         faster("track", "1080p", "opencv-opencl", 10),
+        within("corners", "4K", 150),
+        within("corners-noise", "4K", 2000),
+        *(faster(name, "4K", "npp", 1.5) for name in WARPS),
+        faster("equalize-clahe", "1080p", "opencv-opencl", 3),
+        within("orb", "1080p", 400),
+        faster_than_opencv("orb", "1080p", 50),
+        within("match", "1080p", 100),
+        faster("homography", "1080p", "opencv-cpu", 5),
+        rate("pipeline-stabilize", 1500),
+        rate("pipeline-odometry", 2000),
+        near_copy("kernel-gradient", 1.5),
     ],
     "cpu": [
         faster("corners", "1080p", "opencv-cpu", 6),
@@ -106,6 +135,14 @@ BY_DEVICE_TYPE = {
         faster("pipeline-convert", "4K", "videoconvert", 4),
         faster("nv12-to-tensor", "1080p", "opencv-cpu", 3),
         faster("track", "1080p", "opencv-cpu", 2),
+        faster("pipeline-track", "1080p", "opencv-cpu", 5),
+        *(faster(name, "4K", "opencv-cpu", 1) for name in WARPS),
+        faster("equalize-clahe", "1080p", "opencv-cpu", 1),
+        faster("orb", "1080p", "opencv-cpu", 3),
+        faster("match", "1080p", "opencv-cpu", 3),
+        faster("homography", "1080p", "opencv-cpu", 3),
+        faster("pipeline-stabilize", "1080p", "vid.stab", 3),
+        faster("pipeline-odometry", "1080p", "opencv-cpu", 4),
     ],
 }
 
