@@ -5,6 +5,11 @@
 #include "gst/cl/gstclmemory-private.h"
 #include "gst/cl/gstcltensor-private.h"
 
+#include <stdatomic.h>
+
+/* Upstream fills one frame while the other is uploaded. */
+#define MIN_POOL_BUFFERS 2
+
 enum { PROP_DEVICE = 1, PROP_DEVICE_NAME, PROP_STATS };
 
 /* Guarded by the object's lock. The context changes only while nothing streams. */
@@ -12,7 +17,8 @@ typedef struct {
   char *device; /* NULL until it is set. */
   GstClContext *context;
   GstCaps *refused_caps;
-  guint64 counters[OCL_N_COUNTERS]; /* As last seen, which keeps them readable after the end. */
+  _Atomic gboolean has_warned_of_size;
+  guint64 counters[OCL_N_COUNTERS]; /* A copy, which stays readable once the context is gone. */
 } State;
 
 static G_DEFINE_QUARK (gst_cl_element_state, state)
@@ -81,49 +87,110 @@ gst_cl_element_class_init (gpointer base_class)
   klass->get_property = get_property;
   g_object_class_install_property (
       klass, PROP_DEVICE,
-      g_param_spec_string ("device", "Device",
-                           "auto, gpu, cpu, an index, or part of a name. Naming it on one element "
-                           "of a pipeline is enough. Default: GST_CL_DEVICE, else auto",
-                           "auto", G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
-  g_object_class_install_property (klass, PROP_DEVICE_NAME,
-                                   g_param_spec_string ("device-name", "Device name",
-                                                        "The device in use", NULL,
-                                                        G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+      g_param_spec_string (
+          "device", "Device",
+          "The OpenCL device: auto, gpu, cpu, an index, or part of its name. Set it on one element "
+          "of a pipeline. If it is not set, the environment variable GST_CL_DEVICE decides",
+          "auto", G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
+  g_object_class_install_property (
+      klass, PROP_DEVICE_NAME,
+      g_param_spec_string ("device-name", "Device name", "The name of the OpenCL device in use",
+                           NULL, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
   g_object_class_install_property (
       klass, PROP_STATS,
-      g_param_spec_boxed (
-          "stats", "Statistics",
-          "Of the pipeline's queue: uploaded-bytes, downloaded-bytes, allocations and launches",
-          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+      g_param_spec_boxed ("stats", "Statistics",
+                          "Counts for the whole pipeline: uploaded-bytes, downloaded-bytes, "
+                          "allocations and launches",
+                          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 
-/* A pad drops caps that fail its accept-caps query before the element sees the event, and a query
- * must post nothing. A probe comes earlier. */
+static gboolean
+is_above_limit (const GstStructure *structure, const char *side)
+{
+  const GValue *value = gst_structure_get_value (structure, side);
+
+  if (value && GST_VALUE_HOLDS_INT_RANGE (value))
+    return gst_value_get_int_range_min (value) > OCL_MAX_SIDE;
+  return value && G_VALUE_HOLDS_INT (value) && g_value_get_int (value) > OCL_MAX_SIDE;
+}
+
+/* Whether every frame that @caps allow is past the size limit. */
+static gboolean
+are_too_large (const GstCaps *caps)
+{
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    const GstStructure *structure = gst_caps_get_structure (caps, i);
+    if (!is_above_limit (structure, "width") && !is_above_limit (structure, "height"))
+      return FALSE;
+  }
+  return gst_caps_get_size (caps) > 0;
+}
+
+static gboolean
+is_bad_tensor (const GstStructure *structure)
+{
+  if (!gst_cl_is_tensor (structure))
+    return FALSE;
+
+  g_autoptr (GstStructure) normal = gst_cl_tensor_normalize (structure);
+  return normal == NULL;
+}
+
+/* A pad drops caps that fail its accept-caps query before the element sees the event. A probe sees
+ * them earlier, and can say what is wrong with them. */
 static GstPadProbeReturn
-explain_bad_tensor (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+watch_caps_event (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
 {
   GstEvent *event = gst_pad_probe_info_get_event (probe);
-  if (GST_EVENT_TYPE (event) != GST_EVENT_CAPS)
-    return GST_PAD_PROBE_OK;
-
-  g_autoptr (GstElement) element = gst_pad_get_parent_element (pad);
+  g_autoptr (GstElement) element =
+      GST_EVENT_TYPE (event) == GST_EVENT_CAPS ? gst_pad_get_parent_element (pad) : NULL;
   GstClFrameInfo info;
   GstCaps *caps;
-  gst_event_parse_caps (event, &caps);
-  if (!element || !gst_cl_is_tensor (gst_caps_get_structure (caps, 0)))
+
+  if (!element)
     return GST_PAD_PROBE_OK;
 
-  g_autoptr (GstStructure) normal = gst_cl_tensor_normalize (gst_caps_get_structure (caps, 0));
-  if (!normal)
+  gst_event_parse_caps (event, &caps);
+  GST_CL_INFO (element, "caps on %s: %" GST_PTR_FORMAT, GST_PAD_NAME (pad), caps);
+  if (GST_PAD_IS_SRC (pad))
+    gst_cl_settings_note_new_caps (element);
+  else if (are_too_large (caps) || is_bad_tensor (gst_caps_get_structure (caps, 0)))
     gst_cl_element_read_caps (element, &info, caps);
+  return GST_PAD_PROBE_OK;
+}
+
+/* Behind a queue or a caps filter, a frame that is too large shows only in a query. Whoever asks
+ * may still find another way, so this is a warning. */
+static GstPadProbeReturn
+watch_caps_query (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  GstQuery *query = gst_pad_probe_info_get_query (probe);
+  GstCaps *caps = NULL;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS)
+    gst_query_parse_accept_caps (query, &caps);
+  else if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
+    gst_query_parse_caps (query, &caps);
+
+  g_autoptr (GstElement) element =
+      caps && are_too_large (caps) ? gst_pad_get_parent_element (pad) : NULL;
+  if (element && !atomic_exchange (&get_state (element)->has_warned_of_size, TRUE))
+    GST_ELEMENT_WARNING (
+        element, CORE, NEGOTIATION,
+        ("The frames offered to the pad %s are too large: a side may be at most %d "
+         "pixels. Scale or crop them first.",
+         GST_PAD_NAME (pad), OCL_MAX_SIDE),
+        ("offered: %" GST_PTR_FORMAT, caps));
   return GST_PAD_PROBE_OK;
 }
 
 static gboolean
 watch_caps (GstElement *element, GstPad *pad, gpointer unused)
 {
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, watch_caps_event, NULL, NULL);
   if (GST_PAD_IS_SINK (pad))
-    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, explain_bad_tensor, NULL, NULL);
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH,
+                       watch_caps_query, NULL, NULL);
   return TRUE;
 }
 
@@ -137,7 +204,7 @@ void
 gst_cl_element_init (gpointer element)
 {
   g_object_set_qdata_full (element, state_quark (), g_new0 (State, 1), state_free);
-  gst_element_foreach_sink_pad (element, watch_caps, NULL);
+  gst_element_foreach_pad (element, watch_caps, NULL);
   g_signal_connect (element, "pad-added", G_CALLBACK (on_pad_added), NULL);
 }
 
@@ -154,7 +221,7 @@ take_context (GstElement *element, GstClContext *context)
   gst_clear_object (&old);
 }
 
-/* Those that name a device go first, so that the others find its context. */
+/* Elements that name a device open it one state earlier, so that the others find their context. */
 static gboolean
 open_device (GstElement *element, gboolean only_if_named, GError **error)
 {
@@ -169,7 +236,7 @@ open_device (GstElement *element, gboolean only_if_named, GError **error)
   GstClContext *context = gst_cl_share_context (element, device, is_named, error);
   if (!context)
     return FALSE;
-  GST_CAT_INFO_OBJECT (gst_cl_debug, element, "using %s", context->queue->device->name);
+  GST_CL_INFO (element, "using %s", context->queue->device->name);
   take_context (element, context);
   return ocl_queue_check (context->queue, error);
 }
@@ -179,7 +246,11 @@ static gboolean
 set_refused_caps (gpointer element, GstCaps *caps)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (element));
-  return gst_caps_replace (&get_state (element)->refused_caps, caps);
+  GstCaps **refused = &get_state (element)->refused_caps;
+  gboolean is_new = !caps || !*refused || !gst_caps_is_equal (caps, *refused);
+
+  gst_caps_replace (refused, caps);
+  return is_new;
 }
 
 gboolean
@@ -203,6 +274,7 @@ gst_cl_element_change_state (GstElement *element, GstStateChange transition, gpo
     g_autoptr (GError) error = NULL;
     gst_cl_forget_errors (element);
     set_refused_caps (element, NULL);
+    get_state (element)->has_warned_of_size = FALSE;
     if ((starts && !gst_cl_settings_start (element, &error)) ||
         !open_device (element, !starts, &error)) {
       gst_cl_post_error (element, error);
@@ -212,8 +284,10 @@ gst_cl_element_change_state (GstElement *element, GstStateChange transition, gpo
 
   GstStateChangeReturn result =
       GST_ELEMENT_CLASS (parent_class)->change_state (element, transition);
-  if (transition == GST_STATE_CHANGE_READY_TO_NULL)
+  if (transition == GST_STATE_CHANGE_READY_TO_NULL && gst_cl_element_get_queue (element)) {
+    ocl_programs_wait_for_background (gst_cl_element_get_queue (element)->device->programs);
     take_context (element, NULL);
+  }
   return result;
 }
 
@@ -243,18 +317,34 @@ gst_cl_element_answer_context (gpointer element, GstQuery *query)
   return context != NULL;
 }
 
-/* Without the crop meta: whoever gets the frame after a tee might not know it. */
-static void
-add_downstream_metas (GstQuery *query, GstPad *onward)
+/* Downstream's answer to an allocation query, or NULL. */
+static GstQuery *
+ask_downstream (GstPad *onward)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (onward);
-  if (!caps)
-    return;
+  g_autoptr (GstQuery) answer = caps ? gst_query_new_allocation (caps, FALSE) : NULL;
 
-  g_autoptr (GstQuery) answer = gst_query_new_allocation (caps, FALSE);
-  if (!gst_pad_peer_query (onward, answer))
-    return;
-  for (guint i = 0; i < gst_query_get_n_allocation_metas (answer); i++) {
+  return answer && gst_pad_peer_query (onward, answer) ? g_steal_pointer (&answer) : NULL;
+}
+
+static guint
+count_wanted_buffers (GstQuery *answer)
+{
+  guint wanted = 0;
+
+  for (guint i = 0; answer && i < gst_query_get_n_allocation_pools (answer); i++) {
+    guint least;
+    gst_query_parse_nth_allocation_pool (answer, i, NULL, NULL, &least, NULL);
+    wanted = MAX (wanted, least);
+  }
+  return wanted;
+}
+
+/* The crop meta is left out, because another branch of a tee might not know it. */
+static void
+add_downstream_metas (GstQuery *query, GstQuery *answer)
+{
+  for (guint i = 0; answer && i < gst_query_get_n_allocation_metas (answer); i++) {
     const GstStructure *params;
     GType api = gst_query_parse_nth_allocation_meta (answer, i, &params);
     if (api != GST_VIDEO_CROP_META_API_TYPE)
@@ -262,8 +352,20 @@ add_downstream_metas (GstQuery *query, GstPad *onward)
   }
 }
 
+static GstBufferPool *
+create_pool (GstClContext *context, gpointer element, GstCaps *caps, guint size, guint least)
+{
+  GstBufferPool *pool = gst_cl_buffer_pool_new_reported (context, element);
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+
+  gst_buffer_pool_config_set_params (config, caps, size, least, 0);
+  gst_buffer_pool_set_config (pool, config);
+  return pool;
+}
+
 gboolean
-gst_cl_element_propose_allocation (gpointer element, GstQuery *query, GstPad *onward)
+gst_cl_element_propose_allocation_full (gpointer element, GstQuery *query, GstPad *onward,
+                                        guint n_held)
 {
   g_autoptr (GstClContext) context = ref_context (element);
   GstClFrameInfo info;
@@ -275,24 +377,32 @@ gst_cl_element_propose_allocation (gpointer element, GstQuery *query, GstPad *on
       info.size > G_MAXUINT)
     return FALSE;
 
-  /* Two, so that upstream fills one while the other is uploaded; and no limit. */
-  const guint least = 2;
-  g_autoptr (GstBufferPool) pool =
-      needs_pool ? gst_cl_buffer_pool_new_reported (context, element) : NULL;
-  if (pool) {
-    GstStructure *config = gst_buffer_pool_get_config (pool);
-    gst_buffer_pool_config_set_params (config, caps, info.size, least, 0);
-    gst_buffer_pool_set_config (pool, config);
-  }
-  gst_query_add_allocation_pool (query, pool, info.size, least, 0);
+  g_autoptr (GstQuery) answer = onward ? ask_downstream (onward) : NULL;
+  guint wanted = count_wanted_buffers (answer), least = MAX (wanted, MIN_POOL_BUFFERS) + n_held;
 
-  if (onward) {
-    add_downstream_metas (query, onward);
-  } else if (!info.is_tensor) {
+  /* NNStreamer appends its values to a pool's buffer instead of filling it, and makes a pool of its
+   * own from a mere size. So tensors get no pool, and a size only if downstream gave one. */
+  if (!info.is_tensor || wanted > 0) {
+    g_autoptr (GstBufferPool) pool = needs_pool && !info.is_tensor
+                                         ? create_pool (context, element, caps, info.size, least)
+                                         : NULL;
+    gst_query_add_allocation_pool (query, pool, info.size, least, 0);
+    GST_CL_INFO (element, "asking upstream for %u or more buffers of %" G_GSIZE_FORMAT " bytes, %s",
+                 least, info.size, pool ? "from our pool" : "with no pool");
+  }
+
+  add_downstream_metas (query, answer);
+  if (!onward && !info.is_tensor) {
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
     gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
   }
   return TRUE;
+}
+
+gboolean
+gst_cl_element_propose_allocation (gpointer element, GstQuery *query, GstPad *onward)
+{
+  return gst_cl_element_propose_allocation_full (element, query, onward, 0);
 }
 
 GstClContext *
@@ -304,7 +414,8 @@ gst_cl_element_get_context (gpointer element)
 OclQueue *
 gst_cl_element_get_queue (gpointer element)
 {
-  return get_state (element)->context->queue;
+  const State *state = get_state (element);
+  return state && state->context ? state->context->queue : NULL;
 }
 
 GstBuffer *

@@ -23,11 +23,15 @@ gboolean gst_cl_element_read_caps (gpointer element, GstClFrameInfo *info, GstCa
 /* Whether @query asked for our context and got it. */
 gboolean gst_cl_element_answer_context (gpointer element, GstQuery *query);
 
-/* Offers pinned frames. An element that passes its input on gives its source pad as @onward, and
- * then asks only for what downstream can take too. */
+/* Offers a pool of pinned frames for video. An element that passes its input on gives its source
+ * pad as @onward. It then asks for as many frames as downstream does, and only for metas that
+ * downstream can take too. @n_held is how many input buffers it keeps between frames. */
+gboolean gst_cl_element_propose_allocation_full (gpointer element, GstQuery *query, GstPad *onward,
+                                                 guint n_held);
+/* The same for an element that keeps none. */
 gboolean gst_cl_element_propose_allocation (gpointer element, GstQuery *query, GstPad *onward);
 
-/* Valid in PAUSED and PLAYING, and not referenced. */
+/* Valid in PAUSED and PLAYING, and not referenced. An element that uses no device has no queue. */
 GstClContext *gst_cl_element_get_context (gpointer element);
 OclQueue *gst_cl_element_get_queue (gpointer element);
 

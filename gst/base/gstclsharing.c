@@ -69,7 +69,8 @@ check_match (GstClContext *context, const char *device, GError **error)
 GstClContext *
 gst_cl_share_context (GstElement *element, const char *device, gboolean must_match, GError **error)
 {
-  /* Two elements that start at once must not both find nothing. A bus handler may start another. */
+  /* Two elements that start at once must not each make a context. The lock is recursive because
+   * a bus handler may start another element. */
   static GRecMutex lock;
   g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&lock);
 

@@ -3,80 +3,66 @@
 #include "gst/cl/gstclcontext-private.h"
 #include "gst/cl/gstclmemory-private.h"
 #include "gst/cl/gstclpyramidmeta-private.h"
+#include "gst/cl/gstclstaging-private.h"
 #include "gst/cl/gstcluploadmeta-private.h"
 
-#include <gst/video/video.h>
-
-static OclBuffer *
-peek_bytes (GstBuffer *buffer, GstClContext *context)
-{
-  return gst_buffer_n_memory (buffer) == 1
-             ? gst_cl_memory_peek_usable (gst_buffer_peek_memory (buffer, 0), context->queue)
-             : NULL;
-}
-
-/* Not gst_buffer_extract(), which crashes on memory that cannot be mapped. */
+/* Whether @buffer is one memory that @context's kernels can use as it is. */
 static gboolean
-extract_bytes (GstBuffer *buffer, guint8 *to)
+is_on_device (GstBuffer *buffer, GstClContext *context, OclAccess access)
 {
-  for (guint i = 0; i < gst_buffer_n_memory (buffer); i++) {
-    GstMemory *memory = gst_buffer_peek_memory (buffer, i);
-    GstMapInfo map;
-    g_autoptr (GstMemory) mapped =
-        gst_memory_make_mapped (gst_memory_ref (memory), &map, GST_MAP_READ);
-    if (!mapped)
-      return FALSE;
-    memcpy (to, map.data, map.size);
-    to += map.size;
-    gst_memory_unmap (mapped, &map);
-  }
-  return TRUE;
+  return gst_buffer_n_memory (buffer) == 1 && !gst_cl_buffer_get_mapping_meta (buffer) &&
+         gst_cl_memory_peek_usable (gst_buffer_peek_memory (buffer, 0), context->queue, access);
 }
 
-/* A buffer with @buffer's bytes in our memory, and nothing else. */
-static GstBuffer *
-copy_bytes (GstBuffer *buffer, GstClContext *context, GstElement *reporter, GError **error)
+static void
+copy_meta (GstBuffer *to, GstBuffer *from, GType api)
 {
-  gsize size = gst_buffer_get_size (buffer);
-  if (size == 0) {
-    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, "The buffer is empty.");
-    return NULL;
+  GstMeta *meta = gst_buffer_get_meta (from, api);
+
+  if (meta && !gst_buffer_get_meta (to, api))
+    meta->info->transform_func (to, meta, from, _gst_meta_transform_copy,
+                                &(GstMetaTransformCopy){ FALSE, 0, -1 });
+}
+
+/* Gives the writable @buffer a copy of its bytes on the device, in place of its memory. */
+static gboolean
+replace_memory (GstBuffer *buffer, GstClContext *context, GError **error)
+{
+  g_autoptr (GstBuffer) copy = gst_cl_stage_buffer (buffer, context->queue, NULL, error);
+  if (!copy)
+    return FALSE;
+
+  /* The meta is changed and not replaced, because a pool may have locked it. */
+  GstVideoMeta *meta = gst_cl_buffer_get_mapping_meta (buffer);
+  if (meta) {
+    const GstVideoMeta *plain = gst_buffer_get_video_meta (copy);
+    memcpy (meta->offset, plain->offset, sizeof meta->offset);
+    memcpy (meta->stride, plain->stride, sizeof meta->stride);
+    meta->alignment = plain->alignment;
+    meta->map = plain->map;
+    meta->unmap = plain->unmap;
   }
 
-  g_autoptr (OclBuffer) bytes = ocl_buffer_new (context->queue, OCL_BUFFER_HOST, size, error);
-  gpointer data = bytes ? ocl_buffer_map (bytes, OCL_WRITE, size, error) : NULL;
-  if (!data)
-    return NULL;
-
-  gboolean copied = extract_bytes (buffer, data);
-  ocl_buffer_unmap (bytes);
-  if (!copied) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-                 "The buffer's memory cannot be mapped for reading.");
-    return NULL;
-  }
-  return gst_cl_memory_new_buffer (bytes, reporter);
+  GstMemory *memory = gst_buffer_get_memory (copy, 0);
+  gst_buffer_remove_all_memory (copy);
+  gst_buffer_replace_all_memory (buffer, memory);
+  return TRUE;
 }
 
 gboolean
 gst_cl_buffer_upload (GstBuffer **buffer, GstClContext *context, GstElement *reporter,
                       GError **error)
 {
-  if (!peek_bytes (*buffer, context)) {
-    GstBuffer *copy = copy_bytes (*buffer, context, reporter, error);
+  if (!is_on_device (*buffer, context, OCL_READ)) {
+    GstBuffer *copy = gst_cl_stage_buffer (*buffer, context->queue, reporter, error);
     if (!copy)
       return FALSE;
 
-    /* A new buffer, since the old one's pool would throw away one with other memory. That makes
-     * GStreamer leave out the metas about memory, though here the bytes are the same. */
+    /* This makes a new buffer, because the old one's pool would discard a buffer whose memory was
+     * replaced. GStreamer does not copy metas that describe memory, but these two still hold. */
     gst_buffer_copy_into (copy, *buffer, GST_BUFFER_COPY_METADATA, 0, -1);
-    GType about_bytes[] = { GST_VIDEO_META_API_TYPE, gst_cl_pyramid_meta_api_get_type () };
-    for (gsize i = 0; i < G_N_ELEMENTS (about_bytes); i++) {
-      GstMeta *meta = gst_buffer_get_meta (*buffer, about_bytes[i]);
-      if (meta && !gst_buffer_get_meta (copy, about_bytes[i]))
-        meta->info->transform_func (copy, meta, *buffer, _gst_meta_transform_copy,
-                                    &(GstMetaTransformCopy){ FALSE, 0, -1 });
-    }
+    copy_meta (copy, *buffer, GST_VIDEO_META_API_TYPE);
+    copy_meta (copy, *buffer, gst_cl_pyramid_meta_api_get_type ());
     gst_buffer_unref (*buffer);
     *buffer = copy;
   }
@@ -104,43 +90,46 @@ gst_cl_buffer_get_mem (GstBuffer *buffer, GstClContext *context, GstMapFlags acc
   g_return_val_if_fail (offset != NULL, NULL);
 
   gboolean writes = (access & GST_MAP_WRITE) != 0;
-  if ((writes || !peek_bytes (buffer, context)) && !gst_buffer_is_writable (buffer)) {
+  OclAccess use = !writes ? OCL_READ : access & GST_MAP_READ ? OCL_READ_WRITE : OCL_WRITE;
+  if ((writes || !is_on_device (buffer, context, use)) && !gst_buffer_is_writable (buffer)) {
     g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_FAILED,
                  "The buffer %s, but it is not writable. Call gst_buffer_make_writable() first.",
                  writes ? "is to be written" : "has to move to this device");
     return NULL;
   }
 
-  /* They are about to be out of date, and they keep the memory from being written. */
+  /* These metas are about to be out of date, and they keep the memory from being written. */
   if (writes) {
     gst_cl_pyramid_meta_remove (buffer);
     gst_cl_upload_meta_remove (buffer);
   }
 
-  if (!peek_bytes (buffer, context) ||
-      (writes && !(gst_buffer_is_all_memory_writable (buffer) &&
-                   !GST_MEMORY_IS_READONLY (gst_buffer_peek_memory (buffer, 0))))) {
-    g_autoptr (GstBuffer) copy = copy_bytes (buffer, context, NULL, error);
-    if (!copy)
-      return NULL;
-    GstMemory *memory = gst_buffer_get_memory (copy, 0);
-    gst_buffer_remove_all_memory (copy);
-    gst_buffer_replace_all_memory (buffer, memory);
-  }
+  gboolean stays = is_on_device (buffer, context, use) &&
+                   (!writes || (gst_buffer_is_all_memory_writable (buffer) &&
+                                !GST_MEMORY_IS_READONLY (gst_buffer_peek_memory (buffer, 0))));
+  if (!stays && !replace_memory (buffer, context, error))
+    return NULL;
 
   GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
   *offset = memory->offset;
-  return ocl_buffer_acquire (gst_cl_memory_peek (memory), context->queue,
-                             writes ? OCL_READ_WRITE : OCL_READ, memory->offset, memory->size,
-                             error);
+  return ocl_buffer_acquire (gst_cl_memory_peek (memory), context->queue, use, memory->offset,
+                             memory->size, error);
 }
 
 GstBuffer *
 gst_cl_buffer_new_wrapped (GstClContext *context, cl_mem mem, GError **error)
 {
+  return gst_cl_buffer_new_wrapped_full (context, mem, NULL, NULL, error);
+}
+
+GstBuffer *
+gst_cl_buffer_new_wrapped_full (GstClContext *context, cl_mem mem, gpointer user_data,
+                                GDestroyNotify notify, GError **error)
+{
   g_return_val_if_fail (GST_IS_CL_CONTEXT (context), NULL);
   g_return_val_if_fail (mem != NULL, NULL);
 
-  g_autoptr (OclBuffer) bytes = ocl_buffer_new_wrapped (context->queue, mem, error);
+  g_autoptr (OclBuffer) bytes =
+      ocl_buffer_new_wrapped (context->queue, mem, user_data, notify, error);
   return bytes ? gst_cl_memory_new_buffer (bytes, NULL) : NULL;
 }

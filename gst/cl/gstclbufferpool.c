@@ -46,6 +46,9 @@ gst_cl_buffer_pool_set_config (GstBufferPool *pool, GstStructure *config)
       gst_buffer_pool_config_has_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   if (self->size == 0 || self->size > G_MAXUINT)
     return FALSE;
+  GST_CAT_INFO_OBJECT (gst_cl_debug, pool,
+                       "configured for %u or more frames of %" G_GSIZE_FORMAT " bytes", least,
+                       self->size);
   gst_buffer_pool_config_set_params (config, caps, self->size, least, most);
   return GST_BUFFER_POOL_CLASS (gst_cl_buffer_pool_parent_class)->set_config (pool, config);
 }
@@ -63,6 +66,8 @@ gst_cl_buffer_pool_alloc_buffer (GstBufferPool *pool, GstBuffer **buffer,
   if (!bytes) {
     if (reporter)
       gst_cl_post_error (reporter, error);
+    else
+      GST_CAT_WARNING_OBJECT (gst_cl_debug, pool, "%s", error->message);
     return GST_FLOW_ERROR;
   }
 
@@ -76,7 +81,7 @@ gst_cl_buffer_pool_alloc_buffer (GstBufferPool *pool, GstBuffer **buffer,
   return GST_FLOW_OK;
 }
 
-/* The flag makes the pool throw the buffer away. */
+/* A buffer that has failed gets the flag that makes the pool discard it. */
 static void
 gst_cl_buffer_pool_release_buffer (GstBufferPool *pool, GstBuffer *buffer)
 {

@@ -7,7 +7,8 @@ struct _GstClContext {
   GstObject parent;
 
   OclQueue *queue;
-  /* The words that chose the device, or NULL for an application's own queue. */
+  /* The value of the device property that chose the device, or NULL for an application's own queue.
+   */
   char *choice;
   GThreadPool *callbacks;
 };

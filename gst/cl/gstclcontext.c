@@ -1,10 +1,11 @@
 #include "gst/cl/gstclcontext-private.h"
 
+#include "gst/cl/gstcllog-private.h"
 #include "opencl/runtime/discovery.h"
 
 typedef struct {
   GstClContext *context;
-  cl_event event;
+  OclEvent *event;
   GstClCallback function;
   gpointer user_data;
 } Callback;
@@ -19,7 +20,7 @@ run_callback (gpointer data, gpointer unused)
   g_autoptr (GError) error = NULL;
 
   ocl_queue_wait (callback->context->queue, callback->event, &error);
-  clReleaseEvent (callback->event);
+  ocl_event_unref (callback->event);
   callback->function (callback->context, error, callback->user_data);
   gst_object_unref (callback->context);
 }
@@ -70,6 +71,7 @@ gst_cl_get_default_device (void)
 gchar **
 gst_cl_list_devices (GError **error)
 {
+  gst_cl_log_init ();
   return ocl_discovery_list (error);
 }
 
@@ -77,6 +79,8 @@ GstClContext *
 gst_cl_context_new (const gchar *device, GError **error)
 {
   const char *choice = device ? device : gst_cl_get_default_device ();
+
+  gst_cl_log_init ();
   return context_new (ocl_queue_new (choice, error), choice);
 }
 
@@ -86,6 +90,7 @@ gst_cl_context_new_wrapped (cl_context handle, cl_command_queue queue, GError **
   g_return_val_if_fail (handle != NULL, NULL);
   g_return_val_if_fail (queue != NULL, NULL);
 
+  gst_cl_log_init ();
   return context_new (ocl_queue_new_wrapped (handle, queue, error), NULL);
 }
 
@@ -150,7 +155,7 @@ gst_cl_context_add_callback (GstClContext *context, GstClCallback callback, gpoi
   g_return_val_if_fail (GST_IS_CL_CONTEXT (context), FALSE);
   g_return_val_if_fail (callback != NULL, FALSE);
 
-  cl_event event = ocl_queue_mark (context->queue, error);
+  OclEvent *event = ocl_queue_mark (context->queue, error);
   if (!event)
     return FALSE;
 

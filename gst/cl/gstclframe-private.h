@@ -21,7 +21,7 @@ typedef struct {
   OclImage luma;
 } GstClFrame;
 
-/* Fails if the buffer is too short or a meta points outside it. Touches no pixel. */
+/* Fails if the buffer has the wrong size or a meta points outside it. Touches no pixel. */
 gboolean gst_cl_frame_open (GstClFrame *frame, GstClContext *context, const GstClFrameInfo *info,
                             GstBuffer *buffer, GError **error);
 void gst_cl_frame_clear (GstClFrame *frame);
@@ -38,11 +38,20 @@ const OclImage *gst_cl_frame_read_luma (GstClFrame *frame, GError **error);
 gboolean gst_cl_get_luma (OclQueue *queue, const GstClFrameInfo *info, const OclImage *image,
                           OclImage *luma, GError **error);
 
-/* Lets what was copied from foreign memory travel on with the buffer, which is writable. */
+/* Attaches the planes that were copied from foreign memory to the buffer, which is writable, so
+ * that later elements need not upload them again. */
 void gst_cl_frame_attach_copy (GstClFrame *frame);
 
 /* Fails if a crop makes the picture smaller or larger than its caps say. */
 gboolean gst_cl_frame_check_size (const GstClFrame *frame, GError **error);
+
+/* The bytes of a plane, from the lowest to just past the highest. A negative stride runs backwards.
+ */
+typedef struct {
+  gssize start, end;
+} GstClExtent;
+
+GstClExtent gst_cl_plane_get_extent (const OclImage *layout, int plane);
 
 /* All zeros where there is no crop meta. */
 OclRect gst_cl_buffer_get_crop (GstBuffer *buffer);

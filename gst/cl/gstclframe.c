@@ -1,6 +1,7 @@
 #include "gst/cl/gstclframe-private.h"
 
 #include "gst/cl/gstclmemory-private.h"
+#include "gst/cl/gstclstaging-private.h"
 #include "gst/cl/gstcluploadmeta-private.h"
 #include "opencl/ops/convert.h"
 #include "opencl/ops/copy.h"
@@ -8,18 +9,13 @@
 #define FORMAT_ERROR(error, ...)                                                                   \
   (g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, __VA_ARGS__), FALSE)
 
-/* The bytes of a plane from the lowest to the highest; a negative stride runs backwards. */
-typedef struct {
-  gssize start, end;
-} Extent;
-
-static Extent
-get_extent (const OclImage *layout, int plane)
+GstClExtent
+gst_cl_plane_get_extent (const OclImage *layout, int plane)
 {
   gssize first = layout->planes[plane].offset;
   gssize last = first + layout->planes[plane].stride * (ocl_image_rows (layout, plane) - 1);
-  return (Extent){ MIN (first, last),
-                   MAX (first, last) + (gssize) ocl_image_row_bytes (layout, plane) };
+  return (GstClExtent){ MIN (first, last),
+                        MAX (first, last) + (gssize) ocl_image_row_bytes (layout, plane) };
 }
 
 static gboolean
@@ -37,11 +33,19 @@ apply_video_meta (GstClFrame *frame, const GstVideoMeta *meta, GError **error)
                          meta->format, meta->width, meta->height, meta->n_planes,
                          GST_VIDEO_INFO_NAME (&frame->info->video));
 
+  if (gst_cl_buffer_get_mapping_meta (frame->buffer)) {
+    GstClFrameInfo whole;
+    if (!gst_cl_get_default_layout (meta, &whole, error))
+      return FALSE;
+    *layout = whole.layout;
+    return TRUE;
+  }
+
   layout->width = (int) meta->width;
   layout->height = (int) meta->height;
   for (int p = 0; p < layout->format.n_planes; p++) {
     layout->planes[p] = (OclPlane){ NULL, (gssize) MIN (meta->offset[p], size), meta->stride[p] };
-    Extent extent = get_extent (layout, p);
+    GstClExtent extent = gst_cl_plane_get_extent (layout, p);
     gsize row_bytes = ocl_image_row_bytes (layout, p);
     if (extent.start < 0 || (gsize) extent.end > size ||
         (gsize) ABS (layout->planes[p].stride) < row_bytes)
@@ -53,6 +57,22 @@ apply_video_meta (GstClFrame *frame, const GstVideoMeta *meta, GError **error)
           size, p, ocl_image_rows (layout, p), row_bytes, meta->offset[p], meta->stride[p]);
   }
   return TRUE;
+}
+
+/* Video often has padding at its end. A tensor has none, so there extra bytes show that the caps
+ * are wrong, or that the values are not at the buffer's start. */
+static gboolean
+check_buffer_size (const GstClFrameInfo *info, gsize size, GError **error)
+{
+  if (size == info->size || (size > info->size && !info->is_tensor))
+    return TRUE;
+
+  g_autofree char *name = gst_cl_frame_info_describe (info);
+  return FORMAT_ERROR (error,
+                       "The buffer is too %s: it has %" G_GSIZE_FORMAT
+                       " bytes, and %s needs %" G_GSIZE_FORMAT ". Correct the caps%s.",
+                       size < info->size ? "short" : "long", size, name, info->size,
+                       info->is_tensor ? "" : ", or add a GstVideoMeta that gives the strides");
 }
 
 OclRect
@@ -73,14 +93,8 @@ gst_cl_frame_open (GstClFrame *frame, GstClContext *context, const GstClFrameInf
       (GstClFrame){ .context = context, .info = info, .buffer = buffer, .layout = info->layout };
   if (meta && !apply_video_meta (frame, meta, error))
     return FALSE;
-  if (!meta && gst_buffer_get_size (buffer) < info->size) {
-    g_autofree char *name = gst_cl_frame_info_describe (info);
-    return FORMAT_ERROR (error,
-                         "The buffer is too short: it has %" G_GSIZE_FORMAT
-                         " bytes, and %s needs %" G_GSIZE_FORMAT ". Correct the caps%s.",
-                         gst_buffer_get_size (buffer), name, info->size,
-                         info->is_tensor ? "" : ", or add a GstVideoMeta that gives the strides");
-  }
+  if (!meta && !check_buffer_size (info, gst_buffer_get_size (buffer), error))
+    return FALSE;
 
   gboolean is_cropped = gst_buffer_get_video_crop_meta (buffer) != NULL;
   OclRect visible =
@@ -116,23 +130,35 @@ gst_cl_frame_check_size (const GstClFrame *frame, GError **error)
                        frame->layout.width, frame->layout.height, caps->width, caps->height);
 }
 
-/* Takes the plane from where it is, if that is on the device. */
-static gboolean
-borrow_plane (GstClFrame *frame, int p, const OclImage *earlier_copy)
+/* Where the plane lies in the frame's own memory, or no buffer if kernels cannot read it there. */
+static OclPlane
+find_plane_on_device (const GstClFrame *frame, int p)
 {
-  OclQueue *queue = frame->context->queue;
   OclPlane plane = frame->layout.planes[p];
-  Extent extent = get_extent (&frame->layout, p);
+  GstClExtent extent = gst_cl_plane_get_extent (&frame->layout, p);
   int sample_size = ocl_depth_size (frame->layout.format.depth);
   guint index, count;
   gsize skip;
 
-  gst_buffer_find_memory (frame->buffer, extent.start, extent.end - extent.start, &index, &count,
-                          &skip);
+  if (gst_cl_buffer_get_mapping_meta (frame->buffer) ||
+      !gst_buffer_find_memory (frame->buffer, extent.start, extent.end - extent.start, &index,
+                               &count, &skip))
+    return plane;
+
   GstMemory *memory = gst_buffer_peek_memory (frame->buffer, index);
   plane.offset = (gssize) (memory->offset + skip);
   if (count == 1 && plane.stride > 0 && (plane.offset | plane.stride) % sample_size == 0)
-    plane.buffer = gst_cl_memory_peek_usable (memory, queue);
+    plane.buffer = gst_cl_memory_peek_usable (memory, frame->context->queue, OCL_READ);
+  return plane;
+}
+
+/* Takes the plane from the frame's memory or from an earlier copy, if either is on the device. */
+static gboolean
+borrow_plane (GstClFrame *frame, int p, const OclImage *earlier_copy)
+{
+  OclQueue *queue = frame->context->queue;
+  OclPlane plane = find_plane_on_device (frame, p);
+
   if (!plane.buffer && earlier_copy && earlier_copy->planes[p].buffer &&
       ocl_buffer_is_usable_on (earlier_copy->planes[p].buffer, queue))
     plane = earlier_copy->planes[p];
@@ -144,67 +170,6 @@ borrow_plane (GstClFrame *frame, int p, const OclImage *earlier_copy)
   return plane.buffer != NULL;
 }
 
-static gboolean
-copy_rows (GstClFrame *frame, int p, guint8 *to, gssize stride, GError **error)
-{
-  const OclPlane *plane = &frame->layout.planes[p];
-  Extent extent = get_extent (&frame->layout, p);
-  guint index, count;
-  gsize skip;
-  GstMapInfo map;
-
-  /* A second reference keeps the map from merging the buffer's own memories. */
-  g_autoptr (GstBuffer) buffer = gst_buffer_ref (frame->buffer);
-  gst_buffer_find_memory (buffer, extent.start, extent.end - extent.start, &index, &count, &skip);
-  if (!gst_buffer_map_range (buffer, index, (int) count, &map, GST_MAP_READ)) {
-    g_set_error (
-        error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-        "The frame's memory cannot be mapped for reading. Unmap a buffer before pushing it.");
-    return FALSE;
-  }
-
-  const guint8 *from = map.data + skip + (plane->offset - extent.start);
-  gsize row_bytes = ocl_image_row_bytes (&frame->layout, p);
-  if (plane->stride == stride) {
-    memcpy (to, from, extent.end - extent.start);
-  } else {
-    for (int y = 0, rows = ocl_image_rows (&frame->layout, p); y < rows; y++)
-      memcpy (to + y * stride, from + y * plane->stride, row_bytes);
-  }
-  gst_buffer_unmap (buffer, &map);
-  return TRUE;
-}
-
-/* Upstream may rewrite foreign memory as soon as we let go of it, while a transfer is still
- * pending. So the @planes (a bit each) are copied to memory of ours first. */
-static gboolean
-stage_planes (GstClFrame *frame, guint planes, GError **error)
-{
-  OclImage staged = frame->layout;
-  gssize size = 0;
-
-  ocl_image_pack (&staged, GST_CL_VIDEO_ROW_ALIGNMENT);
-  for (int p = 0; p < staged.format.n_planes; p++) {
-    staged.planes[p].offset = size;
-    size += planes & (1U << p) ? staged.planes[p].stride * ocl_image_rows (&staged, p) : 0;
-  }
-
-  g_autoptr (OclBuffer) bytes =
-      ocl_buffer_new (frame->context->queue, OCL_BUFFER_HOST, size, error);
-  guint8 *data = bytes ? ocl_buffer_map (bytes, OCL_WRITE, size, error) : NULL;
-  gboolean ok = data != NULL;
-  for (int p = 0; ok && p < staged.format.n_planes; p++) {
-    if (planes & (1U << p) &&
-        (ok = copy_rows (frame, p, data + staged.planes[p].offset, staged.planes[p].stride, error)))
-      frame->planes.planes[p] =
-          (OclPlane){ ocl_buffer_ref (bytes), staged.planes[p].offset, staged.planes[p].stride };
-  }
-  if (data)
-    ocl_buffer_unmap (bytes);
-  frame->has_new_copy = ok;
-  return ok;
-}
-
 const OclImage *
 gst_cl_frame_read (GstClFrame *frame, guint channels, GError **error)
 {
@@ -212,14 +177,17 @@ gst_cl_frame_read (GstClFrame *frame, guint channels, GError **error)
   const OclImage *earlier_copy = gst_cl_upload_meta_find (frame->buffer, &frame->layout);
   guint missing = 0;
 
-  /* All that is at hand, so that a new copy's meta still has the earlier planes. */
+  /* Planes that were not asked for are borrowed too, so that a new upload meta keeps them. */
   for (int c = 0; c < format->n_channels; c++) {
     int p = format->channels[c].plane;
     if (!frame->planes.planes[p].buffer && !borrow_plane (frame, p, earlier_copy) &&
         channels & (1U << c))
       missing |= 1U << p;
   }
-  return !missing || stage_planes (frame, missing, error) ? &frame->planes : NULL;
+  if (missing && !gst_cl_stage_planes (frame, missing, error))
+    return NULL;
+  frame->has_new_copy |= missing != 0;
+  return &frame->planes;
 }
 
 void

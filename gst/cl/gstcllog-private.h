@@ -7,6 +7,9 @@
 /* For what belongs to no element. Its name is "opencl". */
 GST_DEBUG_CATEGORY_EXTERN (gst_cl_debug);
 
+/* Makes that category, and sends the log of opencl/ to it. It may be called again. */
+void gst_cl_log_init (void);
+
 /* Makes the category of the element with this factory name. */
 void gst_cl_log_register (const char *name);
 GstDebugCategory *gst_cl_log_get_category (gpointer element);

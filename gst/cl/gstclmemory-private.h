@@ -11,5 +11,5 @@ GstBuffer *gst_cl_memory_new_buffer (OclBuffer *bytes, GstElement *reporter);
 
 /* NULL for other kinds of memory. */
 OclBuffer *gst_cl_memory_peek (GstMemory *memory);
-/* NULL too where kernels on @queue cannot use it. */
-OclBuffer *gst_cl_memory_peek_usable (GstMemory *memory, OclQueue *queue);
+/* NULL too where kernels on @queue cannot use it for @access. */
+OclBuffer *gst_cl_memory_peek_usable (GstMemory *memory, OclQueue *queue, OclAccess access);

@@ -66,7 +66,7 @@ memory_map (GstMemory *memory, GstMapInfo *info, gsize maxsize)
     return data;
 
   /* videotestsrc and gst_buffer_fill() crash if a map fails. The error is on the bus and the memory
-   * refuses all readers, so a writer may as well write to nowhere. */
+   * refuses all readers, so the writer gets scratch memory that is thrown away. */
   gst_cl_post_error (reporter, error);
   if (!(info->flags & GST_MAP_READ))
     SCRATCH (info) = g_try_malloc0 (memory->maxsize);
@@ -107,7 +107,8 @@ gst_cl_allocator_init (GstClAllocator *self)
   allocator->mem_map_full = memory_map;
   allocator->mem_unmap_full = memory_unmap;
   allocator->mem_share = memory_share;
-  /* So GStreamer's own copy makes system memory, which suits whoever copies in order to write. */
+  /* With this flag, GStreamer copies such memory into system memory. That suits the usual reason
+   * for a copy, which is to write on the host. */
   GST_OBJECT_FLAG_SET (self, GST_ALLOCATOR_FLAG_CUSTOM_ALLOC);
 }
 
@@ -128,8 +129,8 @@ gst_cl_memory_peek (GstMemory *memory)
 }
 
 OclBuffer *
-gst_cl_memory_peek_usable (GstMemory *memory, OclQueue *queue)
+gst_cl_memory_peek_usable (GstMemory *memory, OclQueue *queue, OclAccess access)
 {
   OclBuffer *bytes = gst_cl_memory_peek (memory);
-  return bytes && ocl_buffer_is_usable_on (bytes, queue) ? bytes : NULL;
+  return bytes && ocl_buffer_allows (bytes, queue, access) ? bytes : NULL;
 }

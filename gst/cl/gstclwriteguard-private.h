@@ -1,8 +1,8 @@
 /* Tells whether a buffer still has the bytes that it had.
  *
  * A write guard locks the buffer's memories, as a second buffer sharing them would. Whoever then
- * maps the buffer for writing gets new memory, and that shows. It cannot see a write that bypasses
- * GStreamer's locks. */
+ * maps the buffer for writing gets new memory, which the guard notices. It cannot see a write that
+ * bypasses GStreamer's locks. */
 #pragma once
 
 #include <gst/gst.h>

@@ -2,10 +2,13 @@
 
 #include "opencl/runtime/spans.h"
 
+/* While a frame is being copied, its upload starts in pieces of at least this size. */
+#define UPLOAD_PIECE ((gsize) 1 << 20)
+
 /* The last command of one queue that touched the buffer. A NULL event stands for all its work. */
 typedef struct {
   cl_command_queue queue;
-  cl_event event;
+  OclEvent *event;
 } Use;
 
 struct OclBuffer {
@@ -14,20 +17,24 @@ struct OclBuffer {
   OclBufferKind kind;
   gsize size;
   gboolean staged, wrapped;
+  /* An application may have made its cl_mem with flags that forbid some uses. */
+  OclAccess kernel_access, transfer_access;
+  GDestroyNotify notify;
+  gpointer notify_data;
 
   GMutex lock;
   cl_mem mem, pinned;
   guint8 *host;
   OclSpans on_host, on_device; /* One of the two is always the whole buffer. */
-  cl_event transfer;           /* The last one, until the host has waited for it. */
+  OclEvent *transfer;          /* The last one, until the host has waited for it. */
   gboolean transfer_is_download;
   GArray *uses;
-  guint acquires;      /* Those that have not named their command yet. */
-  gboolean overlapped; /* Two did at once, so neither knows whose command came last. */
+  guint acquires; /* Calls of ocl_buffer_acquire() that ocl_buffer_set_last_use() has not ended. */
+  gboolean overlapped; /* Two threads acquired it at once, so either command may be the last. */
   guint maps;
   OclAccess map_access;
-  /* Of a map or an unmap. Some sources push a frame that they could not write, or only in part,
-   * so the buffer refuses everyone from then on. */
+  /* The error of a failed map or unmap. Some sources push a frame even though they could not write
+   * it, so every later use fails too. */
   GError *failure;
 };
 
@@ -41,20 +48,20 @@ static void
 use_clear (gpointer data)
 {
   Use *use = data;
-  g_clear_pointer (&use->event, clReleaseEvent);
+  g_clear_pointer (&use->event, ocl_event_unref);
   clReleaseCommandQueue (use->queue);
 }
 
 static void
-record_use (OclBuffer *buffer, cl_command_queue queue, cl_event event)
+record_use (OclBuffer *buffer, cl_command_queue queue, OclEvent *event)
 {
   if (event)
-    clRetainEvent (event);
+    ocl_event_ref (event);
 
   for (guint i = 0; i < buffer->uses->len; i++) {
     Use *use = &g_array_index (buffer->uses, Use, i);
     if (use->queue == queue) {
-      g_clear_pointer (&use->event, clReleaseEvent);
+      g_clear_pointer (&use->event, ocl_event_unref);
       use->event = event;
       return;
     }
@@ -65,18 +72,21 @@ record_use (OclBuffer *buffer, cl_command_queue queue, cl_event event)
   g_array_append_val (buffer->uses, use);
 }
 
-static cl_event
-get_use_event (Use *use, GError **error)
+static OclEvent *
+get_use_event (OclBuffer *buffer, Use *use, GError **error)
 {
-  if (!use->event &&
-      (!OCL_CALL (error, clEnqueueMarkerWithWaitList, use->queue, 0, NULL, &use->event) ||
-       !OCL_CALL (error, clFlush, use->queue)))
+  cl_event marker;
+
+  if (use->event)
+    return use->event;
+  if (!OCL_CALL (error, clEnqueueMarkerWithWaitList, use->queue, 0, NULL, &marker))
     return NULL;
-  return use->event;
+  use->event = ocl_event_new (buffer->home->device, marker);
+  return OCL_CALL (error, clFlush, use->queue) ? use->event : NULL;
 }
 
-/* Puts @queue's next command behind what other queues did with the buffer. A writer has it to
- * itself, so they will do no more and its own use can stand for theirs. */
+/* Makes @queue's next command wait for what other queues did with the buffer. A writer has the
+ * buffer to itself, so the others will not use it again and can be forgotten. */
 static gboolean
 follow_other_queues (OclBuffer *buffer, OclQueue *queue, OclAccess access, GError **error)
 {
@@ -84,7 +94,7 @@ follow_other_queues (OclBuffer *buffer, OclQueue *queue, OclAccess access, GErro
     Use *use = &g_array_index (buffer->uses, Use, i);
     if (use->queue == queue->handle)
       continue;
-    cl_event event = get_use_event (use, error);
+    OclEvent *event = get_use_event (buffer, use, error);
     if (!event || !ocl_queue_follow (queue, event, error))
       return FALSE;
     if (access & OCL_WRITE)
@@ -104,6 +114,8 @@ allocate (OclBuffer *buffer, cl_mem_flags flags, GError **error)
     mem = clCreateBuffer (home->device->context, flags, buffer->size, NULL, &status);
   if (!ocl_check (status, "clCreateBuffer", error))
     return NULL;
+  OCL_DEBUG ("Allocated %" G_GSIZE_FORMAT " bytes of %s memory", buffer->size,
+             flags & CL_MEM_ALLOC_HOST_PTR ? "host" : "device");
   ocl_queue_count (home, OCL_ALLOCATIONS, 1);
   return mem;
 }
@@ -138,52 +150,65 @@ ensure_pinned (OclBuffer *buffer, GError **error)
          (buffer->pinned && map_whole (buffer, buffer->pinned, OCL_READ_WRITE, error));
 }
 
-static gboolean
-enqueue_transfer (OclBuffer *buffer, OclQueue *queue, gboolean download, OclSpan span,
-                  GError **error)
+/* Bytes that are to cross between the host and the device. */
+typedef struct {
+  OclBuffer *buffer;
+  OclSpan span;
+  gboolean is_download;
+  gboolean is_followed; /* As in OclCommand. */
+} Transfer;
+
+static cl_int
+enqueue_transfer (cl_command_queue queue, gpointer data, cl_event *event)
 {
-  if (!ensure_pinned (buffer, error))
+  const Transfer *transfer = data;
+  cl_mem mem = transfer->buffer->mem;
+  gsize start = transfer->span.start, size = transfer->span.end - start;
+  guint8 *host = transfer->buffer->host + start;
+
+  if (transfer->is_download)
+    return clEnqueueReadBuffer (queue, mem, CL_FALSE, start, size, host, 0, NULL, event);
+  return clEnqueueWriteBuffer (queue, mem, CL_FALSE, start, size, host, 0, NULL, event);
+}
+
+static gboolean
+submit_transfer (OclQueue *queue, Transfer *transfer, GError **error)
+{
+  OclBuffer *buffer = transfer->buffer;
+  OclCommand command = { enqueue_transfer, transfer,
+                         transfer->is_download ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer",
+                         OCL_HERE, .is_followed = transfer->is_followed };
+  OclEvent *event;
+
+  if ((transfer->is_download && !follow_other_queues (buffer, queue, OCL_READ, error)) ||
+      !ensure_pinned (buffer, error) || !ocl_queue_submit (queue, &command, &event, error))
     return FALSE;
 
-  guint8 *host = buffer->host + span.start;
-  gsize size = span.end - span.start;
-  cl_event event = NULL;
-
-  ocl_queue_lock (queue);
-  cl_int status = download ? clEnqueueReadBuffer (queue->handle, buffer->mem, CL_FALSE, span.start,
-                                                  size, host, 0, NULL, &event)
-                           : clEnqueueWriteBuffer (queue->handle, buffer->mem, CL_FALSE, span.start,
-                                                   size, host, 0, NULL, &event);
-  event = ocl_queue_submit (
-      queue, status, download ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer", event, error);
-  if (!event)
-    return FALSE;
-
-  g_clear_pointer (&buffer->transfer, clReleaseEvent);
+  record_use (buffer, queue->handle, event);
+  g_clear_pointer (&buffer->transfer, ocl_event_unref);
   buffer->transfer = event;
-  buffer->transfer_is_download = download;
+  buffer->transfer_is_download = transfer->is_download;
   return TRUE;
 }
 
-/* Enqueues whatever it takes for one side to have @span. */
+/* Enqueues the part of @transfer that its destination lacks. */
 static gboolean
-bring_over (OclBuffer *buffer, OclQueue *queue, gboolean download, OclSpan span, GError **error)
+bring_over (OclQueue *queue, Transfer transfer, GError **error)
 {
-  OclSpans *side = download ? &buffer->on_host : &buffer->on_device;
+  OclBuffer *buffer = transfer.buffer;
+  OclSpans *side = transfer.is_download ? &buffer->on_host : &buffer->on_device;
   OclSpans updated = *side;
 
-  span = ocl_spans_add (&updated, span);
-  if (span.start == span.end)
+  transfer.span = ocl_spans_add (&updated, transfer.span);
+  gsize size = transfer.span.end - transfer.span.start;
+  if (size == 0)
     return TRUE;
+  if (buffer->staged && !submit_transfer (queue, &transfer, error))
+    return FALSE;
 
-  if (buffer->staged) {
-    if ((download && !follow_other_queues (buffer, queue, OCL_READ, error)) ||
-        !enqueue_transfer (buffer, queue, download, span, error))
-      return FALSE;
-    record_use (buffer, queue->handle, buffer->transfer);
-  }
-  ocl_queue_count (queue, download ? OCL_DOWNLOADED_BYTES : OCL_UPLOADED_BYTES,
-                   span.end - span.start);
+  OCL_LOG ("%s %" G_GSIZE_FORMAT " bytes%s", transfer.is_download ? "Downloading" : "Uploading",
+           size, buffer->staged ? "" : ", with no copy");
+  ocl_queue_count (queue, transfer.is_download ? OCL_DOWNLOADED_BYTES : OCL_UPLOADED_BYTES, size);
   *side = updated;
   return TRUE;
 }
@@ -201,19 +226,19 @@ buffer_destroy (gpointer data)
 {
   OclBuffer *buffer = data;
 
-  /* On the home queue, which follows every transfer: the driver frees the pages after those. */
+  /* The home queue comes after every transfer, so the driver frees the pages only after those. */
   if (buffer->pinned && buffer->host) {
-    ocl_queue_lock (buffer->home);
     clEnqueueUnmapMemObject (buffer->home->handle, buffer->pinned, buffer->host, 0, NULL, NULL);
     clFlush (buffer->home->handle);
-    ocl_queue_unlock (buffer->home);
   }
-  g_clear_pointer (&buffer->transfer, clReleaseEvent);
+  g_clear_pointer (&buffer->transfer, ocl_event_unref);
   g_clear_pointer (&buffer->pinned, clReleaseMemObject);
   g_clear_pointer (&buffer->mem, clReleaseMemObject);
   g_array_unref (buffer->uses);
   g_clear_error (&buffer->failure);
   g_mutex_clear (&buffer->lock);
+  if (buffer->notify)
+    buffer->notify (buffer->notify_data);
   g_free (buffer);
 }
 
@@ -225,6 +250,7 @@ buffer_create (OclQueue *queue, OclBufferKind kind, gsize size)
   buffer->kind = kind;
   buffer->size = size;
   buffer->staged = !queue->device->shares_host_memory || kind == OCL_BUFFER_RESULTS;
+  buffer->kernel_access = buffer->transfer_access = OCL_READ_WRITE;
   buffer->uses = g_array_new (FALSE, FALSE, sizeof (Use));
   g_array_set_clear_func (buffer->uses, use_clear);
   g_mutex_init (&buffer->lock);
@@ -245,11 +271,11 @@ OclBuffer *
 ocl_buffer_new (OclQueue *queue, OclBufferKind kind, gsize size, GError **error)
 {
   if (size > queue->device->max_buffer_size) {
-    g_set_error (error, OCL_ERROR, OCL_ERROR_NO_MEMORY,
-                 "Out of device memory: %" G_GSIZE_FORMAT
-                 " bytes are needed in one piece, and %s allows %" G_GUINT64_FORMAT
-                 ". Use smaller frames or another device.",
-                 size, queue->device->name, queue->device->max_buffer_size);
+    OCL_SET_ERROR (error, OCL_ERROR_NO_MEMORY,
+                   "Out of device memory: %" G_GSIZE_FORMAT
+                   " bytes are needed in one piece, and %s allows %" G_GUINT64_FORMAT
+                   ". Use smaller frames or another device.",
+                   size, queue->device->name, queue->device->max_buffer_size);
     return NULL;
   }
 
@@ -264,22 +290,31 @@ ocl_buffer_new (OclQueue *queue, OclBufferKind kind, gsize size, GError **error)
   return g_steal_pointer (&buffer);
 }
 
+static OclAccess
+get_allowed_access (cl_mem_flags flags, cl_mem_flags forbids_reading, cl_mem_flags forbids_writing)
+{
+  return (flags & forbids_reading ? 0 : OCL_READ) | (flags & forbids_writing ? 0 : OCL_WRITE);
+}
+
 OclBuffer *
-ocl_buffer_new_wrapped (OclQueue *queue, cl_mem mem, GError **error)
+ocl_buffer_new_wrapped (OclQueue *queue, cl_mem mem, gpointer data, GDestroyNotify notify,
+                        GError **error)
 {
   cl_context context;
   cl_mem_object_type type;
+  cl_mem_flags flags;
   size_t size;
 
   if (!OCL_CALL (error, clGetMemObjectInfo, mem, CL_MEM_CONTEXT, sizeof (cl_context), &context,
                  NULL) ||
       !OCL_CALL (error, clGetMemObjectInfo, mem, CL_MEM_TYPE, sizeof type, &type, NULL) ||
+      !OCL_CALL (error, clGetMemObjectInfo, mem, CL_MEM_FLAGS, sizeof flags, &flags, NULL) ||
       !OCL_CALL (error, clGetMemObjectInfo, mem, CL_MEM_SIZE, sizeof size, &size, NULL))
     return NULL;
   if (context != queue->device->context || type != CL_MEM_OBJECT_BUFFER) {
-    g_set_error (error, OCL_ERROR, OCL_ERROR_UNSUPPORTED,
-                 "The cl_mem %s. Give a buffer of the same cl_context.",
-                 type != CL_MEM_OBJECT_BUFFER ? "is an image" : "belongs to another cl_context");
+    OCL_SET_ERROR (error, OCL_ERROR_UNSUPPORTED,
+                   "The cl_mem %s. Give a buffer of the same cl_context.",
+                   type != CL_MEM_OBJECT_BUFFER ? "is an image" : "belongs to another cl_context");
     return NULL;
   }
   if (!OCL_CALL (error, clRetainMemObject, mem))
@@ -288,6 +323,12 @@ ocl_buffer_new_wrapped (OclQueue *queue, cl_mem mem, GError **error)
   OclBuffer *buffer = buffer_hand_out (buffer_create (queue, OCL_BUFFER_DEVICE, size));
   buffer->mem = mem;
   buffer->staged = buffer->wrapped = TRUE;
+  buffer->kernel_access = get_allowed_access (flags, CL_MEM_WRITE_ONLY, CL_MEM_READ_ONLY);
+  buffer->transfer_access =
+      get_allowed_access (flags, CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS,
+                          CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS);
+  buffer->notify = notify;
+  buffer->notify_data = data;
   buffer->on_host = (OclSpans){ 0 };
   record_use (buffer, queue->handle, NULL);
   return buffer;
@@ -338,10 +379,11 @@ ocl_buffer_get_size (OclBuffer *buffer)
 }
 
 gboolean
-ocl_buffer_is_usable_on (OclBuffer *buffer, OclQueue *queue)
+ocl_buffer_allows (OclBuffer *buffer, OclQueue *queue, OclAccess access)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
-  return buffer->home->device == queue->device && !(buffer->map_access & OCL_WRITE);
+  return buffer->home->device == queue->device && !(access & ~buffer->kernel_access) &&
+         !(buffer->map_access & OCL_WRITE);
 }
 
 gboolean
@@ -361,7 +403,7 @@ map_staged (OclBuffer *buffer, OclAccess access, GError **error)
   if (buffer->transfer && (buffer->transfer_is_download || (access & OCL_WRITE))) {
     if (!ocl_queue_wait (buffer->home, buffer->transfer, error))
       return FALSE;
-    g_clear_pointer (&buffer->transfer, clReleaseEvent);
+    g_clear_pointer (&buffer->transfer, ocl_event_unref);
   }
   return TRUE;
 }
@@ -373,7 +415,7 @@ map_shared (OclBuffer *buffer, OclAccess access, GError **error)
     return TRUE;
 
   for (guint i = 0; i < buffer->uses->len; i++) {
-    cl_event event = get_use_event (&g_array_index (buffer->uses, Use, i), error);
+    OclEvent *event = get_use_event (buffer, &g_array_index (buffer->uses, Use, i), error);
     if (!event || !ocl_queue_wait (buffer->home, event, error))
       return FALSE;
   }
@@ -386,11 +428,21 @@ gpointer
 ocl_buffer_map (OclBuffer *buffer, OclAccess access, gsize size, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
-  OclSpan span = { 0, access & OCL_WRITE ? buffer->size : size };
+  Transfer download = { buffer,
+                        { 0, access & OCL_WRITE ? buffer->size : size },
+                        .is_download = TRUE,
+                        .is_followed = TRUE };
 
   if (!check_failure (buffer, error))
     return NULL;
-  if (!bring_over (buffer, buffer->home, TRUE, span, &buffer->failure) ||
+  if ((access | OCL_READ) & ~buffer->transfer_access) {
+    OCL_SET_ERROR (error, OCL_ERROR_UNSUPPORTED,
+                   "The host needs to %s a cl_mem whose flags forbid that. Create it without "
+                   "CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY and CL_MEM_HOST_WRITE_ONLY.",
+                   buffer->transfer_access & OCL_READ ? "write" : "read");
+    return NULL;
+  }
+  if (!bring_over (buffer->home, download, &buffer->failure) ||
       !(buffer->staged ? map_staged : map_shared) (buffer, access, &buffer->failure)) {
     check_failure (buffer, error);
     return NULL;
@@ -410,7 +462,7 @@ ocl_buffer_unmap (OclBuffer *buffer)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
   cl_command_queue map_queue = buffer->home->device->map_queue;
-  cl_event event;
+  cl_event handle;
 
   if (--buffer->maps > 0)
     return;
@@ -420,53 +472,111 @@ ocl_buffer_unmap (OclBuffer *buffer)
 
   GError **error = buffer->failure ? NULL : &buffer->failure;
   if (OCL_CALL (error, clEnqueueUnmapMemObject, map_queue, buffer->mem, buffer->host, 0, NULL,
-                &event)) {
+                &handle)) {
+    g_autoptr (OclEvent) event = ocl_event_new (buffer->home->device, handle);
     record_use (buffer, map_queue, event);
-    clReleaseEvent (event);
     OCL_CALL (error, clFlush, map_queue);
   }
 }
 
 static gboolean
-prepare_for_device (OclBuffer *buffer, OclQueue *queue, OclAccess access, OclSpan span,
-                    GError **error)
+prepare_for_device (OclQueue *queue, OclAccess access, Transfer upload, GError **error)
 {
-  return check_failure (buffer, error) && ensure_mem (buffer, error) &&
-         follow_other_queues (buffer, queue, access, error) &&
-         bring_over (buffer, queue, FALSE, span, error);
+  return check_failure (upload.buffer, error) && ensure_mem (upload.buffer, error) &&
+         follow_other_queues (upload.buffer, queue, access, error) &&
+         bring_over (queue, upload, error);
+}
+
+static gboolean
+upload_first_bytes (OclBuffer *buffer, OclQueue *queue, gsize size, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
+  return prepare_for_device (queue, OCL_READ, (Transfer){ buffer, .span.end = size }, error);
 }
 
 gboolean
 ocl_buffer_start_upload (OclBuffer *buffer, OclQueue *queue, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
-  return prepare_for_device (buffer, queue, OCL_READ, (OclSpan){ 0, buffer->size }, error);
+  return upload_first_bytes (buffer, queue, buffer->size, error);
 }
 
 gboolean
 ocl_buffer_start_download (OclBuffer *buffer, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
-  return bring_over (buffer, buffer->home, TRUE, (OclSpan){ 0, buffer->size }, error);
+  Transfer download = { buffer, { 0, buffer->size }, .is_download = TRUE };
+
+  /* Whoever maps a buffer that the host may not read gets the error. */
+  return !(buffer->transfer_access & OCL_READ) || bring_over (buffer->home, download, error);
+}
+
+/* The upload of a buffer that is still being filled. */
+typedef struct {
+  OclBuffer *buffer;
+  gsize sent;
+  GError *error;
+} EarlyUpload;
+
+static void
+upload_ready_part (gsize ready, gpointer data)
+{
+  EarlyUpload *upload = data;
+  OclBuffer *buffer = upload->buffer;
+
+  if (!upload->error && ready - upload->sent >= UPLOAD_PIECE &&
+      buffer->size - ready >= UPLOAD_PIECE / 2) {
+    upload_first_bytes (buffer, buffer->home, ready, &upload->error);
+    upload->sent = ready;
+  }
+}
+
+OclBuffer *
+ocl_buffer_new_copy (OclQueue *queue, gsize size, const OclRows *parts, guint n_parts,
+                     GError **error)
+{
+  g_autoptr (OclBuffer) buffer = ocl_buffer_new (queue, OCL_BUFFER_HOST, size, error);
+  guint8 *host = buffer ? ocl_buffer_map (buffer, OCL_WRITE, size, error) : NULL;
+  if (!host)
+    return NULL;
+
+  EarlyUpload upload = { .buffer = buffer };
+  ocl_host_copy (&(OclHostCopy){ host, parts, n_parts, .bypasses_cache = buffer->staged,
+                                 .progress = buffer->staged ? upload_ready_part : NULL,
+                                 .data = &upload });
+  ocl_buffer_unmap (buffer);
+  if (!upload.error)
+    return g_steal_pointer (&buffer);
+  g_propagate_error (error, upload.error);
+  return NULL;
+}
+
+typedef struct {
+  cl_mem mem;
+  gsize size;
+} Zeroing;
+
+static cl_int
+enqueue_zeroing (cl_command_queue queue, gpointer data, cl_event *event)
+{
+  static const cl_uint zero = 0;
+  const Zeroing *zeroing = data;
+
+  return clEnqueueFillBuffer (queue, zeroing->mem, &zero,
+                              zeroing->size % sizeof zero ? 1 : sizeof zero, 0, zeroing->size, 0,
+                              NULL, event);
 }
 
 gboolean
 ocl_buffer_zero (OclBuffer *buffer, gsize size, GError **error)
 {
   OclQueue *queue = buffer->home;
-  cl_mem mem = ocl_buffer_acquire (buffer, queue, OCL_WRITE, 0, size, error);
-  if (!mem)
-    return FALSE;
+  Zeroing zeroing = { ocl_buffer_acquire (buffer, queue, OCL_WRITE, 0, size, error), size };
+  OclCommand command = { enqueue_zeroing, &zeroing, "clEnqueueFillBuffer", .location = OCL_HERE };
+  g_autoptr (OclEvent) event = NULL;
 
-  static const cl_uint zero = 0;
-  cl_event event = NULL;
-  ocl_queue_lock (queue);
-  cl_int status = clEnqueueFillBuffer (
-      queue->handle, mem, &zero, size % sizeof zero ? 1 : sizeof zero, 0, size, 0, NULL, &event);
-  if (!ocl_queue_submit (queue, status, "clEnqueueFillBuffer", event, error))
+  if (!zeroing.mem || !ocl_queue_submit (queue, &command, &event, error))
     return FALSE;
   ocl_buffer_set_last_use (buffer, queue, event);
-  clReleaseEvent (event);
   return TRUE;
 }
 
@@ -478,7 +588,14 @@ ocl_buffer_acquire (OclBuffer *buffer, OclQueue *queue, OclAccess access, gsize 
   OclSpan span = access & OCL_WRITE ? (OclSpan){ 0, buffer->size }
                                     : (OclSpan){ offset, MIN (offset + size, buffer->size) };
 
-  if (!prepare_for_device (buffer, queue, access, span, error))
+  if (access & ~buffer->kernel_access) {
+    OCL_SET_ERROR (error, OCL_ERROR_UNSUPPORTED,
+                   "A kernel needs to %s a cl_mem whose flags forbid that. Create it with "
+                   "CL_MEM_READ_WRITE.",
+                   buffer->kernel_access & OCL_READ ? "write" : "read");
+    return NULL;
+  }
+  if (!prepare_for_device (queue, access, (Transfer){ buffer, span, .is_followed = TRUE }, error))
     return NULL;
 
   if (access & OCL_WRITE)
@@ -489,7 +606,7 @@ ocl_buffer_acquire (OclBuffer *buffer, OclQueue *queue, OclAccess access, gsize 
 }
 
 void
-ocl_buffer_set_last_use (OclBuffer *buffer, OclQueue *queue, cl_event event)
+ocl_buffer_set_last_use (OclBuffer *buffer, OclQueue *queue, OclEvent *event)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
 

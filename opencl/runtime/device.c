@@ -3,14 +3,37 @@
 #include "opencl/runtime/discovery.h"
 
 #define MAX_GROUP_SIZE 256
-#define SEMAPHORE_COUNT 4
+/* The semaphore lets in a thread for each core, within these limits. */
+#define MIN_WAITERS 4
+#define MAX_WAITERS 16
 #define SEMAPHORE_TIMEOUT (10 * G_TIME_SPAN_MILLISECOND)
 
-enum { DEBUG_STAGING = 1 << 0, DEBUG_GPU_SHAPES = 1 << 1 };
+enum {
+  DEBUG_STAGING = 1 << 0,
+  DEBUG_GPU_SHAPES = 1 << 1,
+  DEBUG_SMALL_GROUPS = 1 << 2,
+  DEBUG_CLOSE_DEVICES = 1 << 3,
+};
 
-/* Guards both lists and each device's count of users. */
+/* Guards the list and each device's count of users. */
 static GMutex registry_lock;
-static GSList *own_devices, *wrapped_devices;
+static GSList *devices;
+
+static guint
+read_debug_flags (void)
+{
+  static const GDebugKey keys[] = { { "staging", DEBUG_STAGING },
+                                    { "gpu-shapes", DEBUG_GPU_SHAPES },
+                                    { "small-groups", DEBUG_SMALL_GROUPS },
+                                    { "close-devices", DEBUG_CLOSE_DEVICES } };
+  return g_parse_debug_string (g_getenv ("GST_CL_DEBUG"), keys, G_N_ELEMENTS (keys));
+}
+
+static guint
+round_down_to_power_of_two (gsize number)
+{
+  return 1U << (g_bit_storage (number) - 1);
+}
 
 #define QUERY(name, variable)                                                                      \
   OCL_CALL (error, clGetDeviceInfo, device->id, name, sizeof (variable), &(variable), NULL)
@@ -18,9 +41,7 @@ static GSList *own_devices, *wrapped_devices;
 static gboolean
 read_limits (OclDevice *device, GError **error)
 {
-  static const GDebugKey keys[] = { { "staging", DEBUG_STAGING },
-                                    { "gpu-shapes", DEBUG_GPU_SHAPES } };
-  guint debug = g_parse_debug_string (g_getenv ("GST_CL_DEBUG"), keys, G_N_ELEMENTS (keys));
+  guint debug = device->debug_flags;
   cl_device_type type;
   cl_bool unified;
   cl_device_fp_config singles, doubles;
@@ -38,8 +59,8 @@ read_limits (OclDevice *device, GError **error)
   device->shares_host_memory = unified && !(debug & DEBUG_STAGING);
   device->has_doubles = doubles != 0;
   device->divides_exactly = (singles & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-  device->group_size =
-      device->cpu_shapes ? 1 : 1U << (g_bit_storage (MIN (max_group, MAX_GROUP_SIZE)) - 1);
+  max_group = MIN (max_group, debug & DEBUG_SMALL_GROUPS ? OCL_MIN_GROUP_SIZE : MAX_GROUP_SIZE);
+  device->group_size = device->cpu_shapes ? 1 : round_down_to_power_of_two (max_group);
   device->name = ocl_discovery_get_name (device->id, error);
   return device->name != NULL;
 }
@@ -65,38 +86,73 @@ connect_to_driver (OclDevice *device, cl_context context, GError **error)
       return FALSE;
   }
 
+  device->programs = ocl_programs_new (device->context, device->id, device->name);
   device->map_queue = clCreateCommandQueue (device->context, device->id, 0, &status);
   return ocl_check (status, "clCreateCommandQueue", error);
 }
 
 static void
-release_program (gpointer program)
-{
-  clReleaseProgram (program);
-}
-
-static void
 device_free (OclDevice *device)
 {
-  g_hash_table_unref (device->programs);
+  g_clear_pointer (&device->programs, ocl_programs_free);
   if (device->map_queue) {
     clFinish (device->map_queue);
     clReleaseCommandQueue (device->map_queue);
   }
   g_clear_pointer (&device->context, clReleaseContext);
-  g_mutex_clear (&device->build_lock);
+  g_mutex_clear (&device->combiner.lock);
   g_async_queue_unref (device->semaphore);
   g_free (device->name);
   g_free (device);
 }
 
 static OclDevice *
-find_open_device (GSList *devices, cl_device_id id, cl_context context)
+device_new (cl_device_id id, cl_context context, GError **error)
 {
-  for (; devices; devices = devices->next) {
-    OclDevice *device = devices->data;
-    if (device->id == id && (!context || device->context == context))
-      return device;
+  OclDevice *device = g_new0 (OclDevice, 1);
+
+  device->id = id;
+  device->is_wrapped = context != NULL;
+  device->debug_flags = read_debug_flags ();
+  g_mutex_init (&device->combiner.lock);
+  device->semaphore = g_async_queue_new ();
+  for (guint i = CLAMP (g_get_num_processors (), MIN_WAITERS, MAX_WAITERS); i > 0; i--)
+    g_async_queue_push (device->semaphore, device);
+  if (!ocl_discovery_check_usable (id, error) || !read_limits (device, error) ||
+      !connect_to_driver (device, context, error)) {
+    device_free (device);
+    return NULL;
+  }
+
+  OCL_INFO ("Opened %s: %" G_GUINT64_FORMAT " MiB, %s the host's memory, %u items a group",
+            device->name, device->memory_size >> 20,
+            device->shares_host_memory ? "shares" : "does not share", (guint) device->group_size);
+  return device;
+}
+
+/* Frees @device if it has no user and is not worth keeping. Returns whether it did. */
+static gboolean
+collect_locked (OclDevice *device)
+{
+  guint flags = read_debug_flags ();
+  gboolean stays = !device->is_wrapped && !device->has_failed && flags == device->debug_flags &&
+                   !(flags & DEBUG_CLOSE_DEVICES);
+
+  if (device->users > 0 || stays)
+    return FALSE;
+  OCL_INFO ("Closing %s", device->name);
+  devices = g_slist_remove (devices, device);
+  device_free (device);
+  return TRUE;
+}
+
+static OclDevice *
+find_locked (cl_device_id id, cl_context context)
+{
+  for (GSList *link = devices; link; link = link->next) {
+    OclDevice *device = link->data;
+    if (device->id == id && (context ? device->context == context : !device->is_wrapped))
+      return collect_locked (device) ? NULL : device;
   }
   return NULL;
 }
@@ -105,27 +161,13 @@ OclDevice *
 ocl_device_open (cl_device_id id, cl_context context, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&registry_lock);
-
-  OclDevice *device = find_open_device (own_devices, id, context);
-  if (!device && context)
-    device = find_open_device (wrapped_devices, id, context);
+  OclDevice *device = find_locked (id, context);
 
   if (!device) {
-    device = g_new0 (OclDevice, 1);
-    device->id = id;
-    device->programs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, release_program);
-    g_mutex_init (&device->build_lock);
-    device->semaphore = g_async_queue_new ();
-    for (int i = 0; i < SEMAPHORE_COUNT; i++)
-      g_async_queue_push (device->semaphore, device);
-    if (!read_limits (device, error) || !connect_to_driver (device, context, error)) {
-      device_free (device);
+    if (!(device = device_new (id, context, error)))
       return NULL;
-    }
-    GSList **list = context ? &wrapped_devices : &own_devices;
-    *list = g_slist_prepend (*list, device);
+    devices = g_slist_prepend (devices, device);
   }
-
   device->users++;
   return device;
 }
@@ -135,11 +177,35 @@ ocl_device_close (OclDevice *device)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&registry_lock);
 
-  if (--device->users > 0)
-    return;
-  own_devices = g_slist_remove (own_devices, device);
-  wrapped_devices = g_slist_remove (wrapped_devices, device);
-  device_free (device);
+  device->users--;
+  collect_locked (device);
+}
+
+void
+ocl_device_mark_failed (OclDevice *device)
+{
+  device->has_failed = TRUE;
+}
+
+void
+ocl_device_limit_group_size (OclDevice *device, gsize limit)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&registry_lock);
+
+  if (limit >= OCL_MIN_GROUP_SIZE && limit < device->group_size) {
+    device->group_size = round_down_to_power_of_two (limit);
+    OCL_INFO ("Groups on %s now have %u items", device->name, (guint) device->group_size);
+  }
+}
+
+void
+ocl_device_call (OclDevice *device, void (*func) (gpointer data), gpointer data)
+{
+  /* Where the device is the host's own cores, spinning would take time from the kernels. */
+  if (device->shares_host_memory)
+    func (data);
+  else
+    ocl_combiner_run (&device->combiner, func, data);
 }
 
 gboolean
@@ -156,64 +222,18 @@ ocl_device_release_semaphore (OclDevice *device, gboolean acquired)
     g_async_queue_push (device->semaphore, device);
 }
 
-static void
-set_build_error (OclDevice *device, cl_program program, cl_int status, const char *options,
-                 char **raw_log, GError **error)
+char *
+ocl_device_get_options (const OclDevice *device, guint group_size, const char *options)
 {
-  size_t size = 0;
-  clGetProgramBuildInfo (program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-  g_autofree char *log = g_malloc0 (size + 1);
-  clGetProgramBuildInfo (program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-  g_autofree char *text = g_utf8_make_valid (log, -1);
-
-  g_set_error (
-      error, OCL_ERROR, OCL_ERROR_BUILD,
-      "clBuildProgram failed with %s on %s. Update its driver or choose another device, and "
-      "report this log.\nOptions: %s\n%s",
-      ocl_status_name (status), device->name, options, text);
-  if (raw_log)
-    *raw_log = g_steal_pointer (&text);
-}
-
-static cl_program
-build_program (OclDevice *device, const char *source, const char *options, char **log,
-               GError **error)
-{
-  cl_int status;
-  cl_program program = clCreateProgramWithSource (device->context, 1, &source, NULL, &status);
-  if (!ocl_check (status, "clCreateProgramWithSource", error))
-    return NULL;
-
-  /* -w: some drivers print their count of warnings on the application's stderr. */
-  g_autofree char *all_options =
-      g_strdup_printf ("-cl-std=CL1.2 -w%s -DCPU_SHAPES=%d -DGROUP_SIZE=%u%s",
-                       device->divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-                       device->cpu_shapes, device->group_size, options);
-  status = clBuildProgram (program, 1, &device->id, all_options, NULL, NULL);
-  if (status != CL_SUCCESS) {
-    set_build_error (device, program, status, all_options, log, error);
-    clReleaseProgram (program);
-    return NULL;
-  }
-  return program;
-}
-
-cl_program
-ocl_device_build_program (OclDevice *device, const char *source, const char *options, char **log,
-                          GError **error)
-{
-  g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, source, -1);
-  g_autofree char *key = g_strconcat (digest, options, NULL);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->build_lock);
-
-  cl_program program = g_hash_table_lookup (device->programs, key);
-  if (!program && (program = build_program (device, source, options, log, error)))
-    g_hash_table_insert (device->programs, g_steal_pointer (&key), program);
-  return program;
+  /* Without -w, some drivers print their count of warnings on the application's stderr. */
+  return g_strdup_printf ("-cl-std=CL1.2 -w%s -DCPU_SHAPES=%d -DGROUP_SIZE=%u%s",
+                          device->divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
+                          device->cpu_shapes, group_size, options);
 }
 
 cl_program
 ocl_device_get_program (OclDevice *device, const char *source, const char *options, GError **error)
 {
-  return ocl_device_build_program (device, source, options, NULL, error);
+  g_autofree char *all_options = ocl_device_get_options (device, device->group_size, options);
+  return ocl_programs_get (device->programs, source, all_options, FALSE, NULL, error);
 }

@@ -1,7 +1,11 @@
 /* A device with its cl_context and the programs built for it. Thread-safe. */
 #pragma once
 
-#include "opencl/runtime/error.h"
+#include "opencl/runtime/combiner.h"
+#include "opencl/runtime/programs.h"
+
+/* Every kernel works with groups of this many items. */
+#define OCL_MIN_GROUP_SIZE 64
 
 /* The fields are read-only. */
 typedef struct {
@@ -16,35 +20,47 @@ typedef struct {
   gboolean has_doubles;
   /* Float division and square root round as they do in C. */
   gboolean divides_exactly;
-  /* Items a group: 1 with cpu_shapes, else a power of two up to 256. */
-  guint group_size;
+  /* Items a group: 1 with cpu_shapes, else a power of two up to 256. It falls if a kernel turns out
+   * to allow fewer, so read it anew for each frame. */
+  _Atomic guint group_size;
   guint64 memory_size;
   guint64 max_buffer_size;
 
   /* Maps and unmaps go here, so that they never stand behind a pipeline's kernels. */
   cl_command_queue map_queue;
+  OclPrograms *programs;
 
   /*< private >*/
   guint users;
+  guint debug_flags;
+  gboolean is_wrapped;
+  _Atomic gboolean has_failed;
   GAsyncQueue *semaphore;
-  GMutex build_lock;
-  GHashTable *programs;
+  OclCombiner combiner;
 } OclDevice;
 
-/* The process's one OclDevice for @id in @context. With a NULL @context it has one of its own.
- *
- * GST_CL_DEBUG=staging,gpu-shapes makes a device take the paths of a discrete GPU. */
+/* The process's one OclDevice for @id in @context. With a NULL @context it has one of its own,
+ * which then stays open for the life of the process, because some drivers would build every program
+ * again. docs/troubleshooting.md lists the flags of GST_CL_DEBUG, which are read here. */
 OclDevice *ocl_device_open (cl_device_id id, cl_context context, GError **error);
 void ocl_device_close (OclDevice *device);
+/* A failed command can spoil its whole context, so such a device is freed with its last user. */
+void ocl_device_mark_failed (OclDevice *device);
 
-/* Brackets work that a thread enqueues and then waits for. A GPU's driver spins while it waits, and
- * many threads that do so slow each other's calls; a few keep the device just as busy. The rest
- * sleep here, but only briefly, since those ahead may be waiting for the application. */
+/* Lowers group_size to @limit or less, unless that is under OCL_MIN_GROUP_SIZE. */
+void ocl_device_limit_group_size (OclDevice *device, gsize limit);
+
+/* Runs @func, which makes driver calls that do not block, possibly on another thread. */
+void ocl_device_call (OclDevice *device, void (*func) (gpointer data), gpointer data);
+
+/* Brackets work that a thread enqueues and then waits for. A GPU's driver spins while it waits, so
+ * only as many such threads as there are cores get in. The rest sleep here, but only briefly, since
+ * those ahead may be waiting for the application. */
 gboolean ocl_device_acquire_semaphore (OclDevice *device);
 void ocl_device_release_semaphore (OclDevice *device, gboolean acquired);
 
+/* The build options that every kernel gets, followed by @options. */
+char *ocl_device_get_options (const OclDevice *device, guint group_size, const char *options);
 /* Blocks while it builds, the first time. The program belongs to @device. */
-cl_program ocl_device_build_program (OclDevice *device, const char *source, const char *options,
-                                     char **log, GError **error);
 cl_program ocl_device_get_program (OclDevice *device, const char *source, const char *options,
                                    GError **error);

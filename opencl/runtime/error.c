@@ -1,6 +1,45 @@
 #include "opencl/runtime/error.h"
 
-G_DEFINE_QUARK (gst_cl_opencl_error, ocl_error)
+/* GLib keeps an OclLocation with each error of this domain, and copies it along. */
+typedef OclLocation gst_cl_opencl_errorPrivate;
+
+static void
+ocl_error_private_init (OclLocation *location)
+{
+  *location = (OclLocation){ 0 };
+}
+
+static void
+ocl_error_private_copy (const OclLocation *from, OclLocation *to)
+{
+  *to = *from;
+}
+
+static void
+ocl_error_private_clear (OclLocation *location)
+{
+}
+
+G_DEFINE_EXTENDED_ERROR (gst_cl_opencl_error, ocl_error)
+
+void
+ocl_set_error_at (GError **error, OclLocation location, OclError code, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  GError *made = g_error_new_valist (OCL_ERROR, (int) code, format, args);
+  va_end (args);
+  *ocl_error_get_private (made) = location;
+  g_propagate_error (error, made);
+}
+
+OclLocation
+ocl_error_get_location (const GError *error, OclLocation fallback)
+{
+  const OclLocation *location = error->domain == OCL_ERROR ? ocl_error_get_private (error) : NULL;
+  return location && location->file ? *location : fallback;
+}
 
 #define NAME(status)                                                                               \
   case status:                                                                                     \
@@ -51,14 +90,14 @@ ocl_status_is_no_memory (cl_int status)
 }
 
 gboolean
-ocl_check (cl_int status, const char *call, GError **error)
+ocl_check_at (cl_int status, const char *call, OclLocation location, GError **error)
 {
   if (G_LIKELY (status == CL_SUCCESS))
     return TRUE;
 
   gboolean no_memory = ocl_status_is_no_memory (status);
-  g_set_error (
-      error, OCL_ERROR, no_memory ? OCL_ERROR_NO_MEMORY : OCL_ERROR_CALL,
+  ocl_set_error_at (
+      error, location, no_memory ? OCL_ERROR_NO_MEMORY : OCL_ERROR_CALL,
       "%s failed with %s (%d). %s", call, ocl_status_name (status), status,
       no_memory
           ? "The device is out of memory: use smaller frames, shorter queues or fewer pipelines."

@@ -1,5 +1,7 @@
 #include "opencl/runtime/kernel.h"
 
+#include "opencl/runtime/attempt.h"
+
 #define MAX_PARAMETERS 64
 
 /* One parameter of the kernel function. An OclArg makes one or more. */
@@ -27,11 +29,19 @@ ocl_kernel_define (OclKernel *kernel, const char *name, int value)
   kernel->option_values[kernel->n_options++] = value;
 }
 
+/* An entry of a queue's cache, and its own key. */
+typedef struct {
+  OclKernel kernel;
+  guint group_size;
+  cl_kernel handle;
+  size_t max_items;
+} Variant;
+
 static guint
-kernel_hash (gconstpointer key)
+variant_hash (gconstpointer key)
 {
-  const OclKernel *kernel = key;
-  guint hash = g_direct_hash (kernel->name);
+  const OclKernel *kernel = &((const Variant *) key)->kernel;
+  guint hash = g_direct_hash (kernel->name) ^ g_direct_hash (kernel->user_source);
 
   for (int i = 0; i < kernel->n_options; i++)
     hash = hash * 31 + kernel->option_values[i];
@@ -39,83 +49,113 @@ kernel_hash (gconstpointer key)
 }
 
 static gboolean
-kernel_equal (gconstpointer first, gconstpointer second)
+variant_equal (gconstpointer first_key, gconstpointer second_key)
 {
-  const OclKernel *a = first, *b = second;
+  const Variant *first = first_key, *second = second_key;
+  const OclKernel *a = &first->kernel, *b = &second->kernel;
 
-  return a->source == b->source && a->user_source == b->user_source && a->name == b->name &&
-         a->n_options == b->n_options &&
+  return first->group_size == second->group_size && a->source == b->source &&
+         a->user_source == b->user_source && a->name == b->name && a->n_options == b->n_options &&
          memcmp (a->option_names, b->option_names, a->n_options * sizeof (char *)) == 0 &&
          memcmp (a->option_values, b->option_values, a->n_options * sizeof (int)) == 0;
 }
 
 static void
-release_kernel (gpointer handle)
+variant_free (gpointer data)
 {
-  clReleaseKernel (handle);
+  Variant *variant = data;
+
+  g_clear_pointer (&variant->handle, clReleaseKernel);
+  g_clear_pointer (&variant->kernel.user_source, g_ref_string_release);
+  g_free (variant);
 }
 
-static void
-free_kernel_key (gpointer key)
+static Variant *
+variant_new (OclDevice *device, const Variant *key, char **log, GError **error)
 {
-  OclKernel *kernel = key;
+  const OclKernel *kernel = &key->kernel;
+  g_autoptr (GString) defines = g_string_new (NULL);
 
-  g_clear_pointer (&kernel->user_source, g_ref_string_release);
-  g_free (kernel);
-}
-
-static OclKernel *
-copy_kernel_key (const OclKernel *kernel)
-{
-  if (kernel->user_source)
-    g_ref_string_acquire (kernel->user_source);
-  return g_memdup2 (kernel, sizeof *kernel);
-}
-
-static cl_kernel
-create_kernel (OclDevice *device, const OclKernel *kernel, char **log, GError **error)
-{
-  g_autoptr (GString) options = g_string_new (NULL);
   for (int i = 0; i < kernel->n_options; i++)
-    g_string_append_printf (options, " -D%s=%d", kernel->option_names[i], kernel->option_values[i]);
+    g_string_append_printf (defines, " -D%s=%d", kernel->option_names[i], kernel->option_values[i]);
+  OCL_INFO ("Preparing the kernel %s with%s", kernel->name,
+            defines->len ? defines->str : " no options");
 
-  cl_program program = ocl_device_build_program (
-      device, kernel->user_source ? kernel->user_source : kernel->source, options->str, log, error);
+  g_autofree char *options = ocl_device_get_options (device, key->group_size, defines->str);
+  cl_program program = ocl_programs_get (
+      device->programs, kernel->user_source ? kernel->user_source : kernel->source, options,
+      ocl_attempt_get ().builds_in_background, log, error);
   if (!program)
     return NULL;
 
+  Variant *variant = g_memdup2 (key, sizeof *key);
   cl_int status;
-  cl_kernel handle = clCreateKernel (program, kernel->name, &status);
-  return ocl_check (status, "clCreateKernel", error) ? handle : NULL;
+  if (kernel->user_source)
+    g_ref_string_acquire (kernel->user_source);
+  variant->handle = clCreateKernel (program, kernel->name, &status);
+  if (ocl_check (status, "clCreateKernel", error) &&
+      OCL_CALL (error, clGetKernelWorkGroupInfo, variant->handle, device->id,
+                CL_KERNEL_WORK_GROUP_SIZE, sizeof variant->max_items, &variant->max_items, NULL))
+    return variant;
+  variant_free (variant);
+  return NULL;
 }
 
-/* Lets go of the queue's lock while it builds, so that other threads keep streaming. */
-static cl_kernel
-get_kernel_locked (OclQueue *queue, const OclKernel *kernel, char **log, GError **error)
+/* The result lives as long as the queue. */
+static const Variant *
+get_variant (OclQueue *queue, const OclKernel *kernel, char **log, GError **error)
 {
+  Variant key = { .kernel = *kernel, .group_size = queue->device->group_size };
+
+  g_mutex_lock (&queue->kernels_lock);
   if (!queue->kernels)
-    queue->kernels =
-        g_hash_table_new_full (kernel_hash, kernel_equal, free_kernel_key, release_kernel);
+    queue->kernels = g_hash_table_new_full (variant_hash, variant_equal, variant_free, NULL);
+  const Variant *found = g_hash_table_lookup (queue->kernels, &key);
+  g_mutex_unlock (&queue->kernels_lock);
+  if (found)
+    return found;
 
-  cl_kernel handle = g_hash_table_lookup (queue->kernels, kernel);
-  if (handle)
-    return handle;
+  /* Other threads keep streaming while this one builds, and may add the same variant. */
+  Variant *made = variant_new (queue->device, &key, log, error);
+  if (!made)
+    return NULL;
 
-  ocl_queue_unlock (queue);
-  handle = create_kernel (queue->device, kernel, log, error);
-  ocl_queue_lock (queue);
-  if (handle)
-    g_hash_table_insert (queue->kernels, copy_kernel_key (kernel), handle);
-  return handle;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->kernels_lock);
+  if ((found = g_hash_table_lookup (queue->kernels, &key))) {
+    variant_free (made);
+    return found;
+  }
+  g_hash_table_add (queue->kernels, made);
+  return made;
 }
 
 gboolean
 ocl_kernel_build (OclQueue *queue, const OclKernel *kernel, char **log, GError **error)
 {
-  ocl_queue_lock (queue);
-  gboolean built = get_kernel_locked (queue, kernel, log, error) != NULL;
-  ocl_queue_unlock (queue);
-  return built;
+  return get_variant (queue, kernel, log, error) != NULL;
+}
+
+/* Fails unless the device can run @variant on @grid, and the grid was computed for the group size
+ * that the variant was built for. */
+static gboolean
+check_group_size (OclDevice *device, const Variant *variant, OclGrid grid, GError **error)
+{
+  guint attempted = ocl_attempt_get ().group_size;
+  gboolean fits = (size_t) grid.items[0] * grid.items[1] <= variant->max_items;
+
+  if (!fits && variant->max_items < variant->group_size)
+    ocl_device_limit_group_size (device, variant->max_items);
+  if (attempted && attempted != device->group_size) {
+    OCL_SET_ERROR (error, OCL_ERROR_REPEAT, "The size of a work-group has changed.");
+    return FALSE;
+  }
+  if (!fits)
+    OCL_SET_ERROR (error, OCL_ERROR_UNSUPPORTED,
+                   "The kernel %s needs %d items a work-group, and %s allows it only %zu. Choose "
+                   "another device.",
+                   variant->kernel.name, grid.items[0] * grid.items[1], device->name,
+                   variant->max_items);
+  return fits;
 }
 
 static Parameter *
@@ -202,56 +242,62 @@ add_argument (Parameters *parameters, OclQueue *queue, const OclArg *arg, GError
   }
 }
 
-/* *@event may stay NULL. */
-static gboolean
-enqueue (OclQueue *queue, const OclKernel *kernel, OclGrid grid, const Parameters *parameters,
-         cl_event *event, GError **error)
+typedef struct {
+  OclCommand command;
+  cl_kernel handle;
+  OclGrid grid;
+  const Parameters *parameters;
+} Launch;
+
+static cl_int
+enqueue_kernel (cl_command_queue queue, gpointer data, cl_event *event)
 {
-  size_t local[] = { grid.items[0], grid.items[1] };
-  size_t global[] = { local[0] * grid.groups[0], local[1] * grid.groups[1] };
+  Launch *launch = data;
+  const Parameters *parameters = launch->parameters;
+  size_t local[] = { launch->grid.items[0], launch->grid.items[1] };
+  size_t global[] = { local[0] * launch->grid.groups[0], local[1] * launch->grid.groups[1] };
 
-  ocl_queue_lock (queue);
-  cl_kernel handle = get_kernel_locked (queue, kernel, NULL, error);
-  gboolean bound = handle != NULL;
-  for (guint i = 0; bound && i < parameters->count; i++)
-    bound = OCL_CALL (error, clSetKernelArg, handle, i, parameters->items[i].size,
-                      parameters->items[i].data);
-  if (!bound) {
-    ocl_queue_unlock (queue);
-    return FALSE;
+  for (guint i = 0; i < parameters->count; i++) {
+    cl_int status =
+        clSetKernelArg (launch->handle, i, parameters->items[i].size, parameters->items[i].data);
+    if (status != CL_SUCCESS) {
+      launch->command.call = "clSetKernelArg";
+      return status;
+    }
   }
-
-  gboolean watched = ocl_queue_watches_launch (queue);
-  cl_int status = clEnqueueNDRangeKernel (queue->handle, handle, 2, NULL, global, local, 0, NULL,
-                                          watched ? event : NULL);
-  if (!watched)
-    return ocl_queue_submit_unwatched (queue, status, "clEnqueueNDRangeKernel",
-                                       !kernel->is_followed, error);
-  *event = ocl_queue_submit (queue, status, "clEnqueueNDRangeKernel", *event, error);
-  return *event != NULL;
+  return clEnqueueNDRangeKernel (queue, launch->handle, 2, NULL, global, local, 0, NULL, event);
 }
 
 gboolean
 ocl_kernel_launch (OclQueue *queue, const OclKernel *kernel, OclGrid grid, const OclArg *args,
                    guint n_args, GError **error)
 {
-  Parameters parameters;
+  const Variant *variant = get_variant (queue, kernel, NULL, error);
+  if (!variant || !check_group_size (queue->device, variant, grid, error))
+    return FALSE;
 
+  Parameters parameters;
   parameters.count = 0;
   for (guint i = 0; i < n_args; i++) {
     if (!add_argument (&parameters, queue, &args[i], error))
       return FALSE;
   }
 
-  cl_event event = NULL;
-  if (!enqueue (queue, kernel, grid, &parameters, &event, error))
+  Launch launch = { { enqueue_kernel, &launch, "clEnqueueNDRangeKernel", OCL_HERE,
+                      .is_followed = kernel->is_followed, .is_kernel = TRUE },
+                    variant->handle,
+                    grid,
+                    &parameters };
+  g_autoptr (OclEvent) event = NULL;
+  OCL_LOG ("Launching %s on %dx%d groups of %dx%d items", kernel->name, grid.groups[0],
+           grid.groups[1], grid.items[0], grid.items[1]);
+  if (!ocl_queue_submit (queue, &launch.command, &event, error))
     return FALSE;
 
   for (guint i = 0; i < parameters.count; i++) {
     if (parameters.items[i].buffer)
       ocl_buffer_set_last_use (parameters.items[i].buffer, queue, event);
   }
-  g_clear_pointer (&event, clReleaseEvent);
   ocl_queue_count (queue, OCL_LAUNCHES, 1);
   return TRUE;
 }

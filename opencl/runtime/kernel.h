@@ -60,6 +60,6 @@ typedef struct {
  * OCL_ERROR_BUILD and *@log, unless @log is NULL, is the compiler's own output, for g_free(). */
 gboolean ocl_kernel_build (OclQueue *queue, const OclKernel *kernel, char **log, GError **error);
 
-/* Does not wait for the kernel. */
+/* Does not wait for the kernel. attempt.h describes two errors that are not final. */
 gboolean ocl_kernel_launch (OclQueue *queue, const OclKernel *kernel, OclGrid grid,
                             const OclArg *args, guint n_args, GError **error);

@@ -10,18 +10,19 @@
 /* Stands for the call behind an event of another queue. */
 #define SHARED_WORK "Work on a shared frame"
 
+/* A command whose end has not been seen yet. */
 typedef struct {
-  cl_event event;
+  OclEvent *event;
   const char *call;
   guint weight; /* Itself and the unwatched launches before it. */
-} Command;
+} Pending;
 
 static void
-command_free (gpointer data)
+pending_free (gpointer data)
 {
-  Command *command = data;
-  clReleaseEvent (command->event);
-  g_free (command);
+  Pending *pending = data;
+  ocl_event_unref (pending->event);
+  g_free (pending);
 }
 
 static OclQueue *
@@ -31,6 +32,7 @@ queue_new (OclDevice *device)
   queue->device = device;
   queue->recycler = ocl_recycler_new (device->memory_size / 4);
   g_mutex_init (&queue->submit_lock);
+  g_mutex_init (&queue->kernels_lock);
   return queue;
 }
 
@@ -63,9 +65,9 @@ ocl_queue_new_wrapped (cl_context context, cl_command_queue handle, GError **err
                  &properties, NULL))
     return NULL;
   if (owner != context || (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) {
-    g_set_error (error, OCL_ERROR, OCL_ERROR_UNSUPPORTED,
-                 "The command queue %s. Give an in-order queue of the same cl_context.",
-                 owner != context ? "belongs to another cl_context" : "runs out of order");
+    OCL_SET_ERROR (error, OCL_ERROR_UNSUPPORTED,
+                   "The command queue %s. Give an in-order queue of the same cl_context.",
+                   owner != context ? "belongs to another cl_context" : "runs out of order");
     return NULL;
   }
 
@@ -97,10 +99,11 @@ queue_clear (gpointer data)
     clFinish (queue->handle);
     clReleaseCommandQueue (queue->handle);
   }
-  g_queue_clear_full (&queue->pending, command_free);
+  g_queue_clear_full (&queue->pending, pending_free);
   g_clear_pointer (&queue->kernels, g_hash_table_unref);
   g_clear_error (&queue->failure);
   g_mutex_clear (&queue->submit_lock);
+  g_mutex_clear (&queue->kernels_lock);
   ocl_device_close (queue->device);
 }
 
@@ -122,30 +125,19 @@ ocl_queue_get_count (OclQueue *queue, OclCounter counter)
   return queue->counters[counter];
 }
 
-void
-ocl_queue_lock (OclQueue *queue)
-{
-  g_mutex_lock (&queue->submit_lock);
-}
-
-void
-ocl_queue_unlock (OclQueue *queue)
-{
-  g_mutex_unlock (&queue->submit_lock);
-}
-
 static void
 fail_locked (OclQueue *queue, const char *call, cl_int status)
 {
   if (queue->failure)
     return;
 
+  ocl_device_mark_failed (queue->device);
   /* Drivers that allocate late run out of memory in the first command that uses a buffer. */
   if (ocl_status_is_no_memory (status))
     ocl_check (status, call, &queue->failure);
   else
-    g_set_error (
-        &queue->failure, OCL_ERROR, OCL_ERROR_QUEUE_FAILED,
+    OCL_SET_ERROR (
+        &queue->failure, OCL_ERROR_QUEUE_FAILED,
         "%s failed with %s (%d) on %s, so its results cannot be trusted. Restart the pipeline; "
         "if this repeats, check the driver and the device's free memory.",
         call, ocl_status_name (status), status, queue->device->name);
@@ -160,116 +152,134 @@ check_locked (OclQueue *queue, GError **error)
 }
 
 static void
-watch_locked (OclQueue *queue, cl_event event, const char *call)
+watch_locked (OclQueue *queue, OclEvent *event, const char *call)
 {
-  Command command = { event, call, queue->unwatched + 1 };
-  queue->backlog += command.weight;
+  Pending pending = { ocl_event_ref (event), call, queue->unwatched + 1 };
+
+  queue->backlog += pending.weight;
   queue->unwatched = 0;
-  clRetainEvent (event);
-  g_queue_push_tail (&queue->pending, g_memdup2 (&command, sizeof command));
+  g_queue_push_tail (&queue->pending, g_memdup2 (&pending, sizeof pending));
 }
 
 /* OpenCL does not promise that a command fails because one before it did, so look at each. */
 static void
 retire_locked (OclQueue *queue)
 {
-  for (Command *command; (command = g_queue_peek_head (&queue->pending));) {
-    cl_int state = CL_COMPLETE;
-    cl_int status = clGetEventInfo (command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
-                                    &state, NULL);
+  for (Pending *pending; (pending = g_queue_peek_head (&queue->pending));) {
+    cl_int state, status = ocl_event_get_state (pending->event, &state);
     if (status != CL_SUCCESS)
       fail_locked (queue, "clGetEventInfo", status);
     else if (state < CL_COMPLETE)
-      fail_locked (queue, command->call, state);
+      fail_locked (queue, pending->call, state);
     else if (state > CL_COMPLETE)
       break;
-    queue->backlog -= command->weight;
-    command_free (g_queue_pop_head (&queue->pending));
+    queue->backlog -= pending->weight;
+    pending_free (g_queue_pop_head (&queue->pending));
   }
 }
 
+/* The driver calls for one command, and their results. */
+typedef struct {
+  cl_command_queue handle;
+  const OclCommand *command;
+  gboolean is_watched, flushes;
+  cl_event event;
+  cl_int status, flush_status;
+} Submission;
+
 static void
-flush_locked (OclQueue *queue)
+enqueue_and_flush (gpointer data)
 {
-  cl_int status = clFlush (queue->handle);
-  if (status != CL_SUCCESS)
-    fail_locked (queue, "clFlush", status);
+  Submission *submission = data;
+  const OclCommand *command = submission->command;
+
+  submission->status = command->enqueue (submission->handle, command->data,
+                                         submission->is_watched ? &submission->event : NULL);
+  if (submission->status == CL_SUCCESS && submission->flushes)
+    submission->flush_status = clFlush (submission->handle);
+}
+
+static gboolean
+submit_locked (OclQueue *queue, const OclCommand *command, OclEvent **event, GError **error)
+{
+  gboolean is_discrete = !queue->device->shares_host_memory && !queue->device->cpu_shapes;
+  Submission submission = {
+    .handle = queue->handle,
+    .command = command,
+    .is_watched = !command->is_kernel || !is_discrete || queue->unwatched >= MAX_UNWATCHED,
+  };
+
+  /* Another queue may be made to wait for a kernel's event, which takes a flush of this one. */
+  submission.flushes = !command->is_followed || (command->is_kernel && submission.is_watched);
+  ocl_device_call (queue->device, enqueue_and_flush, &submission);
+  if (!ocl_check_at (submission.status, command->call, command->location, error))
+    return FALSE;
+
+  if (submission.is_watched) {
+    *event = ocl_event_new (queue->device, submission.event);
+    watch_locked (queue, *event, command->call);
+  } else {
+    queue->unwatched++;
+  }
+  if (submission.flush_status != CL_SUCCESS)
+    fail_locked (queue, "clFlush", submission.flush_status);
+  return check_locked (queue, error);
 }
 
 gboolean
-ocl_queue_watches_launch (OclQueue *queue)
+ocl_queue_submit (OclQueue *queue, const OclCommand *command, OclEvent **event, GError **error)
 {
-  return queue->device->shares_host_memory || queue->device->cpu_shapes ||
-         queue->unwatched >= MAX_UNWATCHED;
-}
+  g_autoptr (OclEvent) submitted = NULL, halfway = NULL;
 
-gboolean
-ocl_queue_submit_unwatched (OclQueue *queue, cl_int status, const char *call, gboolean flush,
-                            GError **error)
-{
-  queue->unwatched++;
-  if (flush)
-    flush_locked (queue);
-  gboolean ok = ocl_check (status, call, error) && check_locked (queue, error);
-  ocl_queue_unlock (queue);
+  g_mutex_lock (&queue->submit_lock);
+  gboolean ok = submit_locked (queue, command, &submitted, error);
+  if (ok && queue->backlog >= MAX_BACKLOG) {
+    const Pending *pending = g_queue_peek_nth (&queue->pending, queue->pending.length / 2);
+    halfway = ocl_event_ref (pending->event);
+  }
+  g_mutex_unlock (&queue->submit_lock);
+
+  ok = ok && (!halfway || ocl_queue_wait (queue, halfway, error));
+  *event = ok ? g_steal_pointer (&submitted) : NULL;
   return ok;
 }
 
-cl_event
-ocl_queue_submit (OclQueue *queue, cl_int status, const char *call, cl_event event, GError **error)
+gboolean
+ocl_queue_follow (OclQueue *queue, OclEvent *event, GError **error)
 {
-  if (!ocl_check (status, call, error)) {
-    ocl_queue_unlock (queue);
-    return NULL;
-  }
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->submit_lock);
 
-  watch_locked (queue, event, call);
-  flush_locked (queue);
+  if (event->has_succeeded)
+    return TRUE;
+  watch_locked (queue, event, SHARED_WORK);
+  return OCL_CALL (error, clEnqueueBarrierWithWaitList, queue->handle, 1, &event->handle, NULL);
+}
 
-  cl_event backlog = NULL;
-  if (queue->backlog >= MAX_BACKLOG) {
-    backlog = ((Command *) g_queue_peek_nth (&queue->pending, queue->pending.length / 2))->event;
-    clRetainEvent (backlog);
-  }
-  gboolean ok = check_locked (queue, error);
-  ocl_queue_unlock (queue);
+static cl_int
+enqueue_marker (cl_command_queue handle, gpointer unused, cl_event *event)
+{
+  return clEnqueueMarkerWithWaitList (handle, 0, NULL, event);
+}
 
-  if (backlog) {
-    ok = ok && ocl_queue_wait (queue, backlog, error);
-    clReleaseEvent (backlog);
-  }
-  if (!ok)
-    g_clear_pointer (&event, clReleaseEvent);
+OclEvent *
+ocl_queue_mark (OclQueue *queue, GError **error)
+{
+  OclCommand command = { enqueue_marker, .call = "clEnqueueMarkerWithWaitList",
+                         .location = OCL_HERE };
+  OclEvent *event;
+
+  ocl_queue_submit (queue, &command, &event, error);
   return event;
 }
 
 gboolean
-ocl_queue_follow (OclQueue *queue, cl_event event, GError **error)
+ocl_queue_wait (OclQueue *queue, OclEvent *event, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->submit_lock);
-
-  watch_locked (queue, event, SHARED_WORK);
-  return OCL_CALL (error, clEnqueueBarrierWithWaitList, queue->handle, 1, &event, NULL);
-}
-
-cl_event
-ocl_queue_mark (OclQueue *queue, GError **error)
-{
-  cl_event event = NULL;
-
-  ocl_queue_lock (queue);
-  cl_int status = clEnqueueMarkerWithWaitList (queue->handle, 0, NULL, &event);
-  return ocl_queue_submit (queue, status, "clEnqueueMarkerWithWaitList", event, error);
-}
-
-gboolean
-ocl_queue_wait (OclQueue *queue, cl_event event, GError **error)
-{
-  cl_int status = clWaitForEvents (1, &event), state = CL_COMPLETE;
+  cl_int status = ocl_event_wait (event), state = CL_COMPLETE;
 
   /* The event may be another queue's, which retire_locked() does not look at. */
   if (status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
-    clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    ocl_event_get_state (event, &state);
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->submit_lock);
   retire_locked (queue);
@@ -283,13 +293,8 @@ ocl_queue_wait (OclQueue *queue, cl_event event, GError **error)
 gboolean
 ocl_queue_finish (OclQueue *queue, GError **error)
 {
-  cl_event event = ocl_queue_mark (queue, error);
-  if (!event)
-    return FALSE;
-
-  gboolean ok = ocl_queue_wait (queue, event, error);
-  clReleaseEvent (event);
-  return ok;
+  g_autoptr (OclEvent) event = ocl_queue_mark (queue, error);
+  return event && ocl_queue_wait (queue, event, error);
 }
 
 gboolean

@@ -1,7 +1,7 @@
 /* An in-order command queue that counts its work and notices when a command fails. Thread-safe. */
 #pragma once
 
-#include "opencl/runtime/device.h"
+#include "opencl/runtime/event.h"
 #include "opencl/runtime/recycler.h"
 
 typedef enum {
@@ -18,8 +18,9 @@ typedef struct {
   cl_command_queue handle;
   /* Buffers are reused on one queue only, where their old work is sure to come before the new. */
   OclRecycler *recycler;
-  /* kernel.c's cache, guarded by the submit lock. */
+  /* kernel.c's cache, and its lock. */
   GHashTable *kernels;
+  GMutex kernels_lock;
 
   /*< private >*/
   GMutex submit_lock;
@@ -42,29 +43,33 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclQueue, ocl_queue_unref)
 void ocl_queue_count (OclQueue *queue, OclCounter counter, guint64 amount);
 guint64 ocl_queue_get_count (OclQueue *queue, OclCounter counter);
 
-/* Brackets one clEnqueue call, so that no other thread comes between its arguments, the call and
- * the flush. ocl_queue_submit() takes the call's status, its static name and its event, and
- * unlocks. It returns @event, which stays the caller's, or releases it and returns NULL. It
- * blocks only when the device is hundreds of commands behind. */
-void ocl_queue_lock (OclQueue *queue);
-void ocl_queue_unlock (OclQueue *queue);
-cl_event ocl_queue_submit (OclQueue *queue, cl_int status, const char *call, cl_event event,
+/* A command that is about to be enqueued. */
+typedef struct {
+  /* Makes the clEnqueue call and returns its status. No other command of the queue comes between
+   * its start and its end. It may run on another thread, and @event may be NULL. */
+  cl_int (*enqueue) (cl_command_queue handle, gpointer data, cl_event *event);
+  gpointer data;
+  const char *call; /* The function's name, which is static. */
+  OclLocation location;
+  /* Another command or a wait comes at once, whose flush serves for this one too. */
+  gboolean is_followed;
+  /* On a discrete GPU an event costs half as much again as a launch, and a kernel that fails makes
+   * all later commands fail. So there, only some kernels get an event. */
+  gboolean is_kernel;
+} OclCommand;
+
+/* Enqueues and flushes. It blocks only when the device is hundreds of commands behind. *@event is
+ * the caller's, and may be NULL for a kernel. */
+gboolean ocl_queue_submit (OclQueue *queue, const OclCommand *command, OclEvent **event,
                            GError **error);
 
-/* Whether the next kernel, with the lock held, should ask for an event. On a discrete GPU one costs
- * half as much again as the launch, and there a kernel's failure fails all that follows, so only
- * some do. The others end with ocl_queue_submit_unwatched(). */
-gboolean ocl_queue_watches_launch (OclQueue *queue);
-gboolean ocl_queue_submit_unwatched (OclQueue *queue, cl_int status, const char *call,
-                                     gboolean flush, GError **error);
-
 /* Makes later commands wait for @event, which is another queue's. Does not block. */
-gboolean ocl_queue_follow (OclQueue *queue, cl_event event, GError **error);
+gboolean ocl_queue_follow (OclQueue *queue, OclEvent *event, GError **error);
 /* A new event for all the work enqueued so far, the application's too. */
-cl_event ocl_queue_mark (OclQueue *queue, GError **error);
+OclEvent *ocl_queue_mark (OclQueue *queue, GError **error);
 
 /* These block. They fail if any command of @queue has failed. */
-gboolean ocl_queue_wait (OclQueue *queue, cl_event event, GError **error);
+gboolean ocl_queue_wait (OclQueue *queue, OclEvent *event, GError **error);
 gboolean ocl_queue_finish (OclQueue *queue, GError **error);
 
 /* Fails if a command is known to have failed. */

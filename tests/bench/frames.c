@@ -143,14 +143,14 @@ write_plane (OclQueue *queue, const OclImage *image, int p, const guint8 *bytes)
 {
   OclPlane plane = image->planes[p];
   gsize size = plane.stride * ocl_image_rows (image, p);
-  cl_event event;
+  cl_event handle;
   cl_mem mem;
 
   BENCH_TRY (mem = ocl_buffer_acquire (plane.buffer, queue, OCL_WRITE, plane.offset, size, &error));
   BENCH_TRY (OCL_CALL (&error, clEnqueueWriteBuffer, queue->handle, mem, CL_TRUE, plane.offset,
-                       size, bytes, 0, NULL, &event));
+                       size, bytes, 0, NULL, &handle));
+  g_autoptr (OclEvent) event = ocl_event_new (queue->device, handle);
   ocl_buffer_set_last_use (plane.buffer, queue, event);
-  clReleaseEvent (event);
 }
 
 void

@@ -265,7 +265,7 @@ GST_START_TEST (test_wrapped_memory_is_not_copied)
 
   memset (sevens, 7, SIZE);
   cl_mem mem = clCreateBuffer (queue->device->context, CL_MEM_COPY_HOST_PTR, SIZE, sevens, NULL);
-  assert_ok (wrapped = ocl_buffer_new_wrapped (queue, mem, &error));
+  assert_ok (wrapped = ocl_buffer_new_wrapped (queue, mem, NULL, NULL, &error));
   clReleaseMemObject (mem);
 
   invert (queue, wrapped, 0, out);
