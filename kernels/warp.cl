@@ -9,12 +9,17 @@
 #include "warp_positions.h"
 
 /* The input samples on each axis that an output sample depends on, and how many of them come
- * before its position. */
+ * before and after the one that its position lies in. */
 #define TAPS (METHOD == OCL_WARP_NEAREST ? 1 : METHOD == OCL_WARP_BILINEAR ? 2 : 4)
 #define TAPS_BEFORE (METHOD == OCL_WARP_BICUBIC ? 1 : 0)
+#define TAPS_AFTER (TAPS - TAPS_BEFORE - 1)
 
 /* Positions farther out than this, 4 million samples, show the border's colour. */
 #define MAX_POSITION 0x1p30f
+
+/* A CPU finds the positions of this many runs before it reads any pixel. Each is a long chain of
+ * steps that wait for each other, and it can overlap those only if little else lies between. */
+#define STRIP (CPU_SHAPES ? 8 : 1)
 
 #define LAYER(l) ((l) == 0 ? LAYER_0 : (l) == 1 ? LAYER_1 : (l) == 2 ? LAYER_2 : LAYER_3)
 #define PLANE OCL_WARP_LAYER_PLANE
@@ -88,6 +93,9 @@ read_row (const Source *source, const Taps *taps, int j, Words words[4])
   if (source->is_inside) {
     const Words offsets = REINTERPRET (uint, taps->row) * source->stride +
                           REINTERPRET (uint, taps->column) * STEP (layer);
+    /* The output's next rows will read below these taps. */
+    if (j == 0)
+      PREFETCH (source->plane + offsets.s0, (TAPS + 1) * source->stride);
     gather_row (source->plane + j * source->stride, offsets, layer, words, TAPS);
     return;
   }
@@ -151,34 +159,44 @@ get_source (const Image *in, const OclWarpMap *map, const OclWarpFill *fill, int
   return source;
 }
 
-/* Whether each position is at least @before samples after the first, and more than @after samples
- * before the end. NaN is not. */
+/* Whether each position lies from sample @first, which is not negative, to just before sample @end.
+ * Positive floats are ordered like their bits, so one comparison refuses the rest and NaN too. */
 INLINE Ints
-is_within (Positions p, const OclWarpMap *map, int before, int after)
+is_between (Floats positions, int first, int end)
 {
-  const float low = before * ONE;
+  const uint low = as_uint ((float) (first * ONE)), high = as_uint ((float) (max (first, end) * ONE));
+  return REINTERPRET (uint, positions) - low < high - low;
+}
 
-  return (p.x >= low) & (p.y >= low) & (p.x < (float) ((map->in_width - after) * ONE)) &
-         (p.y < (float) ((map->in_height - after) * ONE));
+INLINE bool
+are_all_taps_inside (Positions p, const OclWarpMap *map)
+{
+  return is_all (is_between (p.x, TAPS_BEFORE, map->in_width - TAPS_AFTER - OVERREAD) &
+                 is_between (p.y, TAPS_BEFORE, map->in_height - TAPS_AFTER));
+}
+
+INLINE bool
+are_all_taps_outside (Positions p, const OclWarpMap *map)
+{
+  const float low = -TAPS_AFTER * ONE, right = (map->in_width + TAPS_BEFORE) * ONE,
+              bottom = (map->in_height + TAPS_BEFORE) * ONE;
+  return is_all (~((p.x >= low) & (p.y >= low) & (p.x < right) & (p.y < bottom)));
 }
 
 INLINE void
 warp_run (const Image *in, const Image *out, const OclWarpMap *map, const OclWarpFill *fill,
-          bool subsampled, int x, int y)
+          bool subsampled, Positions p, int x, int y)
 {
-  const int after = TAPS - TAPS_BEFORE - 1;
-  const Positions p = find_positions (map, CONVERT (float, x + LANE_NUMBERS * LANE_STEP), y);
   Words words[OCL_WARP_MAX_LAYERS];
 
-  if (is_all (is_within (p, map, TAPS_BEFORE, after) &
-              (p.x < (float) ((map->in_width - after - OVERREAD) * ONE)))) {
+  if (are_all_taps_inside (p, map)) {
     const Taps taps = split_positions (CONVERT (int, p.x), CONVERT (int, p.y));
     FOR_LAYERS (l, subsampled)
     {
       const Source source = get_source (in, map, fill, l, true);
       words[l] = sample_layer (&source, &taps);
     }
-  } else if (fill->border == CONSTANT && is_all (~is_within (p, map, -after, -TAPS_BEFORE))) {
+  } else if (fill->border == CONSTANT && are_all_taps_outside (p, map)) {
     FOR_LAYERS (l, subsampled)
     words[l] = fill->fill[l];
   } else {
@@ -212,8 +230,14 @@ warp_rows (const Image *in, const Image *out, const OclWarpMap *map, const OclWa
   const int right = CPU_SHAPES ? map->out_width : min (left + 1, map->out_width);
 
   for (int y = top; y < bottom; y++) {
-    for (int x = left; x < right; x += RUN)
-      warp_run (in, out, map, fill, subsampled, x, y);
+    for (int x = left; x < right; x += STRIP * RUN) {
+      Positions positions[STRIP];
+      for (int i = 0; i < STRIP; i++)
+        positions[i] =
+            find_positions (map, CONVERT (float, x + i * RUN + LANE_NUMBERS * LANE_STEP), y);
+      for (int i = 0; i < STRIP && x + i * RUN < right; i++)
+        warp_run (in, out, map, fill, subsampled, positions[i], x + i * RUN, y);
+    }
   }
 }
 
