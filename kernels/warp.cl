@@ -5,6 +5,7 @@
 
 #include "common.h"
 #include "image.h"
+#include "warp_blend.h"
 #include "warp_layers.h"
 #include "warp_positions.h"
 
@@ -110,6 +111,38 @@ read_row (const Source *source, const Taps *taps, int j, Words words[4])
   }
 }
 
+#if CPU_SHAPES && defined(__clang__) && defined(__AVX512F__)
+/* Unless the picture shrinks or turns much, a run's taps lie in three short rows of the input.
+ * AVX-512 picks them out of those in a fraction of the time that it takes to gather them. Returns
+ * false, having read nothing, for any other run. */
+INLINE bool
+read_window (const Source *source, const Taps *taps, Words above[2], Words below[2])
+{
+  const int layer = source->layer;
+  const int left = min (taps->column.s0, taps->column.sf), top = min (taps->row.s0, taps->row.sf);
+  const Words column = as_uint16 (taps->column - left), row = as_uint16 (taps->row - top);
+
+  if (!source->is_inside || !is_dense (layer) || left + RUN >= source->width ||
+      top + 2 >= source->height || !is_all ((column < RUN) & (row < 2)))
+    return false;
+
+  global const uchar *corner = source->plane + (top * source->stride + left * STEP (layer));
+  PREFETCH (corner, 4 * source->stride);
+  UNROLL
+  for (int i = 0; i < 2; i++) {
+    Words picked[3];
+    UNROLL
+    for (int j = 0; j < 3; j++)
+      picked[j] = __builtin_shufflevector (load_run (corner + j * source->stride + i * STEP (layer), layer), column);
+    above[i] = row == 0 ? picked[0] : picked[1];
+    below[i] = row == 0 ? picked[1] : picked[2];
+  }
+  return true;
+}
+#else
+#define read_window(source, taps, above, below) false
+#endif
+
 INLINE Words
 sample_layer (const Source *source, const Taps *taps)
 {
@@ -121,8 +154,10 @@ sample_layer (const Source *source, const Taps *taps)
 #elif METHOD == OCL_WARP_BILINEAR
   Words below[4];
 
+  if (!read_window (source, taps, words, below)) {
   read_row (source, taps, 0, words);
   read_row (source, taps, 1, below);
+}
   return blend_bilinear (words, below, taps->across, taps->down, source->layer);
 #else
   Floats across[4], down[4], sums[4] = { 0.0f, 0.0f, 0.0f, 0.0f };

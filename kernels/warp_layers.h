@@ -1,4 +1,4 @@
-/* Loads, blends and stores the layers of warp_types.h. A word holds one pixel's bytes of a layer;
+/* Loads and stores the layers of warp_types.h. A word holds one pixel's bytes of a layer;
  * whatever lies above them is ignored. SAMPLE_SIZE, BITS, SHIFT and SWAP describe the samples, and
  * ALIGNED says that a layer of 2 or 4 bytes lies at multiples of its size. */
 #pragma once
@@ -15,8 +15,6 @@ typedef RUN_OF (uint) Words;
   UNROLL                                                                                           \
   for (int s = 0; s < 4 / SAMPLE_SIZE; s++)                                                        \
     if (s < SIZE (layer) / SAMPLE_SIZE)
-
-#define ONE (1 << OCL_WARP_FRACTION_BITS)
 
 DEFINE_UNALIGNED (ushort);
 DEFINE_UNALIGNED (uint);
@@ -94,6 +92,23 @@ store_word (global uchar *to, int size, uint word)
 DEFINE_UNALIGNED (uchar16);
 DEFINE_UNALIGNED (ushort16);
 DEFINE_UNALIGNED (uint16);
+
+#define STORE_PREFETCH_BYTES 1024
+
+/* Whether a run of the layer is one vector in memory. */
+INLINE bool
+is_dense (int layer)
+{
+  return STEP (layer) == SIZE (layer) && SIZE (layer) != 3;
+}
+
+INLINE Words
+load_run (global const uchar *from, int layer)
+{
+  return SIZE (layer) == 1   ? CONVERT (uint, UNALIGNED (global, uchar16, from))
+         : SIZE (layer) == 2 ? CONVERT (uint, UNALIGNED (global, ushort16, from))
+                             : UNALIGNED (global, uint16, from);
+}
 #endif
 
 /* Stores the lanes that fall on the first @room pixels. */
@@ -101,7 +116,8 @@ INLINE void
 store_run (global uchar *to, int layer, Words words, int room)
 {
 #if CPU_SHAPES
-  if (room >= RUN && STEP (layer) == SIZE (layer) && SIZE (layer) != 3) {
+  if (room >= RUN && is_dense (layer)) {
+    PREFETCH (to, STORE_PREFETCH_BYTES);
     if (SIZE (layer) == 1)
       UNALIGNED (global, uchar16, to) = CONVERT (uchar, words);
     else if (SIZE (layer) == 2)
@@ -146,68 +162,4 @@ clear_unused_bits (Words words, int layer)
   FOR_SAMPLES (s, layer)
   result |= pack (unpack (words, s), s);
   return result;
-}
-
-INLINE Words
-weigh (Words first, Words second, Words fraction)
-{
-  return first * (ONE - fraction) + second * fraction;
-}
-
-/* The sums fit 32 bits, so the result is rounded only once. */
-INLINE Words
-blend_bilinear (const Words above[2], const Words below[2], Words across, Words down, int layer)
-{
-  Words result = 0;
-
-  FOR_SAMPLES (s, layer)
-  {
-    Words top, bottom;
-    if (SAMPLE_SIZE == 1 && SIZE (layer) > 2) {
-      /* One multiplication weighs two bytes, 16 bits apart. */
-      const uint shift = 8 * (s & 1), mask = 0xff00ff;
-      top = weigh (above[0] >> shift & mask, above[1] >> shift & mask, across);
-      bottom = weigh (below[0] >> shift & mask, below[1] >> shift & mask, across);
-      top = s < 2 ? top & 0xffff : top >> 16;
-      bottom = s < 2 ? bottom & 0xffff : bottom >> 16;
-    } else {
-      top = weigh (unpack (above[0], s), unpack (above[1], s), across);
-      bottom = weigh (unpack (below[0], s), unpack (below[1], s), across);
-    }
-    result |= pack ((weigh (top, bottom, down) + ONE * ONE / 2) / (ONE * ONE), s);
-  }
-  return result;
-}
-
-/* Keys's cubic with a = -0.75, as in OpenCV. */
-INLINE void
-find_cubic_weights (Words fraction, RUN_OF (float) weights[4])
-{
-  const RUN_OF (float) t = CONVERT (float, REINTERPRET (int, fraction)) * (1.0f / ONE),
-                       u = 1.0f - t;
-
-  weights[0] = -0.75f * t * u * u;
-  weights[1] = (1.25f * t - 2.25f) * t * t + 1.0f;
-  weights[2] = (1.25f * u - 2.25f) * u * u + 1.0f;
-  weights[3] = -0.75f * u * t * t;
-}
-
-INLINE
-RUN_OF (float) weigh_cubic (const Words taps[4], int s, const RUN_OF (float) weights[4])
-{
-  RUN_OF (float) sum = weights[0] * CONVERT (float, REINTERPRET (int, unpack (taps[0], s)));
-
-  UNROLL
-  for (int i = 1; i < 4; i++)
-    sum += weights[i] * CONVERT (float, REINTERPRET (int, unpack (taps[i], s)));
-  return sum;
-}
-
-INLINE Words
-round_and_saturate (RUN_OF (float) values)
-{
-  const float highest = (1 << BITS) - 1;
-
-  values = values > 0.0f ? values : 0.0f;
-  return REINTERPRET (uint, CONVERT (int, (values < highest ? values : highest) + 0.5f));
 }

@@ -8,13 +8,14 @@
 /* The bytes of a word in the kernel. */
 #define MAX_LAYER_SIZE 4
 
-/* The kernel's shapes. A GPU's items take every 32nd pixel of a row, so that neighbouring items
+/* The kernel's shapes. A GPU's items take every 16th pixel of a row, so that neighbouring items
  * read neighbouring pixels. */
 #define CPU_RUN 16
-#define CPU_ROWS 16
+#define CPU_ROWS 8
 #define GPU_RUN 4
 #define GPU_ROWS 4
-#define GPU_ITEMS_ACROSS 32
+#define GPU_ITEMS_ACROSS 16
+#define GPU_ITEMS 128
 
 static OclWarpModel
 choose_model (const OclMapping *mapping)
@@ -174,7 +175,7 @@ choose_shape (OclKernel *kernel, const OclDevice *device, const OclImage *out)
 {
   int run = device->cpu_shapes ? CPU_RUN : GPU_RUN, rows = device->cpu_shapes ? CPU_ROWS : GPU_ROWS;
   int across = MIN ((int) device->group_size, GPU_ITEMS_ACROSS);
-  int down = (int) device->group_size / across;
+  int down = MIN ((int) device->group_size, GPU_ITEMS) / across;
 
   ocl_kernel_define (kernel, "RUN", run);
   ocl_kernel_define (kernel, "ROWS", rows);
@@ -210,6 +211,9 @@ ocl_warp (OclQueue *queue, const OclImage *in, const OclImage *out, const OclMap
   OclGrid grid = choose_shape (&kernel, queue->device, out);
 
   OclWarpMap full = make_map (in, out, mapping, params, (OclChannel){ 0 });
+  /* YUY2 of an odd width has room for one more luma sample, which must not keep stale bytes. */
+  if (!is_uniform (format, format->channels[0]))
+    full.out_width += full.out_width % 2;
   OclWarpMap subsampled = make_map (in, out, mapping, params, ocl_format_get_coarsest (format));
   OclWarpFill fill = make_fill (format, layers, params);
   OclArg args[] = { OCL_IMAGE (in, OCL_READ), OCL_IMAGE (out, OCL_WRITE), OCL_VALUE (full),

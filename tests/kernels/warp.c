@@ -77,8 +77,8 @@ static const struct {
   { &support_nv12, OCL_WARP_BILINEAR },   { &support_bgrx, OCL_WARP_BILINEAR },
   { &support_gray8, OCL_WARP_BICUBIC },   { &support_uyvy, OCL_WARP_NEAREST },
   { &support_p010, OCL_WARP_BILINEAR },   { &support_rgb, OCL_WARP_BICUBIC },
-  { &support_y41b, OCL_WARP_BILINEAR },   { &support_gray16_be, OCL_WARP_BICUBIC },
-  { &support_rgba64, OCL_WARP_BILINEAR }, { &support_i420_10, OCL_WARP_NEAREST },
+  { &support_yuv9, OCL_WARP_BILINEAR },   { &support_gray16_be, OCL_WARP_BICUBIC },
+  { &support_rgba64, OCL_WARP_BILINEAR }, { &support_i422_12be, OCL_WARP_NEAREST }, { &support_a420, OCL_WARP_BILINEAR },
 };
 
 GST_START_TEST (test_equals_reference)
