@@ -45,6 +45,7 @@ kernel_headers = files(
   'stereo_types.h',
   'track_types.h',
   'values.h',
+  'warp_blend.h',
   'warp_layers.h',
   'warp_positions.h',
   'warp_types.h',

@@ -133,7 +133,8 @@ read_window (const Source *source, const Taps *taps, Words above[2], Words below
     Words picked[3];
     UNROLL
     for (int j = 0; j < 3; j++)
-      picked[j] = __builtin_shufflevector (load_run (corner + j * source->stride + i * STEP (layer), layer), column);
+      picked[j] = __builtin_shufflevector (
+          load_run (corner + j * source->stride + i * STEP (layer), layer), column);
     above[i] = row == 0 ? picked[0] : picked[1];
     below[i] = row == 0 ? picked[1] : picked[2];
   }
@@ -155,9 +156,9 @@ sample_layer (const Source *source, const Taps *taps)
   Words below[4];
 
   if (!read_window (source, taps, words, below)) {
-  read_row (source, taps, 0, words);
-  read_row (source, taps, 1, below);
-}
+    read_row (source, taps, 0, words);
+    read_row (source, taps, 1, below);
+  }
   return blend_bilinear (words, below, taps->across, taps->down, source->layer);
 #else
   Floats across[4], down[4], sums[4] = { 0.0f, 0.0f, 0.0f, 0.0f };
@@ -199,7 +200,8 @@ get_source (const Image *in, const OclWarpMap *map, const OclWarpFill *fill, int
 INLINE Ints
 is_between (Floats positions, int first, int end)
 {
-  const uint low = as_uint ((float) (first * ONE)), high = as_uint ((float) (max (first, end) * ONE));
+  const uint low = as_uint ((float) (first * ONE)),
+             high = as_uint ((float) (max (first, end) * ONE));
   return REINTERPRET (uint, positions) - low < high - low;
 }
 

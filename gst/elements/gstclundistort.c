@@ -206,6 +206,13 @@ gst_cl_undistort_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, 
 }
 
 static gboolean
+gst_cl_undistort_is_passthrough (GstClFilter *filter)
+{
+  Settings settings;
+  return gst_cl_settings_read (filter, &settings, sizeof settings, NULL) && !settings.remap;
+}
+
+static gboolean
 gst_cl_undistort_stop (GstBaseTransform *trans)
 {
   GstBaseTransformClass *parent_class = gst_cl_undistort_parent_class;
@@ -225,6 +232,7 @@ gst_cl_undistort_class_init (GstClUndistortClass *klass)
   gst_cl_settings_install (klass, settings_table, offsetof (GstClUndistort, settings));
   GST_BASE_TRANSFORM_CLASS (klass)->stop = gst_cl_undistort_stop;
   GST_CL_FILTER_CLASS (klass)->annotates = TRUE;
+  GST_CL_FILTER_CLASS (klass)->is_passthrough = gst_cl_undistort_is_passthrough;
   GST_CL_FILTER_CLASS (klass)->process = gst_cl_undistort_process;
 }
 

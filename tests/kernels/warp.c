@@ -78,7 +78,8 @@ static const struct {
   { &support_gray8, OCL_WARP_BICUBIC },   { &support_uyvy, OCL_WARP_NEAREST },
   { &support_p010, OCL_WARP_BILINEAR },   { &support_rgb, OCL_WARP_BICUBIC },
   { &support_yuv9, OCL_WARP_BILINEAR },   { &support_gray16_be, OCL_WARP_BICUBIC },
-  { &support_rgba64, OCL_WARP_BILINEAR }, { &support_i422_12be, OCL_WARP_NEAREST }, { &support_a420, OCL_WARP_BILINEAR },
+  { &support_rgba64, OCL_WARP_BILINEAR }, { &support_i422_12be, OCL_WARP_NEAREST },
+  { &support_a420, OCL_WARP_BILINEAR },
 };
 
 GST_START_TEST (test_equals_reference)
