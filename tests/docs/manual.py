@@ -1,23 +1,43 @@
 """The manual is true: its pipelines run, its links lead somewhere and it has every property.
 
-Each `sh` block that has gst-launch-1.0 in it is run, in a folder that has in.mp4 and photo.png.
-A camera is written `v4l2src` and a display `autovideosink`; stand-ins take their place.
+Each `sh` block that has gst-launch-1.0 in it is run, in a folder that has the files of INPUTS.
+Stand-ins take the place of a camera, a display and a GL source.
 """
 import re
 import shutil
 import socket
 
-from scratch import DATA, ROOT, ScratchTest, main
+from scratch import CALIBRATION, DATA, ROOT, ScratchTest, main
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-STAND_INS = {"v4l2src": "videotestsrc is-live=true num-buffers=5", "autovideosink": "fakesink"}
-INPUTS = {"in.mp4", "photo.png"}
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+STAND_INS = {
+    "v4l2src": "videotestsrc is-live=true num-buffers=5",
+    "autovideosink": "fakesink",
+    "gltestsrc": "videotestsrc",
+    "gldownload": "identity",
+}
+INPUTS = {"in.mp4", "left.mp4", "right.mp4", "photo.png", "camera.yaml", "camchain.yaml", "docs"}
+CAMERA = """
+  camera_model: pinhole
+  intrinsics: [300, 300, 160, 120]
+  distortion_model: radtan
+  distortion_coeffs: [-0.1, 0, 0, 0]
+  resolution: [320, 240]
+"""
+CAMCHAIN = (f"cam0:{CAMERA}cam1:{CAMERA}"
+            "  T_cn_cnm1: [[1, 0, 0, -0.1], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
+")
 
 
 def find_free_port():
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))
         return listener.getsockname()[1]
+
+
+def list_anchors(page):
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+            for heading in re.findall(r"(?m)^#+ (.*)", page.read_text())]
 
 
 class Manual(ScratchTest):
@@ -40,6 +60,11 @@ class Manual(ScratchTest):
         shutil.copy(DATA / "coffee.png", self.folder / "photo.png")
         self.launch("videotestsrc num-buffers=10 ! video/x-raw,format=I420,width=320,height=240 "
                     "! x264enc ! mp4mux ! filesink location=in.mp4")
+        for name in "left.mp4", "right.mp4":
+            shutil.copy(self.folder / "in.mp4", self.folder / name)
+        (self.folder / "camera.yaml").write_text(CALIBRATION.format(320, 240, 300, 160, 120))
+        (self.folder / "camchain.yaml").write_text(CAMCHAIN)
+        (self.folder / "docs").symlink_to(ROOT / "docs")
         blocks = [(page.name, block) for page in PAGES
                   for block in re.findall(r"(?ms)^```sh\n(.*?)^```", page.read_text())
                   if "gst-launch-1.0" in block]
@@ -49,8 +74,10 @@ class Manual(ScratchTest):
                 self.run_block(block)
 
     def test_elements(self):
-        page = (ROOT / "docs" / "elements.md").read_text()
-        common, *sections = re.split(r"(?m)^## (?=cl)", page)
+        folder = ROOT / "docs" / "elements"
+        common = (folder / "README.md").read_text()
+        sections = [section for page in folder.glob("*.md")
+                    for section in re.split(r"(?m)^## (?=cl)", page.read_text())[1:]]
         elements = re.findall(r"(?m)^  (cl\w+): ", self.run_program("gst-inspect-1.0", "opencl"))
         section_of = {name: section for section in sections
                       for name in re.findall(r"cl\w+", section.splitlines()[0])}
@@ -65,8 +92,11 @@ class Manual(ScratchTest):
 
     def test_links(self):
         for page in PAGES:
-            for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
-                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+            for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text()):
+                path = page.parent / target if target else page
+                self.assertTrue(path.exists(), f"{page.name}: {target}")
+                if anchor:
+                    self.assertIn(anchor, list_anchors(path), f"{page.name}: {target}")
 
 
 main()
