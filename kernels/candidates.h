@@ -1,39 +1,25 @@
-/* The lists of corner candidates that harris.cl and thinning.cl make. opencl/ops/harris.c reads
- * them.
- */
+/* What the kernels of a corner search have in common. */
+#pragma once
 
-/* A list is two tallies and then the candidates. A launch counts in the tally of its turn and
- * clears the other, which saves a command a frame. */
-typedef struct {
-  uint count, best_key;
-} Tally;
+#include "corner_types.h"
+#include "keys.h"
 
-#define CANDIDATES(list) ((global ulong *) ((list) + 2))
+#define CANDIDATES(tallies) ((global ulong *) ((tallies) + OCL_TALLIES))
 
-/* Where one tile's candidates lie in the list. */
-typedef struct {
-  uint first, count;
-} Slice;
+/* A survivor of thinning is a candidate whose x has moved up a bit, to make room for a flag that
+ * does not change the order. */
+#define UNDECIDED 1
 
-/* OCL_CANDIDATE_CLEAR */
-#define CLEAR 0x8000
-
-/* As ocl_score_to_key() and ocl_score_from_key(). */
-INLINE uint
-to_key (float score)
+INLINE ulong
+to_survivor (uint key, int2 at, bool is_undecided)
 {
-  return as_uint (score) ^ (as_uint (as_int (score) >> 31) | 0x80000000u);
+  return (ulong) key << 32 | at.y << 16 | at.x << 1 | (is_undecided ? UNDECIDED : 0);
 }
 
+/* The score that a corner must be above. */
 INLINE float
-from_key (uint key)
+get_cut (const OclSearch *search, uint best_key)
 {
-  return as_float (key ^ (as_uint (as_int (~key) >> 31) | 0x80000000u));
-}
-
-/* The score that a corner is above. */
-INLINE float
-get_cut (float threshold, float quality, uint best_key)
-{
-  return quality > 0 ? fmax (threshold, quality * from_key (best_key)) : threshold;
+  return search->quality > 0 ? fmax (search->threshold, search->quality * from_key (best_key))
+                             : search->threshold;
 }

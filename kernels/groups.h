@@ -15,6 +15,24 @@
 /* Deals the numbers from 0 up to @count out to the items. */
 #define FOR_SHARE(i, count) for (int i = get_local_id (0); i < (int) (count); i += GROUP_SIZE)
 
+/* A GPU's item starts so many loads before it waits for the first. */
+#define BATCH (CPU_SHAPES ? 1 : 8)
+
+/* Runs @statement for each @number in this item's share of a list of ulong. */
+#define FOR_LIST(number, list, count, statement)                                                   \
+  for (uint start = get_local_id (0); start < (count); start += BATCH * GROUP_SIZE) {              \
+    ulong batch[BATCH];                                                                            \
+    UNROLL                                                                                         \
+    for (int i = 0; i < BATCH; i++)                                                                \
+      batch[i] = (list)[min (start + i * GROUP_SIZE, (count) - 1)];                                \
+    UNROLL                                                                                         \
+    for (int i = 0; i < BATCH; i++) {                                                              \
+      const ulong number = batch[i];                                                               \
+      if (start + i * GROUP_SIZE < (count))                                                        \
+        statement;                                                                                 \
+    }                                                                                              \
+  }
+
 /* Adds one to a counter in local memory, and returns its old value. An item that is alone in its
  * group saves the cost of an atomic operation. */
 INLINE uint

@@ -2,9 +2,8 @@
  * A group makes the tile's gradients, then its scores, then its candidates. An item takes a run of
  * columns and walks down a band of rows with its window in registers. */
 
-#include "common.h"
-
 #include "candidates.h"
+#include "groups.h"
 
 #if CPU_SHAPES
 #define RUN 16
@@ -69,13 +68,6 @@ DEFINE_UNALIGNED (Gradients);
 #define WALK UNROLL
 #endif
 
-typedef struct {
-  int left, top, right, bottom; /* The area that is searched. */
-  int border, border_value;
-  float sensitivity, normalization, threshold, quality;
-  int turn;
-} Search;
-
 INLINE bool
 any_lane (Ints flags)
 {
@@ -113,7 +105,7 @@ differentiate (const Ints v[GRADIENT])
 
 /* The gradients of a strip whose first is that of pixel (@x, @y). */
 INLINE void
-make_gradients (PLANE_ARGS (picture), const Search *search, int x, int y, bool at_edge,
+make_gradients (PLANE_ARGS (picture), const OclSearch *search, int x, int y, bool at_edge,
                 local Gradient *gx, local Gradient *gy)
 {
   Ints derivatives[GRADIENT], smoothed[GRADIENT];
@@ -163,7 +155,7 @@ make_gradients (PLANE_ARGS (picture), const Search *search, int x, int y, bool a
 
 /* Applies the border a second time, to the gradients that a block reaches outside the picture. */
 INLINE void
-border_gradients (int2 size, const Search *search, int2 origin, local Gradient *gx,
+border_gradients (int2 size, const OclSearch *search, int2 origin, local Gradient *gx,
                   local Gradient *gy)
 {
   const int frame = 2 * REACH;
@@ -209,7 +201,7 @@ sum_across (local const Gradient *gx, local const Gradient *gy, Sums sums[3])
 }
 
 INLINE Scores
-score (Scores a, Scores b, Scores c, const Search *search)
+score (Scores a, Scores b, Scores c, const OclSearch *search)
 {
   const Scores trace = a + b;
 #if MIN_EIGEN
@@ -220,16 +212,27 @@ score (Scores a, Scores b, Scores c, const Search *search)
 #endif
 }
 
+INLINE float
+get_greatest (Scores scores)
+{
+  LANES (float) lanes = { scores };
+
+  FOR_LANES (i) {
+    lanes.lane[0] = lanes.lane[i] > lanes.lane[0] ? lanes.lane[i] : lanes.lane[0];
+  }
+  return lanes.lane[0];
+}
+
 /* The scores of a strip whose first is that of pixel (@x, @y). Returns the best in the area. */
 INLINE float
-make_scores (int2 size, const Search *search, int x, int y, int columns, int rows,
+make_scores (int2 size, const OclSearch *search, int x, int y, int columns, int rows,
              local const Gradient *gx, local const Gradient *gy, local float *scores)
 {
   const Ints lanes = x + LANE_NUMBERS;
   const Ints in_picture = (lanes >= 0) & (lanes < size.x);
   const Ints in_area = (lanes >= search->left) & (lanes < min (search->right, x + columns));
   Sums window[BLOCK][3];
-  LANES (float) best = { -INFINITY };
+  Scores best = -INFINITY;
 
   UNROLL
   for (int i = 0; i < 3 * BLOCK; i++)
@@ -256,20 +259,50 @@ make_scores (int2 size, const Search *search, int x, int y, int columns, int row
     AT (local, Scores, scores + row * TILE_WIDTH) =
         (uint) (y + row) < (uint) size.y ? (in_picture ? value : 0.0f) : 0.0f;
     if (y + row >= search->top && y + row < search->bottom)
-      best.run = value > best.run ? value : best.run;
+      best = value > best ? value : best;
   }
-
-  best.run = in_area ? best.run : -INFINITY;
-  FOR_LANES (i) {
-    best.lane[0] = best.lane[i] > best.lane[0] ? best.lane[i] : best.lane[0];
-  }
-  return best.lane[0];
+  return get_greatest (in_area ? best : -INFINITY);
 }
 
-/* Lists the local maxima above @cut in a strip, by their index in @scores. */
+/* Which pixels of the run that starts at (@x, @y) lie in both the area and the mask. */
+INLINE Ints
+read_mask (PLANE_ARGS (mask), const OclSearch *search, int x, int y)
+{
+  if (y < search->top || y >= search->bottom)
+    return 0;
+
+  global const uchar *row = PLANE_ROW (mask, y << search->mask_shift);
+  if (search->mask_shift == 0 && x >= search->left && x + RUN <= search->right)
+    return CONVERT (int, AT (global, Pixels, row + x)) != 0;
+
+  LANES (int) values;
+  for (int i = 0; i < RUN; i++) {
+    const bool in_area = x + i >= search->left && x + i < search->right;
+    values.lane[i] = in_area ? row[(x + i) << search->mask_shift] : 0;
+  }
+  return values.run != 0;
+}
+
+/* The best score of such a strip inside the mask. */
+INLINE float
+find_best_in_mask (PLANE_ARGS (mask), const OclSearch *search, int x, int y, int columns, int rows,
+                   local const float *scores)
+{
+  Scores best = -INFINITY;
+
+  for (int row = 0; row < min (rows, BAND_ROWS (SCORES_HIGH)); row++) {
+    const Scores value = AT (local, Scores, scores + row * TILE_WIDTH);
+    best = (read_mask (mask_bytes, mask, search, x, y + row) & (value > best)) ? value : best;
+  }
+  return get_greatest (LANE_NUMBERS < columns ? best : -INFINITY);
+}
+
+/* Lists the local maxima above @cut in a strip, by their index in @scores. The first is that of
+ * pixel @at. */
 INLINE void
 find_maxima (local const float *scores, int first, int columns, int rows, float cut,
-             local ushort *found, local uint *count)
+             PLANE_ARGS (mask), const OclSearch *search, int2 at, local ushort *found,
+             local uint *count)
 {
   for (int row = 0; row < rows; row++) {
     const int index = first + row * TILE_WIDTH;
@@ -287,28 +320,27 @@ find_maxima (local const float *scores, int first, int columns, int rows, float 
     if (!any_lane (peaks))
       continue;
 
+    if (mask.width > 0)
+      peaks &= read_mask (mask_bytes, mask, search, at.x, at.y + row);
+
     LANES (int) lanes = { peaks };
     for (int i = 0; i < RUN; i++) {
       if (lanes.lane[i])
-        found[atomic_inc (count)] = index + i;
+        found[count_one (count)] = index + i;
     }
   }
 }
 
-/* The hint says that the kernel is vectorised already. Without it, Intel's CPU compiler tries to
- * vectorise it again and crashes. */
-#if CPU_SHAPES
-__attribute__ ((vec_type_hint (float16)))
-#endif
-kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
-harris (PLANE_ARGS (picture), Search search, global Tally *tallies, global Slice *slices)
+GROUP_KERNEL
+harris (PLANE_ARGS (picture), PLANE_ARGS (mask), OclSearch search, global OclTally *tallies,
+        global OclSlice *slices)
 {
   local Gradient gx[TILE_SIZE (TILE_HEIGHT)], gy[TILE_SIZE (TILE_HEIGHT)];
   local float scores[TILE_SIZE (SCORES_HIGH)];
   local ushort found[FOUND_WIDE * FOUND_HIGH / 4];
   local uint known_key, tile_key, count, first_slot;
 
-  global Tally *tally = &tallies[search.turn];
+  global OclTally *tally = &tallies[search.turn];
   const bool leads = get_local_id (0) == 0;
   const int2 size = (int2) (picture.width, picture.height);
   const int2 corner = (int2) (search.left + get_group_id (0) * FOUND_WIDE,
@@ -318,8 +350,10 @@ harris (PLANE_ARGS (picture), Search search, global Tally *tallies, global Slice
   if (leads) {
     known_key = atomic_max (&tally->best_key, 0);
     tile_key = count = 0;
-    if (get_group_id (0) + get_group_id (1) == 0)
-      tallies[!search.turn] = (Tally){ 0, 0 };
+    if (get_group_id (0) + get_group_id (1) == 0) {
+      global OclTally *next = &tallies[!search.turn];
+      next->count = next->best_key = next->survivors = next->undecided = 0;
+    }
   }
 
   FOR_STRIPS (column, band) {
@@ -344,33 +378,38 @@ harris (PLANE_ARGS (picture), Search search, global Tally *tallies, global Slice
     const int row = band * BAND_ROWS (SCORES_HIGH), cell = row * TILE_WIDTH + column;
     if (column >= SCORES_WIDE)
       continue;
-    const uint key = to_key (make_scores (size, &search, corner.x - 1 + column, corner.y - 1 + row,
-                                          SCORES_WIDE - column, SCORES_HIGH - row, gx + cell,
-                                          gy + cell, scores + cell));
-    if (key > known_key)
-      atomic_max (&tile_key, key);
+
+    const int x = corner.x - 1 + column, y = corner.y - 1 + row;
+    const int columns = SCORES_WIDE - column, rows = SCORES_HIGH - row;
+    float best = make_scores (size, &search, x, y, columns, rows, gx + cell, gy + cell, scores + cell);
+    if (mask.width > 0 && to_key (best) > known_key)
+      best = find_best_in_mask (mask_bytes, mask, &search, x, y, columns, rows, scores + cell);
+    if (to_key (best) > known_key)
+      atomic_max (&tile_key, to_key (best));
   }
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  /* The best score so far is at most the final one, so this cut loses nothing; the host makes the
-   * final cut. It spares most of the local maxima the trip there. */
+  /* The best score so far is at most the final one, so this cut loses nothing. It keeps most
+   * of the local maxima out of the list; whoever reads that makes the final cut. */
   if (leads && tile_key > known_key)
     known_key = max (tile_key, atomic_max (&tally->best_key, tile_key));
   barrier (CLK_LOCAL_MEM_FENCE);
-  const float cut = get_cut (search.threshold, search.quality, known_key);
+  const float cut = get_cut (&search, known_key);
 
   FOR_STRIPS (column, band) {
     const int row = band * BAND_ROWS (FOUND_HIGH);
     const int columns = min (FOUND_WIDE, search.right - corner.x) - column;
     const int rows = min (BAND_ROWS (FOUND_HIGH), min (FOUND_HIGH, search.bottom - corner.y) - row);
     if (columns > 0)
-      find_maxima (scores, (row + 1) * TILE_WIDTH + column + 1, columns, rows, cut, found, &count);
+      find_maxima (scores, (row + 1) * TILE_WIDTH + column + 1, columns, rows, cut, mask_bytes, mask, &search, corner + (int2) (column, row), found, &count);
   }
   barrier (CLK_LOCAL_MEM_FENCE);
 
   if (leads) {
+    global OclSlice *slice = &slices[get_group_id (1) * get_num_groups (0) + get_group_id (0)];
     first_slot = count > 0 ? atomic_add (&tally->count, count) : 0;
-    slices[get_group_id (1) * get_num_groups (0) + get_group_id (0)] = (Slice){ first_slot, count };
+    slice->first = first_slot;
+    slice->count = count;
   }
   barrier (CLK_LOCAL_MEM_FENCE);
 

@@ -74,6 +74,16 @@ load_patch (Picture picture, int left, int top, local uchar *patch)
   }
 }
 
+/* A patch's rows lie far apart, so a CPU would wait for each in turn. */
+INLINE void
+prefetch_patch (Picture picture, ulong candidate)
+{
+  for (int y = -RADIUS; y <= RADIUS; y++) {
+    PREFETCH (get_pixel (picture, OCL_ORB_X (candidate), OCL_ORB_Y (candidate) + y), -RADIUS);
+    PREFETCH (get_pixel (picture, OCL_ORB_X (candidate), OCL_ORB_Y (candidate) + y), STRIDE - RADIUS - 1);
+  }
+}
+
 /* Adds this item's columns of the disc to the first moments of the brightness. */
 INLINE void
 add_moments (local const uchar *patch, local int *moments)
@@ -165,6 +175,7 @@ describe (PLANE_ARGS (frame), global const uchar *restrict pyramid,
   local int moments[2], cosine, sine;
 
   global const OclOrbHeader *chosen = (global const OclOrbHeader *) PLANE_ROW (list, 0);
+  global const ulong *candidates = (global const ulong *) (chosen + 1);
   const bool leads = get_local_id (0) == 0;
   const uint count = chosen->count;
 
@@ -173,10 +184,14 @@ describe (PLANE_ARGS (frame), global const uchar *restrict pyramid,
 
   for (uint index = get_group_id (0); index < count; index += get_num_groups (0)) {
     global OclOrbFeature *feature = (global OclOrbFeature *) (results + 1) + index;
-    const ulong candidate = ((global const ulong *) (chosen + 1))[index];
+    const ulong candidate = candidates[index];
     const int n = OCL_ORB_LEVEL (candidate), x = OCL_ORB_X (candidate), y = OCL_ORB_Y (candidate);
 
     load_patch (get_picture (frame_bytes, frame, pyramid, plan, n), x - RADIUS, y - RADIUS, patch);
+    if (CPU_SHAPES && index + get_num_groups (0) < count) {
+      const ulong next = candidates[index + get_num_groups (0)];
+      prefetch_patch (get_picture (frame_bytes, frame, pyramid, plan, OCL_ORB_LEVEL (next)), next);
+    }
     if (leads)
       moments[0] = moments[1] = 0;
     barrier (CLK_LOCAL_MEM_FENCE);

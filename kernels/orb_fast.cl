@@ -117,6 +117,7 @@ find_contrast (global const uchar *pixel, long stride, Pixels threshold)
   const Pixels centre = RING (0, 0), none = 0;
   const Pixels north = RING (0, -3), east = RING (3, 0), south = RING (0, 3), west = RING (-3, 0);
 
+  PREFETCH (pixel, 10 * stride);
   /* Any arc has one of each two opposite pixels, which rules most centres out. */
   if (!any_flag (get_excess (centre, darker (brighter (north, south), brighter (east, west)),
                              brighter (darker (north, south), darker (east, west))) > threshold))

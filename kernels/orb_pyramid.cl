@@ -127,6 +127,9 @@ shrink (PLANE_ARGS (in), PLANE_ARGS (out), long step_x, long step_y)
     global const uchar *upper = PLANE_ROW (in, source >> 8);
     global const uchar *lower = PLANE_ROW (in, min ((source >> 8) + 1, in.height - 1));
 
+    PREFETCH (upper + (find_source (x, step_x) >> 8), 128);
+    PREFETCH (lower + (find_source (x, step_x) >> 8), 128);
+    PREFETCH (PLANE_ROW (out, y) + x, 128);
     STORE (PLANE_ROW (out, y) + x,
            blend_down (blend_across (upper, &taps), blend_across (lower, &taps), source & 255));
   }

@@ -7,28 +7,11 @@
 
 #define BINS 256
 #define BINS_PER_ITEM (BINS / GROUP_SIZE)
-/* A GPU's item starts so many loads before it waits for the first. */
-#define BATCH (CPU_SHAPES ? 1 : 8)
 
 typedef struct {
   uint histogram[BINS];
   uint digit, wanted, is_exact;
 } Scratch;
-
-/* Runs the statement for this item's share of the list. No candidate is 0. */
-#define FOR_CANDIDATES(candidate, list, count, statement)                                          \
-  for (uint start = get_local_id (0); start < (count); start += BATCH * GROUP_SIZE) {              \
-    ulong batch[BATCH];                                                                            \
-    UNROLL                                                                                         \
-    for (int i = 0; i < BATCH; i++)                                                                \
-      batch[i] = start + i * GROUP_SIZE < (count) ? (list)[start + i * GROUP_SIZE] : 0;            \
-    UNROLL                                                                                         \
-    for (int i = 0; i < BATCH; i++) {                                                              \
-      const ulong candidate = batch[i];                                                            \
-      if (candidate != 0)                                                                          \
-        statement;                                                                                 \
-    }                                                                                              \
-  }
 
 /* Finds the bin that holds the @wanted-th strongest, and how many are wanted of that bin. */
 INLINE void
@@ -62,7 +45,7 @@ find_cut (global const ulong *list, uint count, uint wanted, local Scratch *scra
       scratch->histogram[bin] = 0;
     barrier (CLK_LOCAL_MEM_FENCE);
 
-    FOR_CANDIDATES (candidate, list, count, {
+    FOR_LIST (candidate, list, count, {
       if ((candidate ^ cut) >> shift < BINS)
         count_one (&scratch->histogram[candidate >> shift & (BINS - 1)]);
     })
@@ -91,7 +74,7 @@ select_in_cells (global const OclOrbPlan *plan, int turn, global OclOrbCounts *c
   const uint count = *cell_count;
   const ulong cut = find_cut (list, count, plan->cell_features, &scratch);
 
-  FOR_CANDIDATES (candidate, list, count, {
+  FOR_LIST (candidate, list, count, {
     const int n = OCL_ORB_LEVEL (candidate);
     if (candidate >= cut)
       candidates[plan->levels[n].first_candidate + atomic_inc (&level_counts[n])] = candidate;
@@ -132,7 +115,7 @@ select_on_levels (global const OclOrbPlan *plan, int turn, global const OclOrbCo
   global const ulong *list = candidates + plan->levels[own].first_candidate;
   const uint count = level_counts[own];
   const ulong cut = find_cut (list, count, wanted, &scratch);
-  FOR_CANDIDATES (candidate, list, count, {
+  FOR_LIST (candidate, list, count, {
     if (candidate >= cut)
       ((global ulong *) (chosen + 1))[count_one (&listed)] = candidate;
   })

@@ -1,6 +1,7 @@
 /* Moves a corner to where the edges around it meet, one group a point. Options: WINDOW, ITEMS. */
 
 #include "common.h"
+#include "corner_types.h"
 #include "window.h"
 
 #define RADIUS (WINDOW / 2)
@@ -41,19 +42,17 @@ add_window (long *sums, Gray gray, int2 centre, local Scratch *scratch)
   add_items (sums, 5, scratch);
 }
 
-kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
-subpixel (PLANE_ARGS (starts), global int2 *restrict ends, PLANE_ARGS (picture))
+/* The step from @start to the corner, or 0 if there is none nearby. */
+INLINE int2
+find_step (Gray gray, int2 start, local Scratch *scratch)
 {
-  local Scratch scratch;
-  Gray gray = GRAY (picture);
-  int2 start = ((global const int2 *) PLANE_ROW (starts, 0))[get_group_id (0)];
   int2 centre = start;
   int steps_left = MAX_STEPS;
   bool sound, settled;
 
   do {
     long sums[5] = { 0, 0, 0, 0, 0 };
-    add_window (sums, gray, centre, &scratch);
+    add_window (sums, gray, centre, scratch);
 
     /* Along a lone edge, any place is as good as another. */
     Matrix gradients = to_matrix (sums);
@@ -65,6 +64,38 @@ subpixel (PLANE_ARGS (starts), global int2 *restrict ends, PLANE_ARGS (picture))
     settled = is_within (step, LAST_STEP);
   } while (--steps_left > 0 && sound && !settled);
 
-  if (get_local_id (0) == 0)
-    ends[get_group_id (0)] = sound && settled ? centre : start;
+  return sound && settled ? centre - start : (int2) 0;
+}
+
+INLINE bool
+is_masked (PLANE_ARGS (mask), int shift, int2 position)
+{
+  const int2 at = ((position << shift) + PIXEL / 2) >> FRACTION_BITS;
+
+  return mask.width > 0 &&
+         (at.x >= mask.width || at.y >= mask.height || !PLANE_ROW (mask, at.y)[at.x]);
+}
+
+/* The corners come from @given, or from @results if that has a width of 0. */
+kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
+subpixel (PLANE_ARGS (picture), PLANE_ARGS (mask), int mask_shift, PLANE_ARGS (given),
+          global OclCornerHeader *results)
+{
+  local Scratch scratch;
+  global const OclCornerHeader *list =
+      given.width > 0 ? (global const OclCornerHeader *) PLANE_ROW (given, 0) : results;
+  global const OclCorner *in = (global const OclCorner *) (list + 1);
+  global OclCorner *out = (global OclCorner *) (results + 1);
+  const uint count = list->count;
+
+  for (uint i = get_group_id (0); i < count; i += get_num_groups (0)) {
+    const int2 start = (int2) (in[i].x, in[i].y) * PIXEL;
+    const int2 step = find_step (GRAY (picture), start, &scratch);
+
+    if (get_local_id (0) == 0) {
+      const bool stays = is_masked (mask_bytes, mask, mask_shift, start + step);
+      out[i].dx = stays ? 0 : step.x;
+      out[i].dy = stays ? 0 : step.y;
+    }
+  }
 }

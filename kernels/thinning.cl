@@ -1,133 +1,246 @@
-/* Settles most of the minimum distance on a GPU, whose host would take longer over it than the
- * device takes over the scores. A group looks at one of harris.cl's tiles and a margin around it.
- * In rounds, it drops a point that has a kept stronger neighbour, and keeps one whose stronger
- * neighbours are all dropped: the greedy result exactly. What depends on points beyond the margin
- * stays open, for the host. */
-
-#include "common.h"
+/* Applies the minimum distance on a GPU, whose host would take longer over it than the device takes
+ * over the scores. A group looks at a block of harris.cl's tiles and a margin around it. In rounds,
+ * it keeps each point whose stronger neighbours have all been dropped, and drops the neighbours of
+ * those. That is exactly the result of going down the sorted list. The few points that depend on
+ * something beyond the margin stay undecided, and the host settles them. */
 
 #include "candidates.h"
+#include "groups.h"
 
-#define ROUNDS 6
-#define WORDS ((GROUP_SIZE + 31) / 32)
-
-enum { OPEN, KEPT, DROPPED };
+/* This many points fit the local memory that OpenCL promises, and noise has fewer in a view unless
+ * the margin is at its largest. An item takes no more than a ulong has bits. */
+#define MAX_POINTS (GROUP_SIZE < 48 ? 64 * GROUP_SIZE : 3072)
+#define MAX_ROUNDS 16
+/* Points are stored by the square cell that they lie in, so that a point's neighbours are in three
+ * stretches of the list. Empty cells lie around the view: two on the left, and one on other sides. */
+#define CELLS_ACROSS 29
+#define VIEW_CELLS (CELLS_ACROSS - 3)
+/* So many items load one tile's candidates. */
+#define LOADERS 8
+/* The key of a dropped point, which outranks no other. */
+#define DROPPED 0
 
 typedef struct {
-  int left, top, tile_width, tile_height;
-  int margin; /* No more than a tile's side. */
-  int reach, squared_distance;
-  float threshold, quality;
-  int turn, survivors_turn;
-  uint capacity;
-} Thinning;
+  uint keys[MAX_POINTS];
+  ushort places[MAX_POINTS]; /* y and x in the view, a byte each. */
+  /* First each cell's count, then where its points start, and once they are stored where they end. */
+  uint cells[CELLS_ACROSS * CELLS_ACROSS];
+  uint count, active_rounds, listed, first_slot;
+} Scratch;
+
+typedef struct {
+  int2 origin, size;
+  int cell_side;
+} View;
+
+/* An item has a bit for each of its points. These go through the points whose bits are set. */
+#define FOR_POINTS(rest, bits) for (ulong rest = (bits); rest; rest &= rest - 1)
+#define LOWEST(rest) ((rest) & -(rest))
+#define POINT(rest) ((int) get_local_id (0) + (63 - (int) clz (LOWEST (rest))) * GROUP_SIZE)
 
 INLINE int2
-get_position (ulong candidate)
+get_position (uint place)
 {
-  return (int2) (candidate & 0xffff, candidate >> 16 & 0xffff);
+  return (int2) (place & 0xff, place >> 8);
 }
 
-/* @box is left, top, right and bottom. */
 INLINE bool
-contains (int4 box, int2 at, int inset)
+is_inset (int2 at, int2 size, int inset)
 {
-  return min (at.x - box.x, at.y - box.y) >= inset && min (box.z - at.x, box.w - at.y) > inset;
+  return min (at.x, at.y) >= inset && min (size.x - at.x, size.y - at.y) > inset;
 }
 
-/* A full list only counts, which tells the host to use the unthinned one. */
+INLINE int
+get_cell (const View *view, int2 at)
+{
+  return (at.y / view->cell_side + 1) * CELLS_ACROSS + at.x / view->cell_side + 2;
+}
+
+/* Counts the view's candidates in their cells, and if @stores, also puts each where its cell's count
+ * says. The items share the tiles out, so that all loads are under way at once. */
 INLINE void
-append (global Tally *survivors, const Thinning *thinning, ulong candidate)
+load_points (local Scratch *scratch, const View *view, const OclSearch *search,
+             global const OclTally *tallies, global const OclSlice *slices, bool stores)
 {
-  const uint slot = atomic_inc (&survivors[thinning->survivors_turn].count);
-  if (slot < thinning->capacity)
-    CANDIDATES (survivors)[slot] = candidate;
-}
+  const float cut = get_cut (search, tallies[search->turn].best_key);
+  const int2 tile_size = (int2) (search->tile_width, search->tile_height);
+  const int2 area = (int2) (search->right - search->left, search->bottom - search->top);
+  const int2 start = view->origin - (int2) (search->left, search->top);
+  const int2 first = max (start, 0) / tile_size;
+  const int2 tiles = (min (start + view->size, area) - 1) / tile_size - first + 1;
+  const int all_across = (area.x - 1) / tile_size.x + 1;
 
-INLINE uchar
-settle (const uint stronger[WORDS], bool sees_all, local const uchar *states)
-{
-  uint seen = 0;
+  FOR_SHARE (task, tiles.x * tiles.y * LOADERS) {
+    const int2 tile = first + (int2) (task / LOADERS % tiles.x, task / LOADERS / tiles.x);
+    global const OclSlice *slice = &slices[tile.y * all_across + tile.x];
+    global const ulong *candidates = CANDIDATES (tallies) + slice->first;
+    const uint count = slice->count;
 
-  UNROLL
-  for (int word = 0; word < WORDS; word++) {
-    for (uint bits = stronger[word]; bits; bits &= bits - 1)
-      seen |= 1 << states[32 * word + 31 - clz (bits & -bits)];
-  }
-  return seen & 1 << KEPT ? DROPPED : seen & 1 << OPEN || !sees_all ? OPEN : KEPT;
-}
+    for (uint i = task % LOADERS; i < count; i += LOADERS) {
+      const ulong candidate = candidates[i];
+      const int2 at = (int2) (candidate & 0xffff, candidate >> 16 & 0xffff) - view->origin;
+      if (from_key (candidate >> 32) <= cut || !is_inset (at, view->size, 0))
+        continue;
 
-kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
-thin (global const Tally *list, global const Slice *slices, Thinning thinning,
-      global Tally *survivors)
-{
-  local ulong points[GROUP_SIZE];
-  local uchar states[2][GROUP_SIZE];
-  local uint count;
-
-  const int item = get_local_id (0);
-  const int2 tile = (int2) (get_group_id (0), get_group_id (1)),
-             tiles = (int2) (get_num_groups (0), get_num_groups (1));
-  const int2 size = (int2) (thinning.tile_width, thinning.tile_height),
-             corner = (int2) (thinning.left, thinning.top) + tile * size;
-  const int4 own = (int4) (corner, corner + size),
-             view = (int4) (own.xy - thinning.margin, own.zw + thinning.margin);
-  const Slice own_slice = slices[tile.y * tiles.x + tile.x];
-  const uint best_key = list[thinning.turn].best_key;
-  const float cut = get_cut (thinning.threshold, thinning.quality, best_key);
-
-  if (item == 0 && tile.x + tile.y == 0) {
-    survivors[thinning.survivors_turn].best_key = best_key;
-    survivors[!thinning.survivors_turn].count = 0;
-  }
-  if (item == 0)
-    count = 0;
-  barrier (CLK_LOCAL_MEM_FENCE);
-
-  /* The items share the nine tiles out, so that all loads are under way at once. */
-  const int share = max (GROUP_SIZE / 9, 1);
-  for (int task = item; own_slice.count > 0 && task < 9 * share; task += GROUP_SIZE) {
-    const int2 other = tile + (int2) (task / share % 3, task / share / 3) - 1;
-    if (!contains ((int4) (0, 0, tiles), other, 0))
-      continue;
-    const Slice slice = slices[other.y * tiles.x + other.x];
-    for (uint i = task % share; i < slice.count; i += share) {
-      const ulong candidate = CANDIDATES (list)[slice.first + i];
-      if (from_key (candidate >> 32) > cut && contains (view, get_position (candidate), 0)) {
-        const uint slot = atomic_inc (&count);
-        if (slot < GROUP_SIZE)
-          points[slot] = candidate;
+      const uint slot = atomic_inc (&scratch->cells[get_cell (view, at)]);
+      if (stores && slot < MAX_POINTS) {
+        scratch->keys[slot] = candidate >> 32;
+        scratch->places[slot] = at.y << 8 | at.x;
       }
     }
   }
-  states[0][item] = OPEN;
-  barrier (CLK_LOCAL_MEM_FENCE);
+}
 
-  const bool is_crowded = count > GROUP_SIZE, has_point = !is_crowded && item < count;
-  const ulong point = has_point ? points[item] : 0;
-  const int2 at = get_position (point);
-  uint stronger[WORDS];
+/* Turns the counts of a row of cells into starts. The rows may lie in any order. */
+INLINE void
+place_row (local Scratch *scratch, int row)
+{
+  local uint *cells = scratch->cells + row * CELLS_ACROSS;
+  uint counts[CELLS_ACROSS], total = 0;
+
   UNROLL
-  for (int word = 0; word < WORDS; word++) {
-    stronger[word] = 0;
-    for (int i = 32 * word; has_point && i < min (32 * word + 32, (int) count); i++) {
-      const int2 offset = get_position (points[i]) - at;
-      stronger[word] |= (uint) (points[i] > point & offset.x * offset.x + offset.y * offset.y <
-                                                        thinning.squared_distance)
-                        << i % 32;
+  for (int i = 0; i < CELLS_ACROSS; i++) {
+    counts[i] = cells[i];
+    total += counts[i];
+  }
+  uint start = atomic_add (&scratch->count, total);
+  UNROLL
+  for (int i = 0; i < CELLS_ACROSS; i++) {
+    cells[i] = start;
+    start += counts[i];
+  }
+}
+
+/* Visits the points that are too near point @i. It either drops them all, or returns whether a
+ * stronger one is left among them. */
+INLINE bool
+visit_neighbours (local Scratch *scratch, const View *view, int squared_distance, int i, bool drops)
+{
+  const uint place = scratch->places[i];
+  const ulong rank = upsample (scratch->keys[i], place);
+  const int2 at = get_position (place);
+  const int own_cell = get_cell (view, at);
+  bool is_outranked = false;
+
+  /* The point's own row comes first, since a stronger point is most likely to be there. */
+  for (int n = 1; n <= 3 && !is_outranked; n++) {
+    local const uint *middle = &scratch->cells[own_cell + (n % 3 - 1) * CELLS_ACROSS];
+    const int end = middle[1];
+
+    for (int other = middle[-2]; other < end; other++) {
+      const uint other_place = scratch->places[other];
+      const int2 offset = get_position (other_place) - at;
+      const bool is_near = offset.x * offset.x + offset.y * offset.y < squared_distance;
+
+      if (!drops)
+        is_outranked |= is_near & (upsample (scratch->keys[other], other_place) > rank);
+      else if (is_near && other != i)
+        scratch->keys[other] = DROPPED;
     }
   }
+  return is_outranked;
+}
 
-  uchar state = OPEN;
-  for (int round = 0; round < ROUNDS; round++) {
-    if (has_point && state == OPEN)
-      state = settle (stronger, contains (view, at, thinning.reach), states[round % 2]);
-    states[!(round % 2)][item] = state;
-    barrier (CLK_LOCAL_MEM_FENCE);
+/* The bits of this item's points that are not dropped, and lie at least @inset inside the view. */
+INLINE ulong
+find_points (local const Scratch *scratch, const View *view, uint count, int inset)
+{
+  ulong bits = 0;
+
+  FOR_SHARE (i, count) {
+    if (scratch->keys[i] != DROPPED &&
+        is_inset (get_position (scratch->places[i]), view->size, inset))
+      bits |= 1UL << i / GROUP_SIZE;
   }
+  return bits;
+}
 
-  if (has_point && state != DROPPED && contains (own, at, 0))
-    append (survivors, &thinning, state == KEPT ? point | CLEAR : point);
-  for (uint i = item; is_crowded && i < own_slice.count; i += GROUP_SIZE)
-    append (survivors, &thinning, CANDIDATES (list)[own_slice.first + i]);
+/* Returns the bits of this item's points that are kept. A point can only be kept if the view shows
+ * all its neighbours. */
+INLINE ulong
+settle_points (local Scratch *scratch, const View *view, const OclThinning *thinning, uint count)
+{
+  ulong open = find_points (scratch, view, count, thinning->reach), kept = 0;
+  bool is_active = count > 0;
+
+  for (uint round = 1; round <= MAX_ROUNDS && is_active; round++) {
+    ulong newly_kept = 0;
+
+    FOR_POINTS (rest, open) {
+      if (!visit_neighbours (scratch, view, thinning->squared_distance, POINT (rest), false))
+        newly_kept |= LOWEST (rest);
+    }
+    barrier (CLK_LOCAL_MEM_FENCE);
+
+    if (newly_kept)
+      scratch->active_rounds = round;
+    FOR_POINTS (rest, newly_kept)
+      visit_neighbours (scratch, view, thinning->squared_distance, POINT (rest), true);
+    barrier (CLK_LOCAL_MEM_FENCE);
+
+    kept |= newly_kept;
+    open &= ~newly_kept;
+    FOR_POINTS (rest, open) {
+      if (scratch->keys[POINT (rest)] == DROPPED)
+        open &= ~LOWEST (rest);
+    }
+    is_active = scratch->active_rounds == round;
+  }
+  return kept;
+}
+
+/* A count of survivors above the list's capacity tells the next kernel that the host must take over.
+ * A view with too many points raises the count that far too. */
+GROUP_KERNEL
+thin (global OclTally *tallies, global const OclSlice *slices, OclSearch search,
+      OclThinning thinning, global ulong *survivors)
+{
+  local Scratch scratch;
+  global OclTally *tally = &tallies[search.turn];
+  const bool leads = get_local_id (0) == 0;
+  const int2 block =
+      (int2) (search.tile_width * OCL_BLOCK_COLUMNS, search.tile_height * OCL_BLOCK_ROWS);
+  View view;
+
+  view.origin = (int2) (search.left, search.top) - thinning.margin +
+                (int2) (get_group_id (0), get_group_id (1)) * block;
+  view.size = block + 2 * thinning.margin;
+  view.cell_side = max (thinning.reach, max (view.size.x, view.size.y) / VIEW_CELLS + 1);
+
+  FOR_SHARE (i, CELLS_ACROSS * CELLS_ACROSS)
+    scratch.cells[i] = 0;
+  if (leads)
+    scratch.count = scratch.active_rounds = scratch.listed = 0;
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  load_points (&scratch, &view, &search, tallies, slices, false);
+  barrier (CLK_LOCAL_MEM_FENCE);
+  FOR_SHARE (row, CELLS_ACROSS)
+    place_row (&scratch, row);
+  barrier (CLK_LOCAL_MEM_FENCE);
+  load_points (&scratch, &view, &search, tallies, slices, true);
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  const bool is_crowded = scratch.count > MAX_POINTS;
+  const uint count = is_crowded ? 0 : scratch.count;
+  const ulong kept = settle_points (&scratch, &view, &thinning, count);
+  const ulong listed = find_points (&scratch, &view, count, thinning.margin);
+
+  uint slot = listed ? atomic_add (&scratch.listed, (uint) popcount (listed)) : 0;
+  if (listed & ~kept)
+    atomic_add (&tally->undecided, (uint) popcount (listed & ~kept));
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  if (leads)
+    scratch.first_slot = is_crowded ? atomic_max (&tally->survivors, thinning.capacity + 1)
+                                    : atomic_add (&tally->survivors, scratch.listed);
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  slot += scratch.first_slot;
+  FOR_POINTS (rest, listed) {
+    const int i = POINT (rest);
+    if (slot < thinning.capacity)
+      survivors[slot++] = to_survivor (scratch.keys[i], view.origin + get_position (scratch.places[i]),
+                                       !(kept & LOWEST (rest)));
+  }
 }

@@ -46,6 +46,7 @@ opencl_sources = files(
   'ops/scenetracker.c',
   'ops/stereo.c',
   'ops/subpixel.c',
+  'ops/thinning.c',
   'ops/track.c',
   'ops/tracker.c',
   'ops/warp.c',

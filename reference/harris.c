@@ -102,7 +102,8 @@ is_searched (const RefImage *scores, int x, int y, const RefHarrisParams *params
                    : 0;
   RefRect defined = { margin, margin, scores->width - 2 * margin, scores->height - 2 * margin };
 
-  return ref_rect_contains (defined, x, y) && ref_rect_contains (params->roi, x, y);
+  return ref_rect_contains (defined, x, y) && ref_rect_contains (params->roi, x, y) &&
+         (!params->mask || ref_image_get (params->mask, 0, x, y) != 0);
 }
 
 static float

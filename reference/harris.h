@@ -11,6 +11,7 @@ typedef struct {
   int border_value;
   float sensitivity, threshold, quality;
   RefRect roi;
+  const RefImage *mask; /* NULL, or of the picture's size and not 0 where corners may lie. */
   double min_distance;
   int max_corners;                           /* 0 is all. */
   int grid_columns, grid_rows, cell_corners; /* 0 in any of them is off. */

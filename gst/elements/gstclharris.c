@@ -1,9 +1,7 @@
-#include "gst/base/gstclfilter.h"
-#include "gst/base/gstclmetas.h"
+#include "gst/base/gstcldetector.h"
 #include "gst/cl/gstclpyramidmeta-private.h"
 #include "gst/elements/gstclelements.h"
 #include "opencl/ops/harris.h"
-#include "opencl/ops/subpixel.h"
 
 typedef struct {
   OclScore method;
@@ -16,15 +14,15 @@ typedef struct {
   gboolean subpixel, post_messages;
 } Settings;
 
-G_DECLARE_FINAL_TYPE (GstClHarris, gst_cl_harris, GST, CL_HARRIS, GstClFilter)
+G_DECLARE_FINAL_TYPE (GstClHarris, gst_cl_harris, GST, CL_HARRIS, GstClDetector)
 
 struct _GstClHarris {
-  GstClFilter parent;
+  GstClDetector parent;
   Settings settings;
   OclHarris *harris;
 };
 
-G_DEFINE_TYPE (GstClHarris, gst_cl_harris, GST_TYPE_CL_FILTER)
+G_DEFINE_TYPE (GstClHarris, gst_cl_harris, GST_TYPE_CL_DETECTOR)
 GST_ELEMENT_REGISTER_DEFINE (clharris, "clharris", GST_RANK_NONE, gst_cl_harris_get_type ())
 
 static GST_CL_DEFINE_ENUM (get_method_type, "GstClHarrisMethod",
@@ -35,35 +33,35 @@ static GST_CL_DEFINE_ENUM (get_method_type, "GstClHarrisMethod",
 #define FIELD(name) .offset = offsetof (Settings, name)
 
 static const GstClSetting settings_table[] = {
-  { "method", "How a pixel is scored", GST_CL_SETTING_ENUM, FIELD (method),
+  { "method", "The score that corners are chosen by", GST_CL_SETTING_ENUM, FIELD (method),
     .enum_type = get_method_type },
-  { "gradient-size", "The side of the Sobel filter: 3, 5 or 7", GST_CL_SETTING_INT,
+  { "gradient-size", "The side of the Sobel filter", GST_CL_SETTING_INT,
     FIELD (gradient_size), .initial = 3, .lowest = 3, .highest = 7, .odd = TRUE },
-  { "block-size", "The side of the window that gradients are summed over: 3, 5 or 7",
+  { "block-size", "The side of the window that gradients are summed over",
     GST_CL_SETTING_INT, FIELD (block_size), .initial = 3, .lowest = 3, .highest = 7, .odd = TRUE },
-  { "sensitivity", "k in Harris's score, 0 to 1; 0.04 to 0.15 is usual", GST_CL_SETTING_DOUBLE,
+  { "sensitivity", "The constant k in Harris's score, usually 0.04 to 0.15", GST_CL_SETTING_DOUBLE,
     FIELD (sensitivity), .initial = 0.04, .highest = 1 },
-  { "threshold", "A corner's score is above this", GST_CL_SETTING_DOUBLE, FIELD (threshold),
+  { "threshold", "A corner's score must be above this", GST_CL_SETTING_DOUBLE, FIELD (threshold),
     .lowest = -G_MAXFLOAT, .highest = G_MAXFLOAT },
-  { "quality", "A corner's score is above this share of the best in roi, 0 to 1; 0 is off",
+  { "quality", "A corner's score must be above this fraction of the best score; 0 is off",
     GST_CL_SETTING_DOUBLE, FIELD (quality), .initial = 0.01, .highest = 1 },
-  { "min-distance", "Pixels between corners, 0 or more", GST_CL_SETTING_DOUBLE,
+  { "min-distance", "The least distance between two corners, in pixels", GST_CL_SETTING_DOUBLE,
     FIELD (min_distance), .initial = 10, .highest = G_MAXFLOAT },
-  { "max-corners", "Keep the strongest so many of each level; 0 is all", GST_CL_SETTING_INT,
+  { "max-corners", "The most corners to keep of each level; 0 keeps all", GST_CL_SETTING_INT,
     FIELD (max_corners), .highest = G_MAXINT },
-  { "roi", "<x,y,width,height> to search; empty is the whole frame", GST_CL_SETTING_INTEGERS,
+  { "roi", "The area to search, as <x,y,width,height>; empty is the whole frame", GST_CL_SETTING_INTEGERS,
     FIELD (roi), GST_CL_ROI_SETTING },
-  { "grid", "<columns,rows> to cut the frame into, for cell-corners; empty is off",
+  { "grid", "Cut the frame into <columns,rows> cells for cell-corners; empty is off",
     GST_CL_SETTING_INTEGERS, FIELD (grid), .lowest = 1, .highest = OCL_MAX_SIDE, .length = 2 },
-  { "cell-corners", "The most corners that a cell of the grid keeps; 0 is all", GST_CL_SETTING_INT,
+  { "cell-corners", "The most corners that a cell of the grid keeps; 0 keeps all", GST_CL_SETTING_INT,
     FIELD (cell_corners), .highest = G_MAXINT },
   { "subpixel", "Refine positions to a fraction of a pixel", GST_CL_SETTING_BOOLEAN,
     FIELD (subpixel) },
-  { "levels", "Search so many levels of the pyramid that clpyramid attached, 1 to 16",
+  { "levels", "The number of levels to search, of the pyramid that clpyramid attached",
     GST_CL_SETTING_INT, FIELD (levels), .initial = 1, .lowest = 1, .highest = OCL_MAX_LEVELS },
-  { "border", "What lies outside the picture", GST_CL_SETTING_ENUM, FIELD (border),
+  { "border", "How pixels outside the picture are made up", GST_CL_SETTING_ENUM, FIELD (border),
     .enum_type = gst_cl_border_get_type },
-  { "border-value", "For border=constant, 0 to 255", GST_CL_SETTING_INT, FIELD (border_value),
+  { "border-value", "The gray level outside the picture, for border=constant", GST_CL_SETTING_INT, FIELD (border_value),
     .highest = G_MAXUINT8 },
   { "post-messages", "Post an element message with each frame's keypoints", GST_CL_SETTING_BOOLEAN,
     FIELD (post_messages) },
@@ -71,7 +69,7 @@ static const GstClSetting settings_table[] = {
 };
 
 static OclHarrisParams
-get_params (const Settings *s, OclRect area)
+get_params (const Settings *s, OclRect area, OclCornerMask mask)
 {
   return (OclHarrisParams){
     .method = s->method,
@@ -85,28 +83,13 @@ get_params (const Settings *s, OclRect area)
     .area = area,
     .selection = { s->min_distance, s->max_corners, (int) s->grid.items[0], (int) s->grid.items[1],
                    s->cell_corners },
+    .mask = mask,
+    .subpixel = s->subpixel,
   };
 }
 
-static gboolean
-search (GstClHarris *self, const OclImage *gray, const Settings *settings, OclRect area,
-        GArray *keypoints, GError **error)
-{
-  OclQueue *queue = gst_cl_element_get_queue (self);
-  OclHarrisParams params = get_params (settings, area);
-  guint first = keypoints->len;
-
-  if (!self->harris)
-    self->harris = ocl_harris_new (queue);
-  if (!ocl_harris_find (self->harris, gray, &params, keypoints, error))
-    return FALSE;
-  return !settings->subpixel || keypoints->len == first ||
-         ocl_subpixel_refine (queue, gray, &g_array_index (keypoints, OclKeypoint, first),
-                              keypoints->len - first, error);
-}
-
-/* The level's pixels that lie in @roi, and far enough from those that an undefined border spoiled.
- */
+/* The level's pixels that lie in @roi. If the pyramid was made with border=undefined, the pixels
+ * whose scores would read its invalid edge are left out. */
 static OclRect
 get_level_area (const OclLevel *level, int n, OclRect roi, const Settings *settings)
 {
@@ -126,15 +109,26 @@ get_level_area (const OclLevel *level, int n, OclRect roi, const Settings *setti
 
 static gboolean
 search_level (GstClHarris *self, const GstClLevels *attached, int n, const Settings *settings,
-              OclRect roi, GArray *keypoints, GError **error)
+              OclRect roi, const OclImage *mask, GArray *keypoints, GError **error)
 {
   const OclLevel *level = &attached->pyramid.levels[n];
   g_auto (OclImage) gray = { 0 };
   guint first = keypoints->len;
+  OclRect area = get_level_area (level, n, roi, settings);
+  OclImage level_mask;
 
-  if (!gst_cl_get_luma (gst_cl_element_get_queue (self), &self->parent.in_info, &level->image,
-                        &gray, error) ||
-      !search (self, &gray, settings, get_level_area (level, n, roi, settings), keypoints, error))
+  if (area.width == 0)
+    return TRUE;
+  if (mask)
+    level_mask = ocl_image_crop (mask, (OclRect){ level->origin_x, level->origin_y,
+                                                  mask->width - level->origin_x,
+                                                  mask->height - level->origin_y });
+
+  OclHarrisParams params =
+      get_params (settings, area, (OclCornerMask){ mask ? &level_mask : NULL, n });
+  if (!gst_cl_get_luma (gst_cl_element_get_queue (self), &GST_CL_FILTER (self)->in_info,
+                        &level->image, &gray, error) ||
+      !ocl_harris_find (self->harris, &gray, &params, keypoints, error))
     return FALSE;
 
   for (guint i = first; i < keypoints->len; i++) {
@@ -154,7 +148,7 @@ compare_strength (gconstpointer first, gconstpointer second)
 }
 
 static gboolean
-find_corners (GstClHarris *self, GstClFrame *in, const Settings *settings, GArray *keypoints,
+find_corners (GstClHarris *self, GstClFrame *in, const OclImage *mask, const Settings *settings, GArray *keypoints,
               GError **error)
 {
   const GstClLevels *attached = gst_cl_pyramid_meta_find (in);
@@ -173,9 +167,10 @@ find_corners (GstClHarris *self, GstClFrame *in, const Settings *settings, GArra
 
   const OclImage *gray = gst_cl_levels_are_gray (attached) ? &attached->pyramid.levels[0].image
                                                            : gst_cl_frame_read_luma (in, error);
-  gboolean ok = gray && search (self, gray, settings, roi, keypoints, error);
+  OclHarrisParams params = get_params (settings, roi, (OclCornerMask){ mask, 0 });
+  gboolean ok = gray && ocl_harris_find (self->harris, gray, &params, keypoints, error);
   for (int n = 1; ok && n < settings->levels; n++)
-    ok = search_level (self, attached, n, settings, roi, keypoints, error);
+    ok = search_level (self, attached, n, settings, roi, mask, keypoints, error);
 
   /* The sort is stable, so of equal scores the finer level stays first. */
   if (settings->levels > 1)
@@ -183,25 +178,23 @@ find_corners (GstClHarris *self, GstClFrame *in, const Settings *settings, GArra
   return ok;
 }
 
-static gboolean
-gst_cl_harris_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GError **error)
+static OclKeypoints *
+gst_cl_harris_detect (GstClDetector *detector, GstClFrame *frame, const OclImage *mask,
+                      gboolean *post, GError **error)
 {
-  GstClHarris *self = GST_CL_HARRIS (filter);
-  g_autoptr (GArray) keypoints = g_array_new (FALSE, FALSE, sizeof (OclKeypoint));
+  GstClHarris *self = GST_CL_HARRIS (detector);
+  g_autoptr (GArray) corners = g_array_new (FALSE, FALSE, sizeof (OclKeypoint));
   Settings settings;
 
+  if (!self->harris)
+    self->harris = ocl_harris_new (gst_cl_element_get_queue (self));
   if (!gst_cl_settings_read (self, &settings, sizeof settings, error) ||
-      !find_corners (self, in, &settings, keypoints, error))
-    return FALSE;
+      !find_corners (self, frame, mask, &settings, corners, error))
+    return NULL;
 
-  g_autoptr (OclKeypoints) corners = ocl_keypoints_new (
-      (OclKeypoint *) keypoints->data, keypoints->len, in->layout.width, in->layout.height);
-  if (!gst_cl_frame_set_keypoints (in, corners, error))
-    return FALSE;
-  if (settings.post_messages)
-    gst_cl_post_meta (self, &filter->parent.segment, in->buffer,
-                      gst_cl_keypoint_meta_peek (in->buffer));
-  return TRUE;
+  *post = settings.post_messages;
+  return ocl_keypoints_new ((OclKeypoint *) corners->data, corners->len, frame->layout.width,
+                            frame->layout.height);
 }
 
 static gboolean
@@ -217,11 +210,9 @@ gst_cl_harris_class_init (GstClHarrisClass *klass)
   gst_element_class_set_static_metadata (
       GST_ELEMENT_CLASS (klass), "OpenCL corner detector", "Filter/Analyzer/Video",
       "Finds Harris or Shi-Tomasi corners and attaches them to the frame", GST_CL_AUTHORS);
-  gst_cl_filter_class_add_pads (klass, GST_CL_VIDEO_CAPS);
   gst_cl_settings_install (klass, settings_table, offsetof (GstClHarris, settings));
   GST_BASE_TRANSFORM_CLASS (klass)->stop = gst_cl_harris_stop;
-  GST_CL_FILTER_CLASS (klass)->annotates = TRUE;
-  GST_CL_FILTER_CLASS (klass)->process = gst_cl_harris_process;
+  GST_CL_DETECTOR_CLASS (klass)->detect = gst_cl_harris_detect;
 }
 
 static void

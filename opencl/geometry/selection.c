@@ -7,6 +7,8 @@
 #define SIGN_BIT 0x80000000U
 #define MAX_BATCH_BITS 11
 #define BATCH_SIZE ((gsize) 1024)
+/* No two candidates touch, so up to this distance there is nothing to thin. */
+#define NATURAL_DISTANCE 2
 
 struct OclSelection {
   guint64 *ranks;
@@ -73,7 +75,7 @@ rank_candidates (OclSelection *selection, const OclCandidate *candidates, gsize 
   gsize kept = 0;
   for (gsize i = 0; i < count; i++) {
     guint32 key = candidates[i] >> 32, y = candidates[i] >> 16 & 0xffff,
-            x = candidates[i] & (OCL_CANDIDATE_CLEAR - 1);
+            x = candidates[i] & 0xffff;
     gboolean is_kept = key >= p.least_key;
     ranks[kept] = ((guint64) (key - p.least_key) << p.y_bits | y) << p.x_bits | x;
     all_bits |= is_kept ? ranks[kept] : 0;
@@ -157,8 +159,9 @@ take_corners (Walk *walk, const guint64 *ranks, gsize count)
   }
 }
 
-/* A long list goes in batches of falling score. Each fits the cache, what stronger corners already
- * block is never sorted, and once there are enough corners the rest is not touched. */
+/* A long list goes in batches of falling score. Each batch fits the cache. Candidates that are too
+ * near a corner of an earlier batch are dropped before sorting, and once there are enough corners
+ * the remaining batches are not touched. */
 static void
 take_in_batches (Walk *walk, guint64 *ranks, guint64 *spare, gsize count)
 {
@@ -177,23 +180,13 @@ take_in_batches (Walk *walk, guint64 *ranks, guint64 *spare, gsize count)
   }
 }
 
-static gboolean
-are_all_clear (const OclCandidate *candidates, gsize count)
-{
-  for (gsize i = 0; i < count; i++) {
-    if (!(candidates[i] & OCL_CANDIDATE_CLEAR))
-      return FALSE;
-  }
-  return TRUE;
-}
-
 void
 ocl_selection_run (OclSelection *selection, const OclCandidate *candidates, gsize count,
                    float threshold, int width, int height, const OclSelectionParams *params,
                    GArray *keypoints)
 {
-  /* Adding 0 turns -0 into the 0 that it equals. With a cell for each pixel, more change nothing.
-   */
+  /* Adding 0 turns a threshold of -0 into +0, since the two have different keys. A grid is cut to
+   * one cell a pixel, which gives the same result as any finer one. */
   Walk walk = {
     .packing = { ocl_score_to_key (threshold + 0.0F) + 1, (int) g_bit_storage (width - 1),
                  (int) g_bit_storage (height - 1), 0 },
@@ -208,7 +201,7 @@ ocl_selection_run (OclSelection *selection, const OclCandidate *candidates, gsiz
   if (n_ranks == 0)
     return;
 
-  if (params->min_distance > OCL_NATURAL_DISTANCE && !are_all_clear (candidates, count)) {
+  if (params->min_distance > NATURAL_DISTANCE) {
     walk.spacing = &selection->spacing;
     ocl_spacing_reset (walk.spacing, width, height, params->min_distance);
   }

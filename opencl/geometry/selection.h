@@ -10,8 +10,12 @@ typedef struct {
   int grid_columns, grid_rows, cell_corners;
 } OclSelectionParams;
 
-/* No two candidates touch, so up to this distance there is nothing to thin. */
-#define OCL_NATURAL_DISTANCE 2
+/* No two candidates touch, so a picture of this size has at most so many. */
+static inline guint
+ocl_selection_count_room (int width, int height)
+{
+  return (guint) ((width + 1) / 2) * ((height + 1) / 2);
+}
 
 static inline gboolean
 ocl_selection_has_grid (const OclSelectionParams *params)
@@ -22,9 +26,6 @@ ocl_selection_has_grid (const OclSelectionParams *params)
 /* The score's key in the high half, then y and x in 16 bits each: the greater comes first.
  * kernels/harris.cl makes these. */
 typedef guint64 OclCandidate;
-
-/* Set above x where no stronger corner is too near. */
-#define OCL_CANDIDATE_CLEAR 0x8000U
 
 /* Keys compare as unsigned integers the way their scores compare as floats. */
 guint32 ocl_score_to_key (float score);

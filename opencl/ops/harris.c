@@ -1,9 +1,9 @@
 #include "opencl/ops/harris.h"
 
 #include "kernels/sources.h"
+#include "opencl/ops/subpixel.h"
+#include "opencl/ops/thinning.h"
 #include "opencl/runtime/kernel.h"
-
-#include <math.h>
 
 /* The gradients and scores of such a tile just fit the 32 KiB of local memory that OpenCL promises.
  */
@@ -11,47 +11,18 @@
 #define TILE_HEIGHT 40
 #define SPARE_CANDIDATES 256
 
-/* The device thins to no more than one candidate in so many pixels, or leaves it to the host. */
-#define PIXELS_PER_SURVIVOR 32
-
-/* These mirror kernels/harris.cl, thinning.cl and candidates.h. */
 typedef struct {
-  cl_int left, top, right, bottom;
-  cl_int border, border_value;
-  cl_float sensitivity, normalization, threshold, quality;
-  cl_int turn;
-} Search;
-
-typedef struct {
-  cl_int left, top, tile_width, tile_height;
-  cl_int margin, reach, squared_distance;
-  cl_float threshold, quality;
-  cl_int turn, survivors_turn;
-  cl_uint capacity;
-} Thinning;
-
-typedef struct {
-  cl_uint count, best_key;
-} Tally;
-
-typedef struct {
-  Tally tallies[2];
+  OclTally tallies[OCL_TALLIES];
   OclCandidate candidates[];
-} Results;
-
-typedef struct {
-  OclBuffer *buffer;
-  gsize capacity;
-  int turn;
-  /* By the picture's size in bits, which tells the levels of a pyramid apart. */
-  gsize last_counts[32];
 } List;
 
 struct OclHarris {
   OclQueue *queue;
+  OclCandidates found;
+  OclThinner *thinner;
   OclSelection *selection;
-  List found, survivors;
-  OclBuffer *slices;
+  /* By the picture's size in bits, which tells the levels of a pyramid apart. */
+  gsize last_counts[32];
 };
 
 OclHarris *
@@ -59,49 +30,33 @@ ocl_harris_new (OclQueue *queue)
 {
   OclHarris *harris = g_new0 (OclHarris, 1);
   harris->queue = ocl_queue_ref (queue);
+  harris->thinner = ocl_thinner_new (queue);
   harris->selection = ocl_selection_new ();
   return harris;
 }
 
-/* After a failure too, since the tallies may be out of turn. */
+/* Also after a failure, when the next tally may not have been cleared. */
 static void
 drop_buffers (OclHarris *harris)
 {
-  g_clear_pointer (&harris->found.buffer, ocl_buffer_unref);
-  g_clear_pointer (&harris->survivors.buffer, ocl_buffer_unref);
-  g_clear_pointer (&harris->slices, ocl_buffer_unref);
+  g_clear_pointer (&harris->found.list, ocl_buffer_unref);
+  g_clear_pointer (&harris->found.slices, ocl_buffer_unref);
 }
 
 void
 ocl_harris_free (OclHarris *harris)
 {
   drop_buffers (harris);
+  ocl_thinner_free (harris->thinner);
   ocl_selection_free (harris->selection);
   ocl_queue_unref (harris->queue);
   g_free (harris);
 }
 
 static gsize
-results_size (gsize count)
+list_size (gsize count)
 {
-  return sizeof (Results) + count * sizeof (OclCandidate);
-}
-
-/* Readies @list for one more launch. */
-static gboolean
-take_turn (List *list, OclQueue *queue, gsize capacity, GError **error)
-{
-  list->turn = !list->turn;
-  if (list->buffer && list->capacity >= capacity)
-    return TRUE;
-
-  g_clear_pointer (&list->buffer, ocl_buffer_unref);
-  list->capacity = capacity;
-  list->buffer = ocl_buffer_new (queue, OCL_BUFFER_RESULTS, results_size (capacity), error);
-
-  /* The kernel indexes by the tallies, so it must not run unless they did become zero. */
-  return list->buffer && ocl_buffer_zero (list->buffer, sizeof (Results), error) &&
-         ocl_queue_finish (queue, error);
+  return sizeof (List) + count * sizeof (OclCandidate);
 }
 
 static OclRect
@@ -136,18 +91,22 @@ ensure_buffers (OclHarris *harris, const OclImage *gray, const OclHarrisParams *
                 GError **error)
 {
   OclGrid most = get_grid (harris->queue->device, ocl_image_get_rect (gray), params);
-  gsize size = sizeof (cl_uint2) * most.groups[0] * most.groups[1];
+  OclCandidates *found = &harris->found;
+  gsize slices = sizeof (OclSlice) * most.groups[0] * most.groups[1];
+  gsize list = list_size (ocl_selection_count_room (gray->width, gray->height));
 
-  if (!harris->slices || ocl_buffer_get_size (harris->slices) < size) {
-    g_clear_pointer (&harris->slices, ocl_buffer_unref);
-    harris->slices = ocl_buffer_new (harris->queue, OCL_BUFFER_RESULTS, size, error);
-    if (!harris->slices || !ocl_buffer_zero (harris->slices, size, error))
-      return FALSE;
-  }
-  /* No two candidates touch, so this much room can never run out. */
-  return take_turn (&harris->found, harris->queue,
-                    (gsize) ocl_divide_up (gray->width, 2) * ocl_divide_up (gray->height, 2),
-                    error);
+  if (found->list && ocl_buffer_get_size (found->list) >= list &&
+      ocl_buffer_get_size (found->slices) >= slices)
+    return TRUE;
+
+  drop_buffers (harris);
+  found->slices = ocl_buffer_new (harris->queue, OCL_BUFFER_RESULTS, slices, error);
+  if (found->slices)
+    found->list = ocl_buffer_new (harris->queue, OCL_BUFFER_RESULTS, list, error);
+
+  /* The kernel indexes by the tallies, so it must not run unless they did become zero. */
+  return found->list && ocl_buffer_zero (found->list, sizeof (List), error) &&
+         ocl_queue_finish (harris->queue, error);
 }
 
 static gboolean
@@ -155,7 +114,8 @@ launch_search (OclHarris *harris, const OclImage *gray, const OclHarrisParams *p
                GError **error)
 {
   const OclDevice *device = harris->queue->device;
-  OclRect area = get_area (gray, params);
+  OclCandidates *found = &harris->found;
+  OclRect area = get_area (gray, params), tile = get_tile (params);
   gboolean min_eigen = params->method == OCL_SCORE_MIN_EIGEN;
   double unit = (1 << (params->gradient_size - 1)) * 255.0 * params->block_size,
          square = unit * unit;
@@ -168,82 +128,27 @@ launch_search (OclHarris *harris, const OclImage *gray, const OclHarrisParams *p
   ocl_kernel_define (&kernel, "TILE_WIDTH", TILE_WIDTH);
   ocl_kernel_define (&kernel, "TILE_HEIGHT", TILE_HEIGHT);
 
-  Search search = { area.x,
-                    area.y,
-                    area.x + area.width,
-                    area.y + area.height,
-                    params->border,
-                    params->border_value,
-                    params->sensitivity,
-                    (float) (1 / (min_eigen ? square : square * square)),
-                    params->threshold,
-                    params->quality,
-                    harris->found.turn };
-  OclArg args[] = { OCL_PLANE (gray, OCL_READ), OCL_VALUE (search),
-                    OCL_BUFFER (harris->found.buffer, OCL_READ_WRITE),
-                    OCL_BUFFER (harris->slices, OCL_WRITE) };
+  found->search = (OclSearch){
+    .left = area.x,
+    .top = area.y,
+    .right = area.x + area.width,
+    .bottom = area.y + area.height,
+    .tile_width = tile.width,
+    .tile_height = tile.height,
+    .border = params->border,
+    .border_value = params->border_value,
+    .sensitivity = params->sensitivity,
+    .normalization = (float) (1 / (min_eigen ? square : square * square)),
+    .threshold = params->threshold,
+    .quality = params->quality,
+    .mask_shift = params->mask.shift,
+    .turn = !found->search.turn,
+  };
+  OclArg args[] = { OCL_PLANE (gray, OCL_READ), OCL_PLANE (params->mask.plane, OCL_READ),
+                    OCL_VALUE (found->search), OCL_BUFFER (found->list, OCL_READ_WRITE),
+                    OCL_BUFFER (found->slices, OCL_WRITE) };
   return ocl_kernel_launch (harris->queue, &kernel, get_grid (device, area, params), args,
                             G_N_ELEMENTS (args), error);
-}
-
-/* A group sees one tile beyond its own, so it can settle only distances well below that. A full
- * cell of a grid changes who is kept, and that takes the whole order. */
-static gboolean
-thins_on_device (const OclDevice *device, const OclHarrisParams *params)
-{
-  const OclSelectionParams *selection = &params->selection;
-
-  return !device->cpu_shapes && selection->min_distance > OCL_NATURAL_DISTANCE &&
-         2 * selection->min_distance <= get_tile (params).height &&
-         !ocl_selection_has_grid (selection);
-}
-
-static gboolean
-launch_thinning (OclHarris *harris, const OclImage *gray, const OclHarrisParams *params,
-                 GError **error)
-{
-  List *survivors = &harris->survivors;
-  OclRect area = get_area (gray, params), tile = get_tile (params);
-  double distance = params->selection.min_distance;
-  int reach = (int) ceil (distance) - 1;
-  Thinning thinning = { area.x,
-                        area.y,
-                        tile.width,
-                        tile.height,
-                        MIN (4 * reach, tile.height),
-                        reach,
-                        (cl_int) ceil (distance * distance),
-                        params->threshold,
-                        params->quality,
-                        harris->found.turn,
-                        survivors->turn,
-                        survivors->capacity };
-  OclKernel kernel = { .source = ocl_source_thinning, .name = "thin", .is_followed = TRUE };
-  OclArg args[] = { OCL_BUFFER (harris->found.buffer, OCL_READ),
-                    OCL_BUFFER (harris->slices, OCL_READ), OCL_VALUE (thinning),
-                    OCL_BUFFER (survivors->buffer, OCL_READ_WRITE) };
-  return ocl_kernel_launch (harris->queue, &kernel, get_grid (harris->queue->device, area, params),
-                            args, G_N_ELEMENTS (args), error);
-}
-
-/* A frame has about as many candidates as the one before, so one transfer mostly gets them all. Of
- * a list that overflowed, only the tallies are good. */
-static const Results *
-map_list (List *list, const OclImage *gray, GError **error)
-{
-  gsize *last_count = &list->last_counts[g_bit_storage ((gulong) gray->width * gray->height)];
-  gsize guess =
-      results_size (MIN (*last_count + *last_count / 2 + SPARE_CANDIDATES, list->capacity));
-  const Results *results = ocl_buffer_map (list->buffer, OCL_READ, guess, error);
-  if (!results)
-    return NULL;
-
-  gsize count = results->tallies[list->turn].count, usable = count <= list->capacity ? count : 0;
-  *last_count = usable;
-  if (results_size (usable) <= guess)
-    return results;
-  ocl_buffer_unmap (list->buffer);
-  return ocl_buffer_map (list->buffer, OCL_READ, results_size (usable), error);
 }
 
 gboolean
@@ -258,52 +163,66 @@ ocl_harris_enqueue (OclHarris *harris, const OclImage *gray, const OclHarrisPara
   return FALSE;
 }
 
-/* Maps the shortest list that has all the corners, and says which that is. */
-static const Results *
-fetch_candidates (OclHarris *harris, const OclImage *gray, const OclHarrisParams *params,
-                  List **list, GError **error)
+/* A frame has about as many candidates as the one before, so one transfer usually gets them all. */
+static const List *
+map_list (OclHarris *harris, const OclImage *gray, GError **error)
 {
-  gboolean thins = thins_on_device (harris->queue->device, params);
-  gsize most_survivors = (gsize) gray->width * gray->height / PIXELS_PER_SURVIVOR + 1;
-
-  *list = thins ? &harris->survivors : &harris->found;
-  if (!ensure_buffers (harris, gray, params, error) ||
-      (thins && !take_turn (*list, harris->queue, most_survivors, error)) ||
-      !launch_search (harris, gray, params, error) ||
-      (thins && !launch_thinning (harris, gray, params, error)))
+  OclBuffer *buffer = harris->found.list;
+  gsize *last_count = &harris->last_counts[g_bit_storage ((gulong) gray->width * gray->height)];
+  gsize guess = MIN (list_size (*last_count + *last_count / 2 + SPARE_CANDIDATES),
+                     ocl_buffer_get_size (buffer));
+  const List *list = ocl_buffer_map (buffer, OCL_READ, guess, error);
+  if (!list)
     return NULL;
 
-  const Results *results = map_list (*list, gray, error);
-  if (!results || results->tallies[(*list)->turn].count <= (*list)->capacity)
-    return results;
+  *last_count = list->tallies[harris->found.search.turn].count;
+  if (list_size (*last_count) <= guess)
+    return list;
+  ocl_buffer_unmap (buffer);
+  return ocl_buffer_map (buffer, OCL_READ, list_size (*last_count), error);
+}
 
-  ocl_buffer_unmap ((*list)->buffer);
-  *list = &harris->found;
-  return map_list (*list, gray, error);
+/* Unmaps @list. */
+static gboolean
+select_on_host (OclHarris *harris, const List *list, const OclImage *gray,
+                const OclHarrisParams *params, GArray *keypoints, GError **error)
+{
+  OclTally tally = list->tallies[harris->found.search.turn];
+  guint first = keypoints->len;
+  float cut = params->threshold;
+
+  if (params->quality > 0)
+    cut = MAX (cut, params->quality * ocl_score_from_key (tally.best_key));
+  ocl_selection_run (harris->selection, list->candidates, tally.count, cut, gray->width,
+                     gray->height, &params->selection, keypoints);
+  ocl_buffer_unmap (harris->found.list);
+
+  return !params->subpixel || keypoints->len == first ||
+         ocl_subpixel_refine (harris->queue, gray, &params->mask,
+                              &g_array_index (keypoints, OclKeypoint, first),
+                              keypoints->len - first, error);
 }
 
 gboolean
 ocl_harris_find (OclHarris *harris, const OclImage *gray, const OclHarrisParams *params,
                  GArray *keypoints, GError **error)
 {
+  OclDevice *device = harris->queue->device;
+  gboolean needs_host = !ocl_thinner_can_select (device, &params->selection);
+
   if (get_area (gray, params).width == 0)
     return TRUE;
 
-  List *list;
-  gboolean acquired = ocl_device_acquire_semaphore (harris->queue->device);
-  const Results *results = fetch_candidates (harris, gray, params, &list, error);
-  ocl_device_release_semaphore (harris->queue->device, acquired);
-  if (!results) {
-    drop_buffers (harris);
-    return FALSE;
-  }
+  gboolean acquired = ocl_device_acquire_semaphore (device);
+  gboolean ok = ocl_harris_enqueue (harris, gray, params, error) &&
+                (needs_host || ocl_thinner_select (harris->thinner, &harris->found, gray, params,
+                                                   keypoints, &needs_host, error));
+  const List *list = ok && needs_host ? map_list (harris, gray, error) : NULL;
+  ocl_device_release_semaphore (device, acquired);
 
-  Tally tally = results->tallies[list->turn];
-  float cut = params->threshold;
-  if (params->quality > 0)
-    cut = MAX (cut, params->quality * ocl_score_from_key (tally.best_key));
-  ocl_selection_run (harris->selection, results->candidates, tally.count, cut, gray->width,
-                     gray->height, &params->selection, keypoints);
-  ocl_buffer_unmap (list->buffer);
-  return TRUE;
+  if (needs_host)
+    ok = list && select_on_host (harris, list, gray, params, keypoints, error);
+  if (!ok)
+    drop_buffers (harris);
+  return ok;
 }

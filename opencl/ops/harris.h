@@ -1,4 +1,6 @@
-/* Corners: the device scores pixels and finds local maxima, the host orders and thins them. */
+/* Harris and Shi-Tomasi corners. The device scores the pixels and lists the local maxima, which are
+ * the candidates. A GPU also selects the corners among them (thinning.h); in other cases the host
+ * does (geometry/selection.h), with the same result. docs/arithmetic/corners.md defines it. */
 #pragma once
 
 #include "opencl/geometry/keypoints.h"
@@ -6,6 +8,13 @@
 #include "opencl/runtime/image.h"
 
 typedef enum { OCL_SCORE_HARRIS, OCL_SCORE_MIN_EIGEN } OclScore;
+
+/* Limits a search to where @plane, of uint8, is not 0. Pixel (x, y) of the picture lies on its pixel
+ * (x << @shift, y << @shift), and it covers the area that is searched. */
+typedef struct {
+  const OclImage *plane; /* NULL is no mask. */
+  cl_int shift;
+} OclCornerMask;
 
 typedef struct {
   OclScore method;
@@ -16,6 +25,8 @@ typedef struct {
   /* Where corners and the best score are looked for. It may reach outside the picture. */
   OclRect area;
   OclSelectionParams selection;
+  OclCornerMask mask;
+  gboolean subpixel;
 } OclHarrisParams;
 
 /* How far from a corner lie the pixels that decide on it. */
@@ -37,6 +48,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclHarris, ocl_harris_free)
 gboolean ocl_harris_find (OclHarris *harris, const OclImage *gray, const OclHarrisParams *params,
                           GArray *keypoints, GError **error);
 
-/* The device's share of ocl_harris_find(), scoring and suppression, with no flush and no wait. */
+/* Only the first kernel of ocl_harris_find(), which lists the candidates, for timing it. Does not
+ * flush or wait. */
 gboolean ocl_harris_enqueue (OclHarris *harris, const OclImage *gray, const OclHarrisParams *params,
                              GError **error);

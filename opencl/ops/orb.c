@@ -11,8 +11,10 @@
 
 #define PATCH_DIAMETER 31
 #define FRACTION (1.0F / (1 << OCL_ORB_FRACTION_BITS))
-/* With more features than this, each group describes several. */
-#define MAX_DESCRIBING_GROUPS 4096
+/* With more features than this, each group describes several. A CPU fetches the next patch while
+ * it works on one, so it does better with few groups. */
+#define GPU_DESCRIBING_GROUPS 4096
+#define CPU_DESCRIBING_GROUPS 128
 /* A list of up to so many features is read back whole, whatever its length turns out to be. */
 #define SHORT_LIST 4096
 
@@ -57,13 +59,6 @@ get_tile (const OclDevice *device)
   return device->cpu_shapes ? (OclRect){ 0, 0, 256, 64 } : (OclRect){ 0, 0, 64, 32 };
 }
 
-/* The most candidates in so many pixels, given that no two touch. */
-static guint
-count_room (int width, int height)
-{
-  return (guint) ocl_divide_up (width, 2) * ocl_divide_up (height, 2);
-}
-
 /* The level's pixels that may lie in @area of the frame. The kernel makes the exact test. */
 static OclRect
 get_level_area (const OclOrbLevel *level, OclRect area)
@@ -103,7 +98,7 @@ plan_grid (OclOrbPlan *plan, const OclOrbParams *params)
   plan->cell_features = params->cell_features;
   for (int n = 0; n < plan->n_levels; n++) {
     double scale = ocl_orb_level_get_scale (&plan->levels[n]);
-    plan->cell_capacity += count_room ((int) (frame->width / scale / plan->columns) + 2,
+    plan->cell_capacity += ocl_selection_count_room ((int) (frame->width / scale / plan->columns) + 2,
                                        (int) (frame->height / scale / plan->rows) + 2);
   }
 }
@@ -130,7 +125,7 @@ plan_search (OclOrbPlan *plan, const OclDevice *device, OclRect area, const OclO
     level->first_tile = plan->n_tiles;
     plan->n_tiles += level->tiles_across * ocl_divide_up (searched.height, tile.height - 2);
     level->first_candidate = plan->first_cell_candidate;
-    plan->first_cell_candidate += count_room (level->width, level->height);
+    plan->first_cell_candidate += ocl_selection_count_room (level->width, level->height);
   }
   plan_quotas (plan, params->max_features > 0 ? params->max_features : G_MAXINT);
   if (params->grid_columns > 0 && params->grid_rows > 0 && params->cell_features > 0)
@@ -265,12 +260,13 @@ launch_description (OclOrb *orb, const OclImage *gray, const OclImage *list, gui
                     GError **error)
 {
   g_autoptr (OclBuffer) results = ocl_list_new_results (orb->queue, results_size (most), error);
+  guint groups = orb->queue->device->cpu_shapes ? CPU_DESCRIBING_GROUPS : GPU_DESCRIBING_GROUPS;
   OclKernel kernel = { .source = ocl_source_orb_describe, .name = "describe", .is_followed = TRUE };
   OclArg args[] = { OCL_PLANE (gray, OCL_READ), OCL_BUFFER (orb->pyramid, OCL_READ),
                     OCL_BUFFER (orb->plan_buffer, OCL_READ), OCL_PLANE (list, OCL_READ),
                     OCL_BUFFER (results, OCL_WRITE) };
 
-  return results && launch (orb, &kernel, (int) MIN (most, MAX_DESCRIBING_GROUPS), args,
+  return results && launch (orb, &kernel, (int) MIN (most, groups), args,
                             G_N_ELEMENTS (args), error)
              ? g_steal_pointer (&results)
              : NULL;

@@ -1,28 +1,65 @@
 #include "opencl/ops/subpixel.h"
 
+#include "kernels/corner_types.h"
 #include "kernels/sources.h"
-#include "opencl/ops/window.h"
+#include "opencl/runtime/kernel.h"
+#include "opencl/runtime/list.h"
 
-/* The kernel's 16-bit products leave no room for a larger one. */
+/* The kernel's 16-bit products leave no room for a larger window. */
 #define WINDOW_SIZE 11
+/* More items would spend longer on adding up their sums than on their own few samples. */
+#define MAX_ITEMS 64
+
+/* Writes the steps to the list @out. The corners come from the list @in, or if that is NULL, from
+ * @out. */
+static gboolean
+launch (OclQueue *queue, const OclImage *gray, const OclCornerMask *mask, const OclImage *in,
+        OclBuffer *out, guint groups, GError **error)
+{
+  int items = (int) MIN (queue->device->group_size, MAX_ITEMS);
+  OclKernel kernel = { .source = ocl_source_subpixel, .name = "subpixel", .is_followed = TRUE };
+  ocl_kernel_define (&kernel, "WINDOW", WINDOW_SIZE);
+  ocl_kernel_define (&kernel, "ITEMS", items);
+
+  OclArg args[] = { OCL_PLANE (gray, OCL_READ), OCL_PLANE (mask->plane, OCL_READ),
+                    OCL_VALUE (mask->shift), OCL_PLANE (in, OCL_READ),
+                    OCL_BUFFER (out, OCL_READ_WRITE) };
+  return ocl_kernel_launch (queue, &kernel, (OclGrid){ { (int) groups, 1 }, { items, 1 } }, args,
+                            G_N_ELEMENTS (args), error);
+}
 
 gboolean
-ocl_subpixel_refine (OclQueue *queue, const OclImage *gray, OclKeypoint *points, guint count,
-                     GError **error)
+ocl_subpixel_refine_list (OclQueue *queue, const OclImage *gray, const OclCornerMask *mask,
+                          OclBuffer *corners, guint guess, GError **error)
 {
-  g_autofree OclPosition *positions = g_new (OclPosition, count);
-  OclKernel kernel = { .source = ocl_source_subpixel, .name = "subpixel" };
-  OclArg args[] = { OCL_PLANE (gray, OCL_READ) };
+  return launch (queue, gray, mask, NULL, corners, guess, error);
+}
 
+gboolean
+ocl_subpixel_refine (OclQueue *queue, const OclImage *gray, const OclCornerMask *mask,
+                     OclKeypoint *points, guint count, GError **error)
+{
+  if (count == 0)
+    return TRUE;
+
+  gsize size = sizeof (OclCornerHeader) + count * sizeof (OclCorner);
+  g_autofree OclCornerHeader *header = g_malloc0 (size);
+  OclCorner *corners = (OclCorner *) (header + 1);
+
+  header->count = count;
   for (guint i = 0; i < count; i++)
-    positions[i] = ocl_window_get_position (&points[i], gray);
-  if (!ocl_window_run (queue, kernel, WINDOW_SIZE, positions, count, args, G_N_ELEMENTS (args),
-                       error))
+    corners[i] = (OclCorner){ .x = (cl_short) points[i].x, .y = (cl_short) points[i].y };
+
+  g_auto (OclImage) in = { 0 };
+  g_autoptr (OclBuffer) out = ocl_list_new_results (queue, size, error);
+  if (!out || !ocl_list_new_input (&in, queue, header, size, error) ||
+      !launch (queue, gray, mask, &in, out, count, error) ||
+      !ocl_list_read_results (out, header, size, error))
     return FALSE;
 
   for (guint i = 0; i < count; i++) {
-    points[i].x = (float) positions[i].x / OCL_PIXEL;
-    points[i].y = (float) positions[i].y / OCL_PIXEL;
+    points[i].x += (float) corners[i].dx / OCL_SUBPIXEL_STEPS;
+    points[i].y += (float) corners[i].dy / OCL_SUBPIXEL_STEPS;
   }
   return TRUE;
 }

@@ -1,5 +1,6 @@
 #include "opencl/ops/harris.h"
 #include "reference/harris.h"
+#include "reference/subpixel.h"
 #include "tests/support/support.h"
 
 #include <math.h>
@@ -40,28 +41,46 @@ to_reference (const OclHarrisParams *params)
   };
 }
 
-/* Also compares the list with the reference's. */
+static OclKeypoint
+to_keypoint (RefCorner corner, const RefImage *picture, const RefImage *mask, gboolean subpixel)
+{
+  RefPosition start = { corner.x * REF_PIXEL, corner.y * REF_PIXEL };
+  RefPosition end = subpixel ? ref_subpixel_refine (picture, start) : start;
+
+  if (mask && ref_image_get (mask, 0, (end.x + REF_PIXEL / 2) / REF_PIXEL,
+                             (end.y + REF_PIXEL / 2) / REF_PIXEL) == 0)
+    end = start;
+  return (OclKeypoint){ .x = (float) end.x / REF_PIXEL,
+                        .y = (float) end.y / REF_PIXEL,
+                        .strength = corner.strength };
+}
+
+/* Also compares the list with the reference's. @mask may be NULL. */
 static GArray *
-find (OclHarris *finder, const RefImage *picture, const OclHarrisParams *params)
+find_in_mask (OclHarris *finder, const RefImage *picture, const RefImage *mask,
+              const OclHarrisParams *params)
 {
   g_autofree char *what = g_strdup_printf (
       "%dx%d, method %d, gradient %d, block %d, border %d", picture->width, picture->height,
       params->method, params->gradient_size, params->block_size, params->border);
   g_auto (OclImage) gray = support_upload (picture, &support_gray8);
+  g_auto (OclImage) plane = mask ? support_upload (mask, &support_gray8) : (OclImage){ 0 };
   GArray *found = g_array_new (FALSE, FALSE, sizeof (OclKeypoint));
+  OclHarrisParams masked = *params;
   RefHarrisParams plain = to_reference (params);
   int count;
 
-  assert_ok (ocl_harris_find (finder, &gray, params, found, &error));
+  masked.mask.plane = mask ? &plane : NULL;
+  plain.mask = mask;
+  assert_ok (ocl_harris_find (finder, &gray, &masked, found, &error));
 
   RefCorner *corners = ref_harris (picture, &plain, &count);
   for (int i = 0; i < MIN (count, (int) found->len); i++) {
     OclKeypoint actual = g_array_index (found, OclKeypoint, i);
-    RefCorner right = corners[i];
+    OclKeypoint right = to_keypoint (corners[i], picture, mask, params->subpixel);
 
-    if (actual.x != (float) right.x || actual.y != (float) right.y ||
-        actual.strength != right.strength)
-      ck_abort_msg ("%s: corner %d is (%g, %g) with %.9g, not (%d, %d) with %.9g", what, i,
+    if (actual.x != right.x || actual.y != right.y || actual.strength != right.strength)
+      ck_abort_msg ("%s: corner %d is (%g, %g) with %.9g, not (%g, %g) with %.9g", what, i,
                     actual.x, actual.y, actual.strength, right.x, right.y, right.strength);
     if (actual.level || actual.id || actual.dx != 0 || actual.dy != 0 || actual.age ||
         actual.reserved)
@@ -70,6 +89,12 @@ find (OclHarris *finder, const RefImage *picture, const OclHarrisParams *params)
   free (corners);
   fail_unless ((int) found->len == count, "%s: %u corners, not %d", what, found->len, count);
   return found;
+}
+
+static GArray *
+find (OclHarris *finder, const RefImage *picture, const OclHarrisParams *params)
+{
+  return find_in_mask (finder, picture, NULL, params);
 }
 
 static guint
@@ -211,6 +236,53 @@ GST_START_TEST (test_selection_equals_reference)
 }
 GST_END_TEST
 
+GST_START_TEST (test_mask_equals_reference)
+{
+  g_autoptr (OclHarris) finder = new_finder ();
+  guint total = 0;
+
+  for (int i = 0; i < support_n_sizes (); i++) {
+    SupportSize size = support_size (i);
+    g_autoptr (RefImage) picture = random_picture (size);
+    g_autoptr (RefImage) mask = support_random_image (&support_gray8, size.width, size.height);
+
+    for (int round = 0; round < support_budget (1, 4, 4); round++) {
+      OclHarrisParams params = round > 0 ? random_selection (size) : defaults;
+
+      params.quality = (float) support_random_double (0.05, 0.3);
+      draw (mask, support_random_rect (size), 0);
+      g_autoptr (GArray) found = find_in_mask (finder, picture, mask, &params);
+      total += found->len;
+    }
+  }
+  fail_unless (total > 0);
+}
+GST_END_TEST
+
+/* A GPU refines its own list, and with a grid the host sends it one. Half of the mask's pixels are
+ * 0, so many a corner must stay where it is. */
+GST_START_TEST (test_subpixel_equals_reference)
+{
+  int side = support_is_quick () ? 24 : 200;
+  g_autoptr (OclHarris) finder = new_finder ();
+  g_autoptr (RefImage) picture = support_random_image (&support_gray8, side, side);
+  g_autoptr (RefImage) mask = ref_image_new_gray (side, side);
+  OclHarrisParams params = defaults;
+
+  if (!support_divides_exactly ())
+    return;
+  for (int x = 0; x < side; x += 2)
+    draw (mask, (OclRect){ x, 0, 1, side }, 1);
+  params.subpixel = TRUE;
+  params.selection = (OclSelectionParams){ .min_distance = 6, .grid_columns = 2, .grid_rows = 2 };
+  for (int i = 0; i < 4; i++) {
+    params.selection.cell_corners = i / 2 * 30;
+    g_autoptr (GArray) found = find_in_mask (finder, picture, i % 2 ? mask : NULL, &params);
+    fail_unless (found->len > 0);
+  }
+}
+GST_END_TEST
+
 /* Also in quick mode, whose sizes have no tile that is clear of all edges. */
 GST_START_TEST (test_inner_tiles)
 {
@@ -221,12 +293,11 @@ GST_START_TEST (test_inner_tiles)
 }
 GST_END_TEST
 
-/* Around a white dot A = B = 12 * 255^2 and C = 0, and N is 12 * 255. */
 /* Each dot is too near the next, stronger one, so every second one stays, counted from the far end.
- * No tile can know that by itself. */
+ * No group can see that far, so a GPU leaves part of the chain to the host. */
 GST_START_TEST (test_distance_along_a_chain)
 {
-  const int dots = 24, spacing = 8;
+  const int dots = 30, spacing = 8;
   g_autoptr (OclHarris) finder = new_finder ();
   g_autoptr (RefImage) picture = ref_image_new_gray (spacing * (dots + 1), 16);
   OclHarrisParams params = defaults;
@@ -235,22 +306,24 @@ GST_START_TEST (test_distance_along_a_chain)
     ref_image_set (picture, 0, spacing * i, 8, 100 + 5 * i);
   params.selection.min_distance = spacing + 1;
   fail_unless_equals_int (count_corners (finder, picture, &params), dots / 2);
+  params.selection.max_corners = dots / 2 - 2;
+  fail_unless_equals_int (count_corners (finder, picture, &params), dots / 2 - 2);
 }
 GST_END_TEST
 
-/* From a few candidates a tile to more than a group can settle, and more than its list holds. */
+/* From a few candidates in a group's view to about as many as it can hold. */
 GST_START_TEST (test_distance_at_any_density)
 {
   static const float qualities[] = { 0.3f, 0.1f, 0 };
   g_autoptr (OclHarris) finder = new_finder ();
   g_autoptr (RefImage) picture = support_random_image (
-      &support_gray8, support_is_quick () ? 100 : 400, support_is_quick () ? 70 : 240);
+      &support_gray8, support_is_quick () ? 100 : 400, support_is_quick () ? 70 : 300);
   OclHarrisParams params = defaults;
 
   for (int half_flat = 0; half_flat < 2; half_flat++) {
     for (gsize i = 0; i < G_N_ELEMENTS (qualities); i++) {
       params.quality = qualities[i];
-      params.selection.min_distance = support_random_double (8, 18);
+      params.selection.min_distance = half_flat ? support_random_double (3, 20) : 20;
       fail_unless (count_corners (finder, picture, &params) > 0);
     }
     draw (picture, (OclRect){ 0, 0, picture->width * 2 / 3, picture->height }, 0);
@@ -258,6 +331,7 @@ GST_START_TEST (test_distance_at_any_density)
 }
 GST_END_TEST
 
+/* Around a white dot A = B = 12 * 255^2 and C = 0, and N is 12 * 255. */
 GST_START_TEST (test_score_of_a_dot)
 {
   const double scores[] = { [OCL_SCORE_HARRIS] = (12 * 12 - 0.04 * 24 * 24) / (12 * 12 * 12 * 12),
@@ -399,6 +473,33 @@ GST_START_TEST (test_strongest_survive_a_crowd)
   fail_unless (count_corners (finder, picture, &params) > 15000);
   params.selection.max_corners = 4;
   assert_corners (finder, picture, &params, "529,429 510,429 529,410 510,410");
+  /* At this distance, a GPU's group sees more candidates than it can hold. */
+  params.selection = (OclSelectionParams){ .min_distance = 20 };
+  fail_unless (count_corners (finder, picture, &params) > 500);
+}
+GST_END_TEST
+
+/* A GPU hands a list as long as this to the host. The reference would take too long over it, but the
+ * dots are all equal, so their order is known. */
+GST_START_TEST (test_very_long_list)
+{
+  const int across = 400, down = 330, spacing = 5;
+  g_autoptr (OclHarris) finder = new_finder ();
+  g_autoptr (RefImage) picture = ref_image_new_gray (spacing * (across + 1), spacing * (down + 1));
+  g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (OclKeypoint));
+
+  for (int i = 0; i < across * down; i++)
+    ref_image_set (picture, 0, spacing * (1 + i % across), spacing * (1 + i / across), 255);
+  g_auto (OclImage) gray = support_upload (picture, &support_gray8);
+  assert_ok (ocl_harris_find (finder, &gray, &defaults, found, &error));
+
+  fail_unless_equals_int (found->len, across * down);
+  for (int i = 0; i < across * down; i++) {
+    const OclKeypoint *corner = &g_array_index (found, OclKeypoint, i);
+    if ((int) corner->x != spacing * (across - i % across) ||
+        (int) corner->y != spacing * (down - i / across))
+      ck_abort_msg ("Corner %d is at (%g, %g)", i, corner->x, corner->y);
+  }
 }
 GST_END_TEST
 
@@ -422,6 +523,8 @@ harris_suite (void)
   tcase_add_test (tcase, test_harris_equals_reference);
   tcase_add_test (tcase, test_min_eigen_equals_reference);
   tcase_add_test (tcase, test_selection_equals_reference);
+  tcase_add_test (tcase, test_mask_equals_reference);
+  tcase_add_test (tcase, test_subpixel_equals_reference);
   tcase_add_test (tcase, test_inner_tiles);
   tcase_add_test (tcase, test_distance_along_a_chain);
   tcase_add_test (tcase, test_distance_at_any_density);
@@ -433,6 +536,7 @@ harris_suite (void)
   tcase_add_test (tcase, test_appends_to_the_list);
   if (!support_is_quick ()) {
     tcase_add_test (tcase, test_strongest_survive_a_crowd);
+    tcase_add_test (tcase, test_very_long_list);
     tcase_add_test (tcase, test_longest_sides);
   }
   return suite;

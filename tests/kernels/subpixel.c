@@ -5,11 +5,13 @@
 
 #include <math.h>
 
+static const OclCornerMask no_mask;
+
 static void
 refine (const RefImage *picture, OclKeypoint *points, guint count)
 {
   g_auto (OclImage) gray = support_upload (picture, &support_gray8);
-  assert_ok (ocl_subpixel_refine (support_queue (), &gray, points, count, &error));
+  assert_ok (ocl_subpixel_refine (support_queue (), &gray, &no_mask, points, count, &error));
 }
 
 GST_START_TEST (test_equals_reference)
@@ -95,7 +97,7 @@ GST_START_TEST (test_any_count_reuses_buffers)
   for (guint count = 0; count < 5000; count = 2 * count + 1) {
     if (count <= 7)
       allocations = ocl_queue_get_count (support_queue (), OCL_ALLOCATIONS);
-    assert_ok (ocl_subpixel_refine (support_queue (), &gray, points, count, &error));
+    assert_ok (ocl_subpixel_refine (support_queue (), &gray, &no_mask, points, count, &error));
   }
   fail_unless_equals_uint64 (ocl_queue_get_count (support_queue (), OCL_ALLOCATIONS), allocations);
 }
