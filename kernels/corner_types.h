@@ -1,7 +1,8 @@
 /* What the kernels of a corner search and their launchers exchange.
  *
- * A candidate is a 64-bit number: its score's key in the high half, then y and x in 16 bits each. No
- * two are equal and the greater one ranks higher, so no result depends on the order of a list. */
+ * A candidate is a 64-bit number: its score's key in the high half, then y and x in 16 bits each.
+ * No two are equal and the greater one ranks higher, so no result depends on the order of a list.
+ */
 #pragma once
 
 #include "shared.h"

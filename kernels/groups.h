@@ -24,7 +24,7 @@
     ulong batch[BATCH];                                                                            \
     UNROLL                                                                                         \
     for (int i = 0; i < BATCH; i++)                                                                \
-      batch[i] = (list)[min (start + i * GROUP_SIZE, (count) - 1)];                                \
+      batch[i] = (list)[min (start + i * GROUP_SIZE, (count) -1)];                                 \
     UNROLL                                                                                         \
     for (int i = 0; i < BATCH; i++) {                                                              \
       const ulong number = batch[i];                                                               \

@@ -381,7 +381,8 @@ harris (PLANE_ARGS (picture), PLANE_ARGS (mask), OclSearch search, global OclTal
 
     const int x = corner.x - 1 + column, y = corner.y - 1 + row;
     const int columns = SCORES_WIDE - column, rows = SCORES_HIGH - row;
-    float best = make_scores (size, &search, x, y, columns, rows, gx + cell, gy + cell, scores + cell);
+    float best =
+        make_scores (size, &search, x, y, columns, rows, gx + cell, gy + cell, scores + cell);
     if (mask.width > 0 && to_key (best) > known_key)
       best = find_best_in_mask (mask_bytes, mask, &search, x, y, columns, rows, scores + cell);
     if (to_key (best) > known_key)
@@ -401,7 +402,8 @@ harris (PLANE_ARGS (picture), PLANE_ARGS (mask), OclSearch search, global OclTal
     const int columns = min (FOUND_WIDE, search.right - corner.x) - column;
     const int rows = min (BAND_ROWS (FOUND_HIGH), min (FOUND_HIGH, search.bottom - corner.y) - row);
     if (columns > 0)
-      find_maxima (scores, (row + 1) * TILE_WIDTH + column + 1, columns, rows, cut, mask_bytes, mask, &search, corner + (int2) (column, row), found, &count);
+      find_maxima (scores, (row + 1) * TILE_WIDTH + column + 1, columns, rows, cut, mask_bytes,
+                   mask, &search, corner + (int2) (column, row), found, &count);
   }
   barrier (CLK_LOCAL_MEM_FENCE);
 

@@ -80,7 +80,8 @@ prefetch_patch (Picture picture, ulong candidate)
 {
   for (int y = -RADIUS; y <= RADIUS; y++) {
     PREFETCH (get_pixel (picture, OCL_ORB_X (candidate), OCL_ORB_Y (candidate) + y), -RADIUS);
-    PREFETCH (get_pixel (picture, OCL_ORB_X (candidate), OCL_ORB_Y (candidate) + y), STRIDE - RADIUS - 1);
+    PREFETCH (get_pixel (picture, OCL_ORB_X (candidate), OCL_ORB_Y (candidate) + y),
+              STRIDE - RADIUS - 1);
   }
 }
 

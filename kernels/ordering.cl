@@ -76,7 +76,8 @@ order (global const OclTally *tallies, int turn, OclThinning thinning, global ul
   const bool has_sample = get_group_id (0) < n_samples;
   const uint length = has_sample ? count : 0;
   const ulong top = get_sample (survivors, spacing, has_sample ? get_group_id (0) : 0);
-  const ulong bottom = find_sample_below (survivors, spacing, has_sample ? n_samples : 0, top, &bucket);
+  const ulong bottom =
+      find_sample_below (survivors, spacing, has_sample ? n_samples : 0, top, &bucket);
   uint above = 0;
   FOR_LIST (survivor, survivors, length, { above += survivor > top; })
   if (above > 0)

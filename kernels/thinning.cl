@@ -12,7 +12,8 @@
 #define MAX_POINTS (GROUP_SIZE < 48 ? 64 * GROUP_SIZE : 3072)
 #define MAX_ROUNDS 16
 /* Points are stored by the square cell that they lie in, so that a point's neighbours are in three
- * stretches of the list. Empty cells lie around the view: two on the left, and one on other sides. */
+ * stretches of the list. Empty cells lie around the view: two on the left, and one on other sides.
+ */
 #define CELLS_ACROSS 29
 #define VIEW_CELLS (CELLS_ACROSS - 3)
 /* So many items load one tile's candidates. */
@@ -23,7 +24,8 @@
 typedef struct {
   uint keys[MAX_POINTS];
   ushort places[MAX_POINTS]; /* y and x in the view, a byte each. */
-  /* First each cell's count, then where its points start, and once they are stored where they end. */
+  /* First each cell's count, then where its points start, and once they are stored where they end.
+   */
   uint cells[CELLS_ACROSS * CELLS_ACROSS];
   uint count, active_rounds, listed, first_slot;
 } Scratch;
@@ -56,8 +58,8 @@ get_cell (const View *view, int2 at)
   return (at.y / view->cell_side + 1) * CELLS_ACROSS + at.x / view->cell_side + 2;
 }
 
-/* Counts the view's candidates in their cells, and if @stores, also puts each where its cell's count
- * says. The items share the tiles out, so that all loads are under way at once. */
+/* Counts the view's candidates in their cells, and if @stores, also puts each where its cell's
+ * count says. The items share the tiles out, so that all loads are under way at once. */
 INLINE void
 load_points (local Scratch *scratch, const View *view, const OclSearch *search,
              global const OclTally *tallies, global const OclSlice *slices, bool stores)
@@ -189,8 +191,8 @@ settle_points (local Scratch *scratch, const View *view, const OclThinning *thin
   return kept;
 }
 
-/* A count of survivors above the list's capacity tells the next kernel that the host must take over.
- * A view with too many points raises the count that far too. */
+/* A count of survivors above the list's capacity tells the next kernel that the host must take
+ * over. A view with too many points raises the count that far too. */
 GROUP_KERNEL
 thin (global OclTally *tallies, global const OclSlice *slices, OclSearch search,
       OclThinning thinning, global ulong *survivors)
@@ -240,7 +242,7 @@ thin (global OclTally *tallies, global const OclSlice *slices, OclSearch search,
   FOR_POINTS (rest, listed) {
     const int i = POINT (rest);
     if (slot < thinning.capacity)
-      survivors[slot++] = to_survivor (scratch.keys[i], view.origin + get_position (scratch.places[i]),
-                                       !(kept & LOWEST (rest)));
+      survivors[slot++] = to_survivor (
+          scratch.keys[i], view.origin + get_position (scratch.places[i]), !(kept & LOWEST (rest)));
   }
 }

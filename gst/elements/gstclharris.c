@@ -35,10 +35,10 @@ static GST_CL_DEFINE_ENUM (get_method_type, "GstClHarrisMethod",
 static const GstClSetting settings_table[] = {
   { "method", "The score that corners are chosen by", GST_CL_SETTING_ENUM, FIELD (method),
     .enum_type = get_method_type },
-  { "gradient-size", "The side of the Sobel filter", GST_CL_SETTING_INT,
-    FIELD (gradient_size), .initial = 3, .lowest = 3, .highest = 7, .odd = TRUE },
-  { "block-size", "The side of the window that gradients are summed over",
-    GST_CL_SETTING_INT, FIELD (block_size), .initial = 3, .lowest = 3, .highest = 7, .odd = TRUE },
+  { "gradient-size", "The side of the Sobel filter", GST_CL_SETTING_INT, FIELD (gradient_size),
+    .initial = 3, .lowest = 3, .highest = 7, .odd = TRUE },
+  { "block-size", "The side of the window that gradients are summed over", GST_CL_SETTING_INT,
+    FIELD (block_size), .initial = 3, .lowest = 3, .highest = 7, .odd = TRUE },
   { "sensitivity", "The constant k in Harris's score, usually 0.04 to 0.15", GST_CL_SETTING_DOUBLE,
     FIELD (sensitivity), .initial = 0.04, .highest = 1 },
   { "threshold", "A corner's score must be above this", GST_CL_SETTING_DOUBLE, FIELD (threshold),
@@ -49,20 +49,20 @@ static const GstClSetting settings_table[] = {
     FIELD (min_distance), .initial = 10, .highest = G_MAXFLOAT },
   { "max-corners", "The most corners to keep of each level; 0 keeps all", GST_CL_SETTING_INT,
     FIELD (max_corners), .highest = G_MAXINT },
-  { "roi", "The area to search, as <x,y,width,height>; empty is the whole frame", GST_CL_SETTING_INTEGERS,
-    FIELD (roi), GST_CL_ROI_SETTING },
+  { "roi", "The area to search, as <x,y,width,height>; empty is the whole frame",
+    GST_CL_SETTING_INTEGERS, FIELD (roi), GST_CL_ROI_SETTING },
   { "grid", "Cut the frame into <columns,rows> cells for cell-corners; empty is off",
     GST_CL_SETTING_INTEGERS, FIELD (grid), .lowest = 1, .highest = OCL_MAX_SIDE, .length = 2 },
-  { "cell-corners", "The most corners that a cell of the grid keeps; 0 keeps all", GST_CL_SETTING_INT,
-    FIELD (cell_corners), .highest = G_MAXINT },
+  { "cell-corners", "The most corners that a cell of the grid keeps; 0 keeps all",
+    GST_CL_SETTING_INT, FIELD (cell_corners), .highest = G_MAXINT },
   { "subpixel", "Refine positions to a fraction of a pixel", GST_CL_SETTING_BOOLEAN,
     FIELD (subpixel) },
   { "levels", "The number of levels to search, of the pyramid that clpyramid attached",
     GST_CL_SETTING_INT, FIELD (levels), .initial = 1, .lowest = 1, .highest = OCL_MAX_LEVELS },
   { "border", "How pixels outside the picture are made up", GST_CL_SETTING_ENUM, FIELD (border),
     .enum_type = gst_cl_border_get_type },
-  { "border-value", "The gray level outside the picture, for border=constant", GST_CL_SETTING_INT, FIELD (border_value),
-    .highest = G_MAXUINT8 },
+  { "border-value", "The gray level outside the picture, for border=constant", GST_CL_SETTING_INT,
+    FIELD (border_value), .highest = G_MAXUINT8 },
   { "post-messages", "Post an element message with each frame's keypoints", GST_CL_SETTING_BOOLEAN,
     FIELD (post_messages) },
   { 0 },
@@ -148,8 +148,8 @@ compare_strength (gconstpointer first, gconstpointer second)
 }
 
 static gboolean
-find_corners (GstClHarris *self, GstClFrame *in, const OclImage *mask, const Settings *settings, GArray *keypoints,
-              GError **error)
+find_corners (GstClHarris *self, GstClFrame *in, const OclImage *mask, const Settings *settings,
+              GArray *keypoints, GError **error)
 {
   const GstClLevels *attached = gst_cl_pyramid_meta_find (in);
   int n_levels = attached ? attached->pyramid.n_levels : 1;

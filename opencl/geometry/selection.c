@@ -74,8 +74,7 @@ rank_candidates (OclSelection *selection, const OclCandidate *candidates, gsize 
   guint64 *ranks = selection->ranks, all_bits = 1;
   gsize kept = 0;
   for (gsize i = 0; i < count; i++) {
-    guint32 key = candidates[i] >> 32, y = candidates[i] >> 16 & 0xffff,
-            x = candidates[i] & 0xffff;
+    guint32 key = candidates[i] >> 32, y = candidates[i] >> 16 & 0xffff, x = candidates[i] & 0xffff;
     gboolean is_kept = key >= p.least_key;
     ranks[kept] = ((guint64) (key - p.least_key) << p.y_bits | y) << p.x_bits | x;
     all_bits |= is_kept ? ranks[kept] : 0;

@@ -9,8 +9,8 @@
 
 typedef enum { OCL_SCORE_HARRIS, OCL_SCORE_MIN_EIGEN } OclScore;
 
-/* Limits a search to where @plane, of uint8, is not 0. Pixel (x, y) of the picture lies on its pixel
- * (x << @shift, y << @shift), and it covers the area that is searched. */
+/* Limits a search to where @plane, of uint8, is not 0. Pixel (x, y) of the picture lies on its
+ * pixel (x << @shift, y << @shift), and it covers the area that is searched. */
 typedef struct {
   const OclImage *plane; /* NULL is no mask. */
   cl_int shift;

@@ -98,8 +98,9 @@ plan_grid (OclOrbPlan *plan, const OclOrbParams *params)
   plan->cell_features = params->cell_features;
   for (int n = 0; n < plan->n_levels; n++) {
     double scale = ocl_orb_level_get_scale (&plan->levels[n]);
-    plan->cell_capacity += ocl_selection_count_room ((int) (frame->width / scale / plan->columns) + 2,
-                                       (int) (frame->height / scale / plan->rows) + 2);
+    plan->cell_capacity +=
+        ocl_selection_count_room ((int) (frame->width / scale / plan->columns) + 2,
+                                  (int) (frame->height / scale / plan->rows) + 2);
   }
 }
 
@@ -266,8 +267,8 @@ launch_description (OclOrb *orb, const OclImage *gray, const OclImage *list, gui
                     OCL_BUFFER (orb->plan_buffer, OCL_READ), OCL_PLANE (list, OCL_READ),
                     OCL_BUFFER (results, OCL_WRITE) };
 
-  return results && launch (orb, &kernel, (int) MIN (most, groups), args,
-                            G_N_ELEMENTS (args), error)
+  return results &&
+                 launch (orb, &kernel, (int) MIN (most, groups), args, G_N_ELEMENTS (args), error)
              ? g_steal_pointer (&results)
              : NULL;
 }

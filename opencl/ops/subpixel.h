@@ -12,7 +12,8 @@
 gboolean ocl_subpixel_refine (OclQueue *queue, const OclImage *gray, const OclCornerMask *mask,
                               OclKeypoint *points, guint count, GError **error);
 
-/* Refines a list that is on the device: an OclCornerHeader and its corners, of which there are about
+/* Refines a list that is on the device: an OclCornerHeader and its corners, of which there are
+ * about
  * @guess. Does not flush or wait. */
 gboolean ocl_subpixel_refine_list (OclQueue *queue, const OclImage *gray, const OclCornerMask *mask,
                                    OclBuffer *corners, guint guess, GError **error);

@@ -107,8 +107,9 @@ launch_selection (OclThinner *thinner, const OclCandidates *candidates,
                          OCL_VALUE (thinning), OCL_BUFFER (thinner->survivors, OCL_WRITE) };
 
   OclKernel order = { .source = ocl_source_ordering, .name = "order", .is_followed = TRUE };
-  OclGrid buckets = { { MIN (ocl_divide_up ((int) thinner->capacity, items), MAX_SORTING_GROUPS), 1 },
-                      { items, 1 } };
+  OclGrid buckets = {
+    { MIN (ocl_divide_up ((int) thinner->capacity, items), MAX_SORTING_GROUPS), 1 }, { items, 1 }
+  };
   OclArg order_args[] = { OCL_BUFFER (candidates->list, OCL_READ), OCL_VALUE (search->turn),
                           OCL_VALUE (thinning), OCL_BUFFER (thinner->survivors, OCL_READ_WRITE),
                           OCL_BUFFER (thinner->corners, OCL_WRITE) };
@@ -176,9 +177,10 @@ append_corners (OclThinner *thinner, const OclCornerHeader *header, const OclIma
         continue;
       ocl_spacing_add (&thinner->spacing, corner->x, corner->y);
     }
-    points[kept++] = (OclKeypoint){ .x = (float) corner->x + (float) corner->dx / OCL_SUBPIXEL_STEPS,
-                                    .y = (float) corner->y + (float) corner->dy / OCL_SUBPIXEL_STEPS,
-                                    .strength = corner->strength };
+    points[kept++] =
+        (OclKeypoint){ .x = (float) corner->x + (float) corner->dx / OCL_SUBPIXEL_STEPS,
+                       .y = (float) corner->y + (float) corner->dy / OCL_SUBPIXEL_STEPS,
+                       .strength = corner->strength };
   }
   g_array_set_size (keypoints, first + kept);
 }

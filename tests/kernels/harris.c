@@ -479,8 +479,8 @@ GST_START_TEST (test_strongest_survive_a_crowd)
 }
 GST_END_TEST
 
-/* A GPU hands a list as long as this to the host. The reference would take too long over it, but the
- * dots are all equal, so their order is known. */
+/* A GPU hands a list as long as this to the host. The reference would take too long over it, but
+ * the dots are all equal, so their order is known. */
 GST_START_TEST (test_very_long_list)
 {
   const int across = 400, down = 330, spacing = 5;
