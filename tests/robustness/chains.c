@@ -182,6 +182,7 @@ add_scenario (Chain *chain)
       scenario_fit_chain (scenario->chain, chain->frames[0]->width, chain->frames[0]->height));
   TRANSFORM_FRAMES (chain, ref_fill (frame, (RefRect){ 0, 0, 1, 1 }, (double[4]){ 0 }));
   TRANSFORM_FRAMES (chain, scenario_expect (scenario, frame));
+  g_string_append_printf (chain->description, " ! %s", get_current_caps (chain));
 }
 
 static void
