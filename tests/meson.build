@@ -10,6 +10,9 @@ plugin_env = {
   'GST_CL_TEST_DATA': meson.current_source_dir() / 'data',
 }
 
+# For Python programs that use the typelib.
+python_env = plugin_env + {'GI_TYPELIB_PATH': plugin_dir, 'LD_LIBRARY_PATH': plugin_dir}
+
 # The paths of a discrete GPU, on any device.
 gpu_paths_env = {
   'GST_CL_DEBUG': 'staging,gpu-shapes',

@@ -1,8 +1,6 @@
 python = import('python').find_installation()
 example_deps = [gstcl_dep, dependency('gstreamer-app-1.0', version: gst_version)]
 
-python_env = plugin_env + {'GI_TYPELIB_PATH': plugin_dir, 'LD_LIBRARY_PATH': plugin_dir}
-
 docs_tests = {
   'demo': [demo],
   'examples': [

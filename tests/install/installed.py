@@ -16,6 +16,18 @@ EXAMPLES = {
     "own_kernel.c": ([], r"^([1-9]\d* bright pixels\n){5}0 bytes"),
     "to_numpy.py": (["camera.png"], r"; [1-9]\d+ corners"),
     "camera_motion.py": (["coffee.webm"], r"\n119,"),
+    "own_points.py": (["coffee.webm"], r"\n119,\d+,"),
+    "letterbox.py": (["camera.png"], r"left .*, top "),
+    "gyroscope.py": (["coffee.webm", "camera.json", "gyroscope.csv"], r"119: [1-9]\d* followed"),
+    "trajectory.py": (["coffee.webm", "camera.json", "path.svg"], "The camera ends"),
+}
+MODULES = {"frames.py"}
+
+CALIBRATION = {
+    "image_width": 480,
+    "image_height": 320,
+    "camera_matrix": {"rows": 3, "cols": 3, "data": [400, 0, 240, 0, 400, 160, 0, 0, 1]},
+    "distortion_coefficients": {"rows": 1, "cols": 4, "data": [0, 0, 0, 0]},
 }
 
 
@@ -27,12 +39,9 @@ class InstalledTest(unittest.TestCase):
         self.env = {}
         shutil.copytree(ROOT / "tests" / "data", self.folder, dirs_exist_ok=True)
 
-    def attempt(self, *command, text=""):
-        return subprocess.run(command, cwd=self.folder, env=self.env, input=text, text=True,
-                              capture_output=True, timeout=600)
-
     def call(self, *command, text=""):
-        result = self.attempt(*command, text=text)
+        result = subprocess.run(command, cwd=self.folder, env=self.env, input=text, text=True,
+                                capture_output=True, timeout=600)
         self.assertEqual(result.returncode, 0, f"{command}\n{result.stdout}{result.stderr}")
         return result.stdout
 
@@ -58,13 +67,16 @@ class InstalledTest(unittest.TestCase):
 
     def check_examples(self, folder):
         """Runs every example, so a new C or Python one needs an entry in EXAMPLES."""
-        for source in sorted(folder.rglob("*.*")):
+        (self.folder / "camera.json").write_text(json.dumps(CALIBRATION))
+        (self.folder / "gyroscope.csv").write_text("".join(f"{i / 50},0,0,0\n" for i in range(200)))
+        for source in sorted(path for path in folder.rglob("*.*") if path.name not in MODULES):
             with self.subTest(source.name):
                 if source.suffix == ".cl":
                     self.check_kernel(source)
                     continue
                 arguments, pattern = EXAMPLES[source.name]
-                program = [PYTHON, "-B", source] if source.suffix == ".py" else [self.compile(source)]
+                is_python = source.suffix == ".py"
+                program = [PYTHON, "-B", source] if is_python else [self.compile(source)]
                 self.assertRegex(self.call(*program, *arguments), pattern)
 
     def check_kernel(self, source):

@@ -9,6 +9,6 @@ peer_tests = [
 python = import('python').find_installation()
 
 foreach name : peer_tests
-  test(name, python, args: ['-B', files(name + '.py')], suite: 'peers', env: plugin_env,
-    depends: gstcl_plugin, timeout: test_timeout)
+  test(name, python, args: ['-B', files(name + '.py')], suite: 'peers', env: python_env,
+    depends: [gstcl_plugin, gstcl_typelib], timeout: test_timeout)
 endforeach
