@@ -19,6 +19,44 @@ typedef union {
   uint lane[QUERIES];
 } Lanes;
 
+/* A carry-save adder: in each bit position, a + b + c = sum + 2 * carry. */
+INLINE uint16
+add_bits (uint16 a, uint16 b, uint16 c, uint16 *carry)
+{
+  *carry = (a & b) | (c & (a ^ b));
+  return a ^ b ^ c;
+}
+
+INLINE uint16
+count_by_nibble (uint16 bits)
+{
+  const uint16 pairs = bits - (bits >> 1 & 0x55555555U);
+  return (pairs & 0x33333333U) + (pairs >> 2 & 0x33333333U);
+}
+
+INLINE uint16
+add_nibbles (uint16 nibbles)
+{
+  return (nibbles & 0x0f0f0f0fU) + (nibbles >> 4 & 0x0f0f0f0fU);
+}
+
+/* The set bits of eight words. PoCL's popcount() works lane by lane, and takes several times as
+ * long.
+ */
+INLINE uint16
+count_bits (const uint16 w[8])
+{
+  uint16 a, b, c, fours;
+  const uint16 ones =
+      add_bits (add_bits (w[0], w[1], w[2], &a), add_bits (w[3], w[4], w[5], &b), w[6], &c);
+  const uint16 twos = add_bits (a, b, c, &fours);
+  const uint16 bytes = add_nibbles (count_by_nibble (ones) + count_by_nibble (w[7])) +
+                       2 * add_nibbles (count_by_nibble (twos) + 2 * count_by_nibble (fours));
+  const uint16 halves = bytes + (bytes >> 16);
+
+  return (halves & 0xffU) + (halves >> 8 & 0xffU);
+}
+
 /* Each lane has a query, so that a candidate's words are scalars and no lanes need adding up. */
 INLINE void
 search (global const uint *queries, int first, int n_queries, global const uint *candidates,
@@ -33,11 +71,11 @@ search (global const uint *queries, int first, int n_queries, global const uint 
 
   uint16 least = OCL_MATCH_NO_NEIGHBOUR, next = OCL_MATCH_NO_NEIGHBOUR;
   for (int c = 0; c < n_candidates; c++) {
-    uint16 distance = 0;
+    uint16 differences[8];
     UNROLL
     for (int w = 0; w < 8; w++)
-      distance += popcount (words[w].all ^ candidates[8 * c + w]);
-    const uint16 key = distance << OCL_MATCH_INDEX_BITS | (uint) c;
+      differences[w] = words[w].all ^ candidates[8 * c + w];
+    const uint16 key = count_bits (differences) << OCL_MATCH_INDEX_BITS | (uint) c;
     KEEP_TWO_LEAST (least, next, key);
   }
 

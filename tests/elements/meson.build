@@ -11,6 +11,7 @@ element_tests = [
   'keypointenc',
   'keypointmeta',
   'mask',
+  'match',
   'merge',
   'metas',
   'negotiation',
@@ -19,6 +20,7 @@ element_tests = [
   'pyramid',
   'settings',
   'split',
+  'stereo',
   'track',
   'transfer',
 ]

@@ -2,6 +2,7 @@
 geometry_tests = [
   'fit',
   'mapping',
+  'triangulation',
 ]
 
 foreach name : geometry_tests

@@ -2,6 +2,7 @@ peer_tests = [
   'convert',
   'example',
   'harris',
+  'matching',
   'orb',
   'track',
 ]
