@@ -104,8 +104,8 @@ gst_cl_filter_propose_allocation (GstBaseTransform *trans, GstQuery *decide_quer
 {
   GstClFilter *self = GST_CL_FILTER (trans);
 
-  return gst_cl_element_propose_allocation (trans, query,
-                                            passes_frames_on (self) ? trans->srcpad : NULL);
+  return gst_cl_element_propose_allocation_full (
+      trans, query, passes_frames_on (self) ? trans->srcpad : NULL, get_delay (self));
 }
 
 /* Analyses the frame that is @arriving and processes the one that is @due. Either may be NULL. Both

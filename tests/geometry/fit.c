@@ -2,20 +2,13 @@
 #include "opencl/geometry/fit.h"
 
 #include "opencl/geometry/algebra.h"
+#include "tests/support/bounds.h"
 #include "tests/support/fixture.h"
 
 #define WIDTH 1280
 #define HEIGHT 720
 #define MAX_PAIRS 1000
 #define N_MODELS (OCL_MOTION_ESSENTIAL + 1)
-
-#define assert_below(value, limit)                                                                 \
-  G_STMT_START                                                                                     \
-  {                                                                                                \
-    double value_ = (value);                                                                       \
-    ck_assert_msg (value_ < (limit), "%s is %g, not below %g", #value, value_, (double) (limit));  \
-  }                                                                                                \
-  G_STMT_END
 
 static const OclCamera pinhole = { .matrix = { { 800, 0, 640, 0, 800, 360, 0, 0, 1 } },
                                    .width = WIDTH,
@@ -473,12 +466,22 @@ GST_START_TEST (test_every_run_gives_the_same_bytes)
 }
 GST_END_TEST;
 
+/* RANSAC misses a model now and then by design, so these trials are the same in every run, unless
+ * GST_CL_TEST_SEED asks for others. */
+static void
+fix_seed (void)
+{
+  if (!g_getenv ("GST_CL_TEST_SEED"))
+    g_rand_set_seed (support_rand (), 1);
+}
+
 static Suite *
 fit_suite (void)
 {
   Suite *suite = suite_create ("fit");
   TCase *tcase = support_add_tcase (suite, "fit");
 
+  tcase_add_checked_fixture (tcase, fix_seed, NULL);
   tcase_add_loop_test (tcase, test_planar_models_are_recovered, 0, OCL_MOTION_HOMOGRAPHY + 1);
   tcase_add_loop_test (tcase, test_slow_subject_does_not_bend_the_model, 0,
                        OCL_MOTION_HOMOGRAPHY + 1);

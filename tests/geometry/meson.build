@@ -1,7 +1,9 @@
 # The host-side geometry, which needs no device.
 geometry_tests = [
+  'background',
   'fit',
   'mapping',
+  'path',
   'triangulation',
 ]
 

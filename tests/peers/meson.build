@@ -3,6 +3,7 @@ peer_tests = [
   'example',
   'harris',
   'matching',
+  'motion',
   'orb',
   'track',
 ]
