@@ -168,7 +168,8 @@ compare_pair (local const uchar *blurred, int bit, int cosine, int sine)
 
 GROUP_KERNEL
 describe (PLANE_ARGS (frame), global const uchar *restrict pyramid,
-          global const OclOrbPlan *restrict plan, PLANE_ARGS (list), global OclOrbHeader *results)
+          global const OclOrbPlan *restrict plan, PLANE_ARGS (list), uint capacity,
+          global OclOrbHeader *results)
 {
   local uchar patch[PATCH_SIDE * STRIDE], blurred[BLURRED_SIDE * STRIDE], bits[BITS];
   /* The last run of the last row reads past its end, for pixels that are never used. */
@@ -178,7 +179,9 @@ describe (PLANE_ARGS (frame), global const uchar *restrict pyramid,
   global const OclOrbHeader *chosen = (global const OclOrbHeader *) PLANE_ROW (list, 0);
   global const ulong *candidates = (global const ulong *) (chosen + 1);
   const bool leads = get_local_id (0) == 0;
-  const uint count = chosen->count;
+  /* If an earlier command has failed, the list holds anything. The host will then report the
+   * failure, but nothing here may leave its buffer. */
+  const uint count = min (chosen->count, capacity);
 
   if (leads && get_group_id (0) == 0)
     results->count = count;
@@ -186,9 +189,12 @@ describe (PLANE_ARGS (frame), global const uchar *restrict pyramid,
   for (uint index = get_group_id (0); index < count; index += get_num_groups (0)) {
     global OclOrbFeature *feature = (global OclOrbFeature *) (results + 1) + index;
     const ulong candidate = candidates[index];
-    const int n = OCL_ORB_LEVEL (candidate), x = OCL_ORB_X (candidate), y = OCL_ORB_Y (candidate);
+    const int n = min (OCL_ORB_LEVEL (candidate), plan->n_levels - 1);
+    const Picture picture = get_picture (frame_bytes, frame, pyramid, plan, n);
+    const int x = min (OCL_ORB_X (candidate), picture.width - 1);
+    const int y = min (OCL_ORB_Y (candidate), picture.height - 1);
 
-    load_patch (get_picture (frame_bytes, frame, pyramid, plan, n), x - RADIUS, y - RADIUS, patch);
+    load_patch (picture, x - RADIUS, y - RADIUS, patch);
     if (CPU_SHAPES && index + get_num_groups (0) < count) {
       const ulong next = candidates[index + get_num_groups (0)];
       prefetch_patch (get_picture (frame_bytes, frame, pyramid, plan, OCL_ORB_LEVEL (next)), next);

@@ -72,21 +72,22 @@ is_masked (PLANE_ARGS (mask), int shift, int2 position)
 {
   const int2 at = ((position << shift) + PIXEL / 2) >> FRACTION_BITS;
 
-  return mask.width > 0 &&
-         (at.x >= mask.width || at.y >= mask.height || !PLANE_ROW (mask, at.y)[at.x]);
+  return mask.width > 0 && (min (at.x, at.y) < 0 || at.x >= mask.width || at.y >= mask.height ||
+                            !PLANE_ROW (mask, at.y)[at.x]);
 }
 
 /* The corners come from @given, or from @results if that has a width of 0. */
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
 subpixel (PLANE_ARGS (picture), PLANE_ARGS (mask), int mask_shift, PLANE_ARGS (given),
-          global OclCornerHeader *results)
+          uint capacity, global OclCornerHeader *results)
 {
   local Scratch scratch;
   global const OclCornerHeader *list =
       given.width > 0 ? (global const OclCornerHeader *) PLANE_ROW (given, 0) : results;
   global const OclCorner *in = (global const OclCorner *) (list + 1);
   global OclCorner *out = (global OclCorner *) (results + 1);
-  const uint count = list->count;
+  /* If an earlier command has failed, the list holds anything. */
+  const uint count = min (list->count, capacity);
 
   for (uint i = get_group_id (0); i < count; i += get_num_groups (0)) {
     const int2 start = (int2) (in[i].x, in[i].y) * PIXEL;

@@ -104,8 +104,10 @@ ensure_buffers (OclHarris *harris, const OclImage *gray, const OclHarrisParams *
   if (found->slices)
     found->list = ocl_buffer_new (harris->queue, OCL_BUFFER_RESULTS, list, error);
 
-  /* The kernel indexes by the tallies, so it must not run unless they did become zero. */
-  return found->list && ocl_buffer_zero (found->list, sizeof (List), error) &&
+  /* The kernels index by the tallies and the slices, so they must not run unless those did become
+   * zero. */
+  return found->list && ocl_buffer_zero (found->slices, slices, error) &&
+         ocl_buffer_zero (found->list, sizeof (List), error) &&
          ocl_queue_finish (harris->queue, error);
 }
 

@@ -170,6 +170,10 @@ upload_plan (OclOrb *orb, const OclOrbPlan *plan, GError **error)
 
   *mapped = orb->plan = *plan;
   ocl_buffer_unmap (buffer);
+
+  /* The kernels index by the plan, so they must not run unless it has arrived. */
+  if (!ocl_buffer_start_upload (buffer, orb->queue, error) || !ocl_queue_finish (orb->queue, error))
+    return FALSE;
   orb->plan_buffer = g_steal_pointer (&buffer);
   return TRUE;
 }
@@ -214,7 +218,7 @@ static gboolean
 launch_search (OclOrb *orb, const OclImage *gray, const OclImage *mask, GError **error)
 {
   OclRect tile = get_tile (orb->queue->device);
-  OclKernel kernel = { .source = ocl_source_orb_fast, .name = "find_corners" };
+  OclKernel kernel = { .source = ocl_source_orb_fast, .name = "find_corners", .is_followed = TRUE };
   ocl_kernel_define (&kernel, "TILE_WIDTH", tile.width);
   ocl_kernel_define (&kernel, "TILE_HEIGHT", tile.height);
 
@@ -263,8 +267,11 @@ launch_description (OclOrb *orb, const OclImage *gray, const OclImage *list, gui
   g_autoptr (OclBuffer) results = ocl_list_new_results (orb->queue, results_size (most), error);
   guint groups = orb->queue->device->cpu_shapes ? CPU_DESCRIBING_GROUPS : GPU_DESCRIBING_GROUPS;
   OclKernel kernel = { .source = ocl_source_orb_describe, .name = "describe", .is_followed = TRUE };
-  OclArg args[] = { OCL_PLANE (gray, OCL_READ), OCL_BUFFER (orb->pyramid, OCL_READ),
-                    OCL_BUFFER (orb->plan_buffer, OCL_READ), OCL_PLANE (list, OCL_READ),
+  OclArg args[] = { OCL_PLANE (gray, OCL_READ),
+                    OCL_BUFFER (orb->pyramid, OCL_READ),
+                    OCL_BUFFER (orb->plan_buffer, OCL_READ),
+                    OCL_PLANE (list, OCL_READ),
+                    OCL_VALUE (most),
                     OCL_BUFFER (results, OCL_WRITE) };
 
   return results &&

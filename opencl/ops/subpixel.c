@@ -21,9 +21,10 @@ launch (OclQueue *queue, const OclImage *gray, const OclCornerMask *mask, const 
   ocl_kernel_define (&kernel, "WINDOW", WINDOW_SIZE);
   ocl_kernel_define (&kernel, "ITEMS", items);
 
+  cl_uint capacity = (ocl_buffer_get_size (out) - sizeof (OclCornerHeader)) / sizeof (OclCorner);
   OclArg args[] = { OCL_PLANE (gray, OCL_READ), OCL_PLANE (mask->plane, OCL_READ),
-                    OCL_VALUE (mask->shift), OCL_PLANE (in, OCL_READ),
-                    OCL_BUFFER (out, OCL_READ_WRITE) };
+                    OCL_VALUE (mask->shift),    OCL_PLANE (in, OCL_READ),
+                    OCL_VALUE (capacity),       OCL_BUFFER (out, OCL_READ_WRITE) };
   return ocl_kernel_launch (queue, &kernel, (OclGrid){ { (int) groups, 1 }, { items, 1 } }, args,
                             G_N_ELEMENTS (args), error);
 }
