@@ -1,10 +1,13 @@
 element_tests = [
   'aggregator',
+  'allocation',
+  'builds',
   'common',
   'context',
   'convert-geometry',
   'convert',
   'detectors',
+  'errors',
   'fill',
   'harris',
   'invert',

@@ -229,6 +229,62 @@ GST_START_TEST (test_a_source_that_takes_our_pool_gives_fresh_frames)
 }
 GST_END_TEST
 
+/* As with VA-API, the pixels are not in the buffer's memory, and the strides are not the meta's. */
+static gboolean
+map_surface (GstVideoMeta *meta, guint plane, GstMapInfo *info, gpointer *data, int *stride,
+             GstMapFlags flags)
+{
+  GstBuffer *surface = gst_buffer_get_parent_buffer_meta (meta->buffer)->buffer;
+  return gst_video_meta_map (gst_buffer_get_video_meta (surface), plane, info, data, stride, flags);
+}
+
+static gboolean
+unmap_surface (GstVideoMeta *meta, guint plane, GstMapInfo *info)
+{
+  GstBuffer *surface = gst_buffer_get_parent_buffer_meta (meta->buffer)->buffer;
+  return gst_video_meta_unmap (gst_buffer_get_video_meta (surface), plane, info);
+}
+
+static GstBuffer *
+hide_in_surface (const RefImage *image, const char *caps, SupportLayout layout)
+{
+  g_autoptr (GstBuffer) surface = support_pack (image, caps, layout);
+  const GstVideoMeta *real = gst_buffer_get_video_meta (surface);
+  gsize size = gst_buffer_get_size (surface);
+  GstBuffer *buffer = gst_buffer_new_wrapped (g_malloc0 (size), size);
+
+  gst_buffer_copy_into (buffer, surface, GST_BUFFER_COPY_META, 0, -1);
+  GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+  if (!meta)
+    meta = gst_buffer_add_video_meta (buffer, 0, real->format, real->width, real->height);
+  meta->map = map_surface;
+  meta->unmap = unmap_surface;
+  gst_buffer_add_parent_buffer_meta (buffer, surface);
+  return buffer;
+}
+
+GST_START_TEST (test_a_video_meta_may_map_the_planes_itself)
+{
+  static const char *const chains[] = { "clinvert", "clupload ! clinvert", "clharris ! clinvert" };
+  const char *caps = support_video_caps ("NV12", WIDTH, HEIGHT);
+  g_autoptr (RefImage) in = support_random_frame (caps), expected = ref_invert (in, 0x7);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (chains); i++) {
+    g_autoptr (GstSample) out = support_process (
+        chains[i], caps, hide_in_surface (in, caps, __i__ ? SUPPORT_VIEW : SUPPORT_PADDED));
+    support_assert_frame (out, expected, chains[i]);
+  }
+
+  g_autoptr (GstClContext) context = gst_cl_context_new (NULL, NULL);
+  g_autoptr (GstBuffer) moved = hide_in_surface (in, caps, SUPPORT_PADDED);
+  gsize offset;
+  assert_ok (gst_cl_buffer_get_mem (moved, context, GST_MAP_READ, &offset, &error));
+  gst_buffer_remove_meta (moved, &gst_buffer_get_parent_buffer_meta (moved)->parent);
+  g_autoptr (GstSample) out = support_process ("clinvert", caps, g_steal_pointer (&moved));
+  support_assert_frame (out, expected, "gst_cl_buffer_get_mem");
+}
+GST_END_TEST
+
 static Suite *
 transfer_suite (void)
 {
@@ -244,6 +300,7 @@ transfer_suite (void)
   tcase_add_test (tcase, test_one_branch_never_sees_anothers_writes);
   tcase_add_test (tcase, test_upstream_may_reuse_its_memory_at_once);
   tcase_add_test (tcase, test_a_source_that_takes_our_pool_gives_fresh_frames);
+  tcase_add_loop_test (tcase, test_a_video_meta_may_map_the_planes_itself, 0, 2);
   return suite;
 }
 

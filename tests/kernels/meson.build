@@ -1,9 +1,12 @@
 kernel_tests = [
   'buffer',
+  'combiner',
   'convert',
   'copy',
+  'discovery',
   'fill',
   'harris',
+  'hostcopy',
   'invert',
   'mask',
   'match',

@@ -24,6 +24,7 @@ GST_START_TEST (test_not_a_context)
   assert_critical (gst_cl_buffer_pool_new (context));
   assert_critical (gst_cl_buffer_get_mem (frame, context, GST_MAP_READ, &offset, NULL));
   assert_critical (gst_cl_buffer_new_wrapped (context, (cl_mem) &offset, NULL));
+  assert_critical (gst_cl_buffer_new_wrapped_full (context, (cl_mem) &offset, NULL, NULL, NULL));
 }
 GST_END_TEST
 

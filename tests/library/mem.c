@@ -141,6 +141,92 @@ GST_START_TEST (test_wrapped_mem)
 }
 GST_END_TEST
 
+static GstBuffer *
+wrap_filled (GstClContext *context, cl_mem_flags flags, guint8 value, cl_mem *mem)
+{
+  guint8 bytes[PIXELS];
+  GstBuffer *frame;
+
+  memset (bytes, value, sizeof bytes);
+  *mem = clCreateBuffer (gst_cl_context_get_cl_context (context), flags | CL_MEM_COPY_HOST_PTR,
+                         sizeof bytes, bytes, NULL);
+  assert_ok (frame = gst_cl_buffer_new_wrapped (context, *mem, &error));
+  clReleaseMemObject (*mem);
+  return frame;
+}
+
+GST_START_TEST (test_no_kernel_reads_write_only_mem)
+{
+  g_autoptr (GstClContext) context = app_open_context ();
+  g_autoptr (GstHarness) chain = app_chain_new (context, CAPS, "clinvert");
+  cl_mem mem;
+  g_autoptr (GstBuffer) frame = wrap_filled (context, CL_MEM_WRITE_ONLY, 1, &mem);
+
+  fail_unless (fill_on_device (context, frame, 30) == mem);
+  g_autoptr (GstBuffer) inverted = app_process (chain, gst_buffer_ref (frame));
+  fail_unless_equals_uint64 (app_get_count (chain, "downloaded-bytes"), PIXELS);
+  app_assert_bytes (inverted, PIXELS, 225);
+  fail_if (assert_on_device (context, frame, 30) == mem);
+}
+GST_END_TEST
+
+GST_START_TEST (test_no_kernel_writes_read_only_mem)
+{
+  g_autoptr (GstClContext) context = app_open_context ();
+  cl_mem mem;
+  g_autoptr (GstBuffer) frame = wrap_filled (context, CL_MEM_READ_ONLY, 1, &mem);
+
+  fail_unless (assert_on_device (context, frame, 1) == mem);
+  fail_if (fill_on_device (context, frame, 2) == mem);
+  app_assert_bytes (frame, PIXELS, 2);
+}
+GST_END_TEST
+
+GST_START_TEST (test_mem_that_is_closed_to_the_host_stays_usable)
+{
+  g_autoptr (GstClContext) context = app_open_context ();
+  g_autoptr (GstHarness) chain = app_chain_new (context, CAPS, "clinvert");
+  cl_mem mem;
+  GstBuffer *frame = wrap_filled (context, CL_MEM_HOST_NO_ACCESS, 1, &mem);
+  GstMapInfo map;
+
+  fail_if (gst_memory_map (gst_buffer_peek_memory (frame, 0), &map, GST_MAP_READ));
+  g_autoptr (GstBuffer) inverted = app_process (chain, frame);
+  app_assert_bytes (inverted, PIXELS, 254);
+}
+GST_END_TEST
+
+static void
+count_call (gpointer count)
+{
+  ++*(int *) count;
+}
+
+GST_START_TEST (test_wrapped_mem_can_be_refilled_once_notified)
+{
+  g_autoptr (GstClContext) context = app_open_context ();
+  g_autoptr (GstHarness) chain = app_chain_new (context, CAPS, "clinvert");
+  cl_mem mem = clCreateBuffer (gst_cl_context_get_cl_context (context), CL_MEM_READ_WRITE, PIXELS,
+                               NULL, NULL);
+  cl_event gate = app_hold_back (context);
+  GstBuffer *frame;
+  int count = 0;
+
+  enqueue_fill (context, mem, 0, PIXELS, 30);
+  assert_ok (frame = gst_cl_buffer_new_wrapped_full (context, mem, &count, count_call, &error));
+  GstBuffer *copy = gst_buffer_copy (frame);
+  g_autoptr (GstBuffer) inverted = app_process (chain, frame);
+  fail_unless_equals_int (count, 0);
+  gst_buffer_unref (copy);
+  fail_unless_equals_int (count, 1);
+
+  enqueue_fill (context, mem, 0, PIXELS, 31);
+  clReleaseMemObject (mem);
+  app_let_go (gate);
+  app_assert_bytes (inverted, PIXELS, 225);
+}
+GST_END_TEST
+
 static Suite *
 mem_suite (void)
 {
@@ -154,6 +240,10 @@ mem_suite (void)
   tcase_add_test (tcase, test_writing_spares_a_shallow_copy);
   tcase_add_test (tcase, test_writing_drops_the_pyramid);
   tcase_add_test (tcase, test_wrapped_mem);
+  tcase_add_test (tcase, test_no_kernel_reads_write_only_mem);
+  tcase_add_test (tcase, test_no_kernel_writes_read_only_mem);
+  tcase_add_test (tcase, test_mem_that_is_closed_to_the_host_stays_usable);
+  tcase_add_test (tcase, test_wrapped_mem_can_be_refilled_once_notified);
   return suite;
 }
 
