@@ -15,7 +15,7 @@
 static SupportPipeline *
 launch (const char *elements)
 {
-  return support_launch ("appsrc name=in stream-type=seekable ! %s ! appsink name=out", elements);
+  return support_launch ("appsrc name=in ! %s ! appsink name=out", elements);
 }
 
 static GstBuffer *
@@ -146,7 +146,16 @@ assert_centred (OclMatrix warp)
   assert_below (fabs (warp.m[0] - 1.1), 1e-6);
 }
 
-enum { CUT, BLACK_FRAMES, SEEK, LONG_GAP, N_BREAKS };
+static void
+flush (SupportPipeline *pipeline)
+{
+  ck_assert (
+      gst_element_send_event (support_element (pipeline, "in"), gst_event_new_flush_start ()));
+  ck_assert (
+      gst_element_send_event (support_element (pipeline, "in"), gst_event_new_flush_stop (TRUE)));
+}
+
+enum { CUT, BLACK_FRAMES, FLUSH, LONG_GAP, N_BREAKS };
 
 GST_START_TEST (test_break_starts_a_new_path)
 {
@@ -166,8 +175,8 @@ GST_START_TEST (test_break_starts_a_new_path)
     push_shaken (pipeline, black, still, i);
     assert_centred (pull_warp (pipeline));
   }
-  if (__i__ == SEEK)
-    support_seek (pipeline, 4);
+  if (__i__ == FLUSH)
+    flush (pipeline);
   int index = __i__ == LONG_GAP ? 100 : 4;
   GstBuffer *frame = make_frame (next, index);
   GST_BUFFER_FLAG_SET (frame, __i__ == LONG_GAP ? GST_BUFFER_FLAG_DISCONT : 0);
