@@ -47,6 +47,7 @@ gstcl_sources = files(
   'elements/gstclconvertplan.c',
   'elements/gstcldownload.c',
   'elements/gstclelements.c',
+  'elements/gstclequalize.c',
   'elements/gstclfill.c',
   'elements/gstclharris.c',
   'elements/gstclinvert.c',

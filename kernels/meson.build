@@ -1,6 +1,8 @@
 kernel_files = files(
   'convert.cl',
   'copy.cl',
+  'equalize.cl',
+  'equalize_tables.cl',
   'extremes.cl',
   'fill.cl',
   'harris.cl',
@@ -29,6 +31,7 @@ kernel_headers = files(
   'common.h',
   'convert_types.h',
   'corner_types.h',
+  'equalize_types.h',
   'exposure.h',
   'groups.h',
   'image.h',

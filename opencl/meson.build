@@ -31,6 +31,7 @@ opencl_sources = files(
   'ops/color.c',
   'ops/convert.c',
   'ops/copy.c',
+  'ops/equalize.c',
   'ops/extremes.c',
   'ops/fields.c',
   'ops/fill.c',

@@ -2,6 +2,7 @@
 reference_sources = files(
   'convert.c',
   'copy.c',
+  'equalize.c',
   'fill.c',
   'harris.c',
   'image.c',

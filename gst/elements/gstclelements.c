@@ -18,6 +18,7 @@ gst_cl_register_elements (GstPlugin *plugin)
 
   ok &= REGISTER (clconvert);
   ok &= REGISTER (cldownload);
+  ok &= REGISTER (clequalize);
   ok &= REGISTER (clfill);
   ok &= REGISTER (clharris);
   ok &= REGISTER (clinvert);

@@ -4,6 +4,7 @@ kernel_tests = [
   'convert',
   'copy',
   'discovery',
+  'equalize',
   'fill',
   'harris',
   'hostcopy',
