@@ -8,6 +8,7 @@ element_tests = [
   'convert',
   'detectors',
   'errors',
+  'equalize',
   'fill',
   'harris',
   'invert',
@@ -27,6 +28,7 @@ element_tests = [
   'split',
   'stabilize',
   'stereo',
+  'track-control',
   'track',
   'transfer',
 ]

@@ -5,6 +5,7 @@ geometry_tests = [
   'mapping',
   'path',
   'triangulation',
+  'prediction',
 ]
 
 foreach name : geometry_tests

@@ -1,5 +1,6 @@
 peer_tests = [
   'convert',
+  'equalize',
   'example',
   'harris',
   'matching',
