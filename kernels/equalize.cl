@@ -22,7 +22,8 @@ INLINE IntRun
 get_luma (const InRun pixels[4])
 {
 #if IS_RGB
-  return CONVERT (int, 0.299f * decode (pixels[0]) + 0.587f * decode (pixels[1]) + 0.114f * decode (pixels[2]) + 0.5f);
+  return CONVERT (int, 0.299f * decode (pixels[0]) + 0.587f * decode (pixels[1]) +
+                           0.114f * decode (pixels[2]) + 0.5f);
 #else
   return CONVERT (int, decode (pixels[0]));
 #endif
@@ -31,7 +32,8 @@ get_luma (const InRun pixels[4])
 /* Stores @pixels with the luma @mapped in place of @luma. Adding the same to red, green and blue
  * leaves their chroma as it is. */
 INLINE void
-store_with_luma (const Image *out, int x, int y, const InRun pixels[4], IntRun luma, ValueRun mapped)
+store_with_luma (const Image *out, int x, int y, const InRun pixels[4], IntRun luma,
+                 ValueRun mapped)
 {
   OutRun stored[4];
 
@@ -61,7 +63,12 @@ get_part (const Image *in, OclTiling tiling)
   int right = left + tiling.width, end = clamp (in->width, left, right);
   int n_runs = end > left ? (end - 1) / RUN - left / RUN + 1 : 0;
 
-  return (Part){ top + part * tiling.height / parts, top + (part + 1) * tiling.height / parts, left, end, n_runs, n_runs + right - end };
+  return (Part){ top + part * tiling.height / parts,
+                 top + (part + 1) * tiling.height / parts,
+                 left,
+                 end,
+                 n_runs,
+                 n_runs + right - end };
 }
 
 /* The luma of a run, of which the lanes from @first to before @end count. */
@@ -96,7 +103,8 @@ read_piece (Piece *piece, const Image *in, Part part, int index, int y)
 #else
 #define FOR_PIECES(index, y, part)                                                                 \
   for (int n = get_local_id (0), index, y;                                                         \
-       y = part.top + n / part.n_pieces, index = n % part.n_pieces, y < part.bottom; n += GROUP_SIZE)
+       y = part.top + n / part.n_pieces, index = n % part.n_pieces, y < part.bottom;               \
+       n += GROUP_SIZE)
 #endif
 
 /* Writes a histogram of the luma's top 8 bits for each group. */
@@ -112,7 +120,8 @@ count_bins (IMAGE_ARGS (in), OclTiling tiling, global int *restrict histograms)
     counts[i] = 0;
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  FOR_PIECES (index, y, part) {
+  FOR_PIECES (index, y, part)
+  {
     Piece piece;
     read_piece (&piece, &in, part, index, y);
     if (CPU_SHAPES && piece.first <= 0 && piece.end >= RUN) {
@@ -128,7 +137,8 @@ count_bins (IMAGE_ARGS (in), OclTiling tiling, global int *restrict histograms)
   }
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  global int *histogram = histograms + (get_group_id (1) * tiling.histograms + get_group_id (0)) * BINS;
+  global int *histogram =
+      histograms + (get_group_id (1) * tiling.histograms + get_group_id (0)) * BINS;
   for (int bin = item; bin < BINS; bin += GROUP_SIZE) {
     int count = 0;
     UNROLL
@@ -147,7 +157,8 @@ count_levels (IMAGE_ARGS (in), OclTiling tiling, global int *restrict histograms
   const Part part = get_part (&in, tiling);
   global int *histogram = histograms + (get_group_id (0) % tiling.histograms << IN_BITS);
 
-  FOR_PIECES (index, y, part) {
+  FOR_PIECES (index, y, part)
+  {
     Piece piece;
     read_piece (&piece, &in, part, index, y);
     FOR_LANES (i) {
@@ -207,14 +218,17 @@ look_up (global const Entry *table, IntRun indexes, ValueRun across, float down)
     entries.lane[i] = table[index.lane[i]];
   }
   FOR_CHANNELS (c) {
-    corners[c] = CONVERT (float, CONVERT (int, entries.run >> c * VALUE_BITS) & ((1 << VALUE_BITS) - 1));
+    corners[c] =
+        CONVERT (float, CONVERT (int, entries.run >> c * VALUE_BITS) & ((1 << VALUE_BITS) - 1));
   }
-  return blend (blend (corners[0], corners[1], across), blend (corners[2], corners[3], across), down);
+  return blend (blend (corners[0], corners[1], across), blend (corners[2], corners[3], across),
+                down);
 }
 
 /* @per_pixel is the inverse of a tile's size, and @scale takes a table's value to the output's. */
 kernel void
-map_tiles (IMAGE_ARGS (in), IMAGE_ARGS (out), global const Entry *restrict tables, int columns, float2 per_pixel, float scale)
+map_tiles (IMAGE_ARGS (in), IMAGE_ARGS (out), global const Entry *restrict tables, int columns,
+           float2 per_pixel, float scale)
 {
   const Image in = IMAGE (in), out = IMAGE (out);
 
@@ -231,7 +245,8 @@ map_tiles (IMAGE_ARGS (in), IMAGE_ARGS (out), global const Entry *restrict table
       IntRun index = cell * ENTRIES + (luma >> BIN_SHIFT);
       ValueRun across = u - CONVERT (float, cell), mapped = look_up (row, index, across, down);
 #if IN_BITS > 8
-      ValueRun in_bin = CONVERT (float, (luma & ((1 << BIN_SHIFT) - 1)) + 1) * (1.0f / (1 << BIN_SHIFT));
+      ValueRun in_bin =
+          CONVERT (float, (luma & ((1 << BIN_SHIFT) - 1)) + 1) * (1.0f / (1 << BIN_SHIFT));
       mapped = blend (mapped, look_up (row, index + 1, across, down), in_bin) * scale;
 #endif
       store_with_luma (&out, x, y, pixels, luma, mapped);

@@ -60,17 +60,20 @@ merge (global int *histograms, int count, int bins, int limit)
 }
 
 #define FOR_OWN_BINS(bin, bins)                                                                    \
-  for (int bin = get_local_id (0) * (bins / GROUP_SIZE), bin##_end = bin + bins / GROUP_SIZE; bin < bin##_end; bin++)
+  for (int bin = get_local_id (0) * (bins / GROUP_SIZE), bin##_end = bin + bins / GROUP_SIZE;      \
+       bin < bin##_end; bin++)
 
 /* Merges the histograms, and finds the levels of the samples with these two @ranks. Returns the
  * number of samples below this item's bins. */
 INLINE int
-find_ranks (global int *histograms, int count, int bins, int2 ranks, int2 *levels, int *total, local Scratch *scratch)
+find_ranks (global int *histograms, int count, int bins, int2 ranks, int2 *levels, int *total,
+            local Scratch *scratch)
 {
   int before = add_earlier_items (merge (histograms, count, bins, INT_MAX), total, scratch);
   int below = before;
 
-  FOR_OWN_BINS (bin, bins) {
+  FOR_OWN_BINS (bin, bins)
+  {
     int through = below + histograms[bin];
     if (below < ranks.x && ranks.x <= through)
       scratch->found[0] = bin;
@@ -92,16 +95,19 @@ get_share (int part, int whole, int white)
 
 /* A picture of one level has no contrast to spread, so it keeps its brightness. */
 kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
-make_global_table (global int *histograms, int count, int bins, int white, global ushort *restrict table)
+make_global_table (global int *histograms, int count, int bins, int white,
+                   global ushort *restrict table)
 {
   local Scratch scratch;
   int2 darkest;
   int total, through = find_ranks (histograms, count, bins, (int2) 1, &darkest, &total, &scratch);
   int black = histograms[darkest.x];
 
-  FOR_OWN_BINS (bin, bins) {
+  FOR_OWN_BINS (bin, bins)
+  {
     through += histograms[bin];
-    table[bin] = total > black ? get_share (through - black, total - black, white) : get_share (bin, bins - 1, white);
+    table[bin] = total > black ? get_share (through - black, total - black, white)
+                               : get_share (bin, bins - 1, white);
   }
 }
 
@@ -114,24 +120,29 @@ approach (int earlier, int level, int weight)
 
 /* With the full weight, @earlier_limits is not read. */
 kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
-make_stretch_table (global int *histograms, int count, int bins, int white, global ushort *restrict table,
-                    OclStretch stretch, global const int *earlier_limits, global int *limits)
+make_stretch_table (global int *histograms, int count, int bins, int white,
+                    global ushort *restrict table, OclStretch stretch,
+                    global const int *earlier_limits, global int *limits)
 {
   local Scratch scratch;
   int2 levels;
   int total;
 
-  find_ranks (histograms, count, bins, (int2) (stretch.low_rank, stretch.high_rank), &levels, &total, &scratch);
+  find_ranks (histograms, count, bins, (int2) (stretch.low_rank, stretch.high_rank), &levels,
+              &total, &scratch);
   /* A blank frame, such as a camera's first, says nothing about the next ones. */
-  bool is_first = stretch.weight == FULL_WEIGHT || earlier_limits[1] - earlier_limits[0] < ONE_LEVEL;
-  int low = is_first ? levels.x * ONE_LEVEL : approach (earlier_limits[0], levels.x, stretch.weight);
-  int high = is_first ? levels.y * ONE_LEVEL : approach (earlier_limits[1], levels.y, stretch.weight);
+  bool is_first =
+      stretch.weight == FULL_WEIGHT || earlier_limits[1] - earlier_limits[0] < ONE_LEVEL;
+  int low =
+      is_first ? levels.x * ONE_LEVEL : approach (earlier_limits[0], levels.x, stretch.weight);
+  int high =
+      is_first ? levels.y * ONE_LEVEL : approach (earlier_limits[1], levels.y, stretch.weight);
 
   if (get_local_id (0) == 0)
     limits[0] = low, limits[1] = high;
   for (int bin = get_local_id (0); bin < bins; bin += GROUP_SIZE) {
     table[bin] = high - low >= ONE_LEVEL ? get_share (bin * ONE_LEVEL - low, high - low, white)
-                                                           : get_share (bin, bins - 1, white);
+                                         : get_share (bin, bins - 1, white);
   }
 }
 
@@ -143,7 +154,8 @@ store_in_cells (global uchar *tables, OclTiling tiling, bool is_deep, int entry,
   int column = get_group_id (0) % tiling.columns, row = get_group_id (0) / tiling.columns;
 
   /* Each cell has two sides along an axis, and these loops number the sides of all cells. */
-  int last_x = 2 * column + 2 + (column == tiling.columns - 1), last_y = 2 * row + 2 + (row == tiling.rows - 1);
+  int last_x = 2 * column + 2 + (column == tiling.columns - 1),
+      last_y = 2 * row + 2 + (row == tiling.rows - 1);
   for (int y = 2 * row + (row > 0); y <= last_y; y++) {
     for (int x = 2 * column + (column > 0); x <= last_x; x++) {
       int cell = y / 2 * (tiling.columns + 1) + x / 2;
@@ -159,17 +171,20 @@ store_in_cells (global uchar *tables, OclTiling tiling, bool is_deep, int entry,
 /* One group a tile. What exceeds @limit is dealt out to all bins, and the remainder to every so
  * many. A deep table starts with a 0, so that a bin has a value at each of its ends. */
 kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
-make_tile_tables (global int *histograms, OclTiling tiling, int limit, float scale, int is_deep, global uchar *tables)
+make_tile_tables (global int *histograms, OclTiling tiling, int limit, float scale, int is_deep,
+                  global uchar *tables)
 {
   local Scratch scratch;
   global int *histogram = histograms + get_group_id (0) * tiling.histograms * BINS;
-  int kept, through = add_earlier_items (merge (histogram, tiling.histograms, BINS, limit), &kept, &scratch);
+  int kept, through = add_earlier_items (merge (histogram, tiling.histograms, BINS, limit), &kept,
+                                         &scratch);
   int excess = tiling.width * tiling.height - kept, remainder = excess % BINS;
   int spacing = BINS / max (remainder, 1);
 
   if (is_deep && get_local_id (0) == 0)
     store_in_cells (tables, tiling, true, 0, 0);
-  FOR_OWN_BINS (bin, BINS) {
+  FOR_OWN_BINS (bin, BINS)
+  {
     through += histogram[bin];
     int sum = through + excess / BINS * (bin + 1) + min (remainder, bin / spacing + 1);
     store_in_cells (tables, tiling, is_deep, bin + is_deep, (int) rint ((float) sum * scale));

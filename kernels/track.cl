@@ -16,6 +16,8 @@
 /* A match that is not sharp is saved if one of the next levels has COARSE_SIMILARITY. */
 #define JUDGED_LEVELS 3
 #define COARSE_SIMILARITY 4
+/* Level 1 hides noise, but also small mismatches, so its similarity counts for less. */
+#define LEVEL_1_PENALTY 4
 /* The second try must be more convincing than the first. */
 #define RETRY_SIMILARITY 12
 
@@ -218,12 +220,12 @@ follow (Search *search, Patch *patches, local Scratch *scratch)
   return textured;
 }
 
-/* The similarity of a search's two windows on level 0, or OCL_TRACK_LOST if it is below
- * OCL_TRACK_SHARP and the next levels do not look alike either. It overwrites @patches. */
+/* The similarity of a search's windows, or OCL_TRACK_LOST if level 0 is not sharp and the next
+ * levels do not look alike either. It overwrites @patches. */
 INLINE int
 judge (const Search *search, Patch *patches, local Scratch *scratch)
 {
-  int n = 0, on_level_0 = 0, similarity;
+  int n = 0, best = 0, similarity;
   bool again;
 
   do {
@@ -236,11 +238,11 @@ judge (const Search *search, Patch *patches, local Scratch *scratch)
     similarity =
         get_similarity (patches, search->exposure.gain, search->from[n].gray, centre,
                         search->to[n].gray, to_level (search->end, search->to, n), scratch);
-    on_level_0 = n == 0 ? similarity : on_level_0;
+    best = n > 1 ? best : max (best, similarity - n * LEVEL_1_PENALTY);
     again = similarity < (n == 0 ? OCL_TRACK_SHARP : COARSE_SIMILARITY);
     again &= ++n < min (search->n_levels, JUDGED_LEVELS);
   } while (again);
-  return similarity >= COARSE_SIMILARITY ? on_level_0 : OCL_TRACK_LOST;
+  return similarity >= COARSE_SIMILARITY ? best : OCL_TRACK_LOST;
 }
 
 #define PYRAMID_ARGS(p)                                                                            \

@@ -19,7 +19,8 @@ get_luma (const RefImage *in, bool is_rgb, int x, int y)
   if (!is_rgb)
     return (int) ref_image_get (in, 0, x, y);
 
-  float luma = 0.299F * (float) ref_image_get (in, 0, x, y) + 0.587F * (float) ref_image_get (in, 1, x, y) +
+  float luma = 0.299F * (float) ref_image_get (in, 0, x, y) +
+               0.587F * (float) ref_image_get (in, 1, x, y) +
                0.114F * (float) ref_image_get (in, 2, x, y);
   return (int) floorf (luma + 0.5F);
 }
@@ -95,8 +96,9 @@ ref_equalize_global (const RefImage *in, RefEqualizeFormats formats)
   for (int y = 0; y < in->height; y++) {
     for (int x = 0; x < in->width; x++) {
       int luma = get_luma (in, formats.is_rgb, x, y);
-      set_luma (out, formats, x, y, luma, others > 0 ? get_share (through[luma] - black, others, get_white (out))
-                                                     : get_share (luma, get_white (in), get_white (out)));
+      set_luma (out, formats, x, y, luma,
+                others > 0 ? get_share (through[luma] - black, others, get_white (out))
+                           : get_share (luma, get_white (in), get_white (out)));
     }
   }
   free (through);
@@ -104,9 +106,11 @@ ref_equalize_global (const RefImage *in, RefEqualizeFormats formats)
 }
 
 static int64_t
-update_limit (int64_t earlier, const RefImage *in, const int64_t *through, double percentile, double weight)
+update_limit (int64_t earlier, const RefImage *in, const int64_t *through, double percentile,
+              double weight)
 {
-  int64_t level = find_rank (through, 1 + lrint (((double) in->width * in->height - 1) * percentile / 100));
+  int64_t level =
+      find_rank (through, 1 + lrint (((double) in->width * in->height - 1) * percentile / 100));
   double step = (double) (level * LIMIT_UNIT - earlier) * rint (weight * WEIGHT_UNIT) / WEIGHT_UNIT;
 
   return earlier + (int64_t) floor (step + 0.5);
@@ -127,8 +131,10 @@ ref_equalize_stretch (const RefImage *in, RefEqualizeFormats formats, RefStretch
   for (int y = 0; y < in->height; y++) {
     for (int x = 0; x < in->width; x++) {
       int luma = get_luma (in, formats.is_rgb, x, y);
-      set_luma (out, formats, x, y, luma, span >= LIMIT_UNIT ? get_share ((int64_t) luma * LIMIT_UNIT - stretch->low, span, get_white (out))
-                                                     : get_share (luma, get_white (in), get_white (out)));
+      set_luma (out, formats, x, y, luma,
+                span >= LIMIT_UNIT
+                    ? get_share ((int64_t) luma * LIMIT_UNIT - stretch->low, span, get_white (out))
+                    : get_share (luma, get_white (in), get_white (out)));
     }
   }
   return out;
@@ -173,7 +179,8 @@ make_table (const RefImage *in, bool is_rgb, RefRect tile, double clip_limit)
   for (int y = tile.y; y < tile.y + tile.height; y++) {
     for (int x = tile.x; x < tile.x + tile.width; x++)
       histogram[get_luma (in, is_rgb, ref_border_index (x, in->width, REF_BORDER_REFLECT_101),
-                          ref_border_index (y, in->height, REF_BORDER_REFLECT_101)) >> (in->format.bits - 8)]++;
+                          ref_border_index (y, in->height, REF_BORDER_REFLECT_101)) >>
+                (in->format.bits - 8)]++;
   }
   if (clip_limit > 0)
     clip_histogram (histogram, (int) fmin (fmax (clip_limit * area / BINS, 1), area));
@@ -202,24 +209,31 @@ get_value (const Tiles *tiles, int column, int row, int index)
 static float
 interpolate (const Tiles *tiles, int x, int y, int index)
 {
-  float u = (float) x * (1 / (float) tiles->width) + 0.5F, v = (float) y * (1 / (float) tiles->height) + 0.5F;
+  float u = (float) x * (1 / (float) tiles->width) + 0.5F,
+        v = (float) y * (1 / (float) tiles->height) + 0.5F;
   int right = (int) u, below = (int) v;
   float across = u - (float) right;
 
-  return blend (blend (get_value (tiles, right - 1, below - 1, index), get_value (tiles, right, below - 1, index), across),
-                blend (get_value (tiles, right - 1, below, index), get_value (tiles, right, below, index), across), v - (float) below);
+  return blend (blend (get_value (tiles, right - 1, below - 1, index),
+                       get_value (tiles, right, below - 1, index), across),
+                blend (get_value (tiles, right - 1, below, index),
+                       get_value (tiles, right, below, index), across),
+                v - (float) below);
 }
 
 RefImage *
-ref_equalize_clahe (const RefImage *in, RefEqualizeFormats formats, double clip_limit, int columns, int rows)
+ref_equalize_clahe (const RefImage *in, RefEqualizeFormats formats, double clip_limit, int columns,
+                    int rows)
 {
   RefImage *out = new_output (in, formats.to_gray8);
-  int padding = in->width % columns != 0 || in->height % rows != 0, bin_size = 1 << (in->format.bits - 8);
+  int padding = in->width % columns != 0 || in->height % rows != 0,
+      bin_size = 1 << (in->format.bits - 8);
   Tiles tiles = { columns, rows, in->width / columns + padding, in->height / rows + padding,
                   ref_allocate ((size_t) columns * rows, sizeof (Table)) };
 
   for (int i = 0; i < columns * rows; i++) {
-    RefRect tile = { i % columns * tiles.width, i / columns * tiles.height, tiles.width, tiles.height };
+    RefRect tile = { i % columns * tiles.width, i / columns * tiles.height, tiles.width,
+                     tiles.height };
     tiles.tables[i] = make_table (in, formats.is_rgb, tile, clip_limit);
   }
 
@@ -228,7 +242,9 @@ ref_equalize_clahe (const RefImage *in, RefEqualizeFormats formats, double clip_
       int luma = get_luma (in, formats.is_rgb, x, y), bin = luma / bin_size;
       float mapped = interpolate (&tiles, x, y, bin + 1);
       if (bin_size > 1)
-        mapped = blend (interpolate (&tiles, x, y, bin), mapped, (float) (luma % bin_size + 1) / (float) bin_size) * ((float) get_white (out) / 65535);
+        mapped = blend (interpolate (&tiles, x, y, bin), mapped,
+                        (float) (luma % bin_size + 1) / (float) bin_size) *
+                 ((float) get_white (out) / 65535);
       set_luma (out, formats, x, y, luma, mapped);
     }
   }

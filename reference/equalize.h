@@ -17,6 +17,8 @@ typedef struct {
 } RefStretch;
 
 RefImage *ref_equalize_global (const RefImage *in, RefEqualizeFormats formats);
-RefImage *ref_equalize_stretch (const RefImage *in, RefEqualizeFormats formats, RefStretch *stretch);
+RefImage *ref_equalize_stretch (const RefImage *in, RefEqualizeFormats formats,
+                                RefStretch *stretch);
 /* Without the stretch that comes first for deep gray. */
-RefImage *ref_equalize_clahe (const RefImage *in, RefEqualizeFormats formats, double clip_limit, int columns, int rows);
+RefImage *ref_equalize_clahe (const RefImage *in, RefEqualizeFormats formats, double clip_limit,
+                              int columns, int rows);

@@ -11,6 +11,7 @@
 #define SHARP_SIMILARITY 8
 #define COARSE_SIMILARITY 4
 #define JUDGED_LEVELS 3
+#define LEVEL_1_PENALTY 4
 #define RETRY_SIMILARITY 12
 #define UNIT_GAIN 256
 #define WHITE (255 * 32)
@@ -260,10 +261,17 @@ match (Search *s, int top, bool may_rest)
     return REF_TRACK_LOST;
 
   int similarity = get_similarity (s, 0);
-  bool alike = similarity >= (s->n_levels > 1 ? SHARP_SIMILARITY : COARSE_SIMILARITY);
-  for (int n = 1; n < s->n_levels && n < JUDGED_LEVELS; n++)
-    alike = alike || get_similarity (s, n) >= COARSE_SIMILARITY;
-  return alike ? similarity : REF_TRACK_LOST;
+  if (similarity >= (s->n_levels > 1 ? SHARP_SIMILARITY : COARSE_SIMILARITY))
+    return similarity;
+
+  for (int n = 1; n < s->n_levels && n < JUDGED_LEVELS; n++) {
+    int coarse = get_similarity (s, n);
+    if (n == 1 && coarse - LEVEL_1_PENALTY > similarity)
+      similarity = coarse - LEVEL_1_PENALTY;
+    if (coarse >= COARSE_SIMILARITY)
+      return similarity;
+  }
+  return REF_TRACK_LOST;
 }
 
 static bool

@@ -23,13 +23,16 @@ typedef struct {
 } Pass;
 
 static gboolean
-pass_init (Pass *pass, OclQueue *queue, const OclImage *in, const OclImage *out, gboolean is_rgb, GError **error)
+pass_init (Pass *pass, OclQueue *queue, const OclImage *in, const OclImage *out, gboolean is_rgb,
+           GError **error)
 {
   *pass = (Pass){ queue, in, out, .kernel = { .source = ocl_source_equalize },
                   .tiling = { 1, 1, in->width, in->height } };
-  pass->pixels = ocl_pixels_specialize (&pass->kernel, queue->device, &(OclPixelWork){ .in = in, .out = out });
+  pass->pixels =
+      ocl_pixels_specialize (&pass->kernel, queue->device, &(OclPixelWork){ .in = in, .out = out });
   ocl_kernel_define (&pass->kernel, "IS_RGB", is_rgb);
-  return ocl_pixels_define_values (&pass->kernel, queue->device, &in->format, &out->format, sizeof (cl_float), error);
+  return ocl_pixels_define_values (&pass->kernel, queue->device, &in->format, &out->format,
+                                   sizeof (cl_float), error);
 }
 
 static int
@@ -63,10 +66,14 @@ count (Pass *pass, int bins, GError **error)
     return NULL;
 
   OclKernel kernel = pass->kernel;
-  OclArg args[] = { OCL_IMAGE (pass->in, OCL_READ), OCL_VALUE (*tiling), OCL_BUFFER (histograms, OCL_READ_WRITE) };
+  OclArg args[] = { OCL_IMAGE (pass->in, OCL_READ), OCL_VALUE (*tiling),
+                    OCL_BUFFER (histograms, OCL_READ_WRITE) };
   kernel.name = is_local ? "count_bins" : "count_levels";
   kernel.is_followed = TRUE;
-  return ocl_kernel_launch (pass->queue, &kernel, get_groups (pass, parts, tiles), args, G_N_ELEMENTS (args), error) ? g_steal_pointer (&histograms) : NULL;
+  return ocl_kernel_launch (pass->queue, &kernel, get_groups (pass, parts, tiles), args,
+                            G_N_ELEMENTS (args), error)
+             ? g_steal_pointer (&histograms)
+             : NULL;
 }
 
 static gboolean
@@ -86,7 +93,8 @@ get_stretch (const OclImage *in, const OclEqualizeParams *params)
   return (OclStretch){
     .low_rank = 1 + (cl_int) lrint (last * params->low_percentile / 100),
     .high_rank = 1 + (cl_int) lrint (last * params->high_percentile / 100),
-    .weight = (cl_int) lrint (ldexp (params->earlier_limits ? params->weight : 1, OCL_STRETCH_WEIGHT_BITS)),
+    .weight = (cl_int) lrint (
+        ldexp (params->earlier_limits ? params->weight : 1, OCL_STRETCH_WEIGHT_BITS)),
   };
 }
 
@@ -97,20 +105,31 @@ map_levels (Pass *pass, const OclEqualizeParams *params, OclBuffer *limits, GErr
 {
   cl_int bins = get_white (pass->in) + 1, white = get_white (pass->out);
   g_autoptr (OclBuffer) histograms = count (pass, bins, error);
-  g_autoptr (OclBuffer) table = histograms ? ocl_buffer_new (pass->queue, OCL_BUFFER_DEVICE, bins * sizeof (cl_ushort), error) : NULL;
+  g_autoptr (OclBuffer) table =
+      histograms ? ocl_buffer_new (pass->queue, OCL_BUFFER_DEVICE, bins * sizeof (cl_ushort), error)
+                 : NULL;
   if (!table)
     return FALSE;
 
   /* Global equalisation takes all but the last three. */
   OclStretch stretch = get_stretch (pass->in, params);
-  OclArg table_args[] = { OCL_BUFFER (histograms, OCL_READ_WRITE), OCL_VALUE (pass->tiling.histograms), OCL_VALUE (bins), OCL_VALUE (white),
-                          OCL_BUFFER (table, OCL_WRITE), OCL_VALUE (stretch),
-                          OCL_BUFFER (params->earlier_limits ? params->earlier_limits : limits, OCL_READ), OCL_BUFFER (limits, OCL_WRITE) };
-  OclArg map_args[] = { OCL_IMAGE (pass->in, OCL_READ), OCL_IMAGE (pass->out, OCL_WRITE), OCL_BUFFER (table, OCL_READ) };
+  OclArg table_args[] = { OCL_BUFFER (histograms, OCL_READ_WRITE),
+                          OCL_VALUE (pass->tiling.histograms),
+                          OCL_VALUE (bins),
+                          OCL_VALUE (white),
+                          OCL_BUFFER (table, OCL_WRITE),
+                          OCL_VALUE (stretch),
+                          OCL_BUFFER (params->earlier_limits ? params->earlier_limits : limits,
+                                      OCL_READ),
+                          OCL_BUFFER (limits, OCL_WRITE) };
+  OclArg map_args[] = { OCL_IMAGE (pass->in, OCL_READ), OCL_IMAGE (pass->out, OCL_WRITE),
+                        OCL_BUFFER (table, OCL_READ) };
 
   pass->kernel.name = "map_levels";
-  return make_tables (pass, limits ? "make_stretch_table" : "make_global_table", table_args, G_N_ELEMENTS (table_args) - (limits ? 0 : 3), error) &&
-         ocl_kernel_launch (pass->queue, &pass->kernel, pass->pixels, map_args, G_N_ELEMENTS (map_args), error);
+  return make_tables (pass, limits ? "make_stretch_table" : "make_global_table", table_args,
+                      G_N_ELEMENTS (table_args) - (limits ? 0 : 3), error) &&
+         ocl_kernel_launch (pass->queue, &pass->kernel, pass->pixels, map_args,
+                            G_N_ELEMENTS (map_args), error);
 }
 
 /* As in OpenCV, both sides are padded unless both divide evenly. */
@@ -119,7 +138,10 @@ get_tiling (const OclImage *in, int columns, int rows)
 {
   gboolean is_padded = in->width % columns != 0 || in->height % rows != 0;
 
-  return (OclTiling){ .columns = columns, .rows = rows, .width = in->width / columns + is_padded, .height = in->height / rows + is_padded };
+  return (OclTiling){ .columns = columns,
+                      .rows = rows,
+                      .width = in->width / columns + is_padded,
+                      .height = in->height / rows + is_padded };
 }
 
 static gboolean
@@ -129,50 +151,76 @@ map_tiles (Pass *pass, const OclEqualizeParams *params, GError **error)
   *tiling = get_tiling (pass->in, params->tile_columns, params->tile_rows);
 
   cl_int is_deep = pass->in->format.bits > 8, area = tiling->width * tiling->height;
-  gsize table_size = is_deep ? (OCL_EQUALIZE_BINS + 1) * sizeof (cl_ushort4) : OCL_EQUALIZE_BINS * sizeof (cl_uchar4);
+  gsize table_size = is_deep ? (OCL_EQUALIZE_BINS + 1) * sizeof (cl_ushort4)
+                             : OCL_EQUALIZE_BINS * sizeof (cl_uchar4);
   g_autoptr (OclBuffer) histograms = count (pass, OCL_EQUALIZE_BINS, error);
-  g_autoptr (OclBuffer) tables = histograms ? ocl_buffer_new (pass->queue, OCL_BUFFER_DEVICE, table_size * (tiling->columns + 1) * (tiling->rows + 1), error) : NULL;
+  g_autoptr (OclBuffer) tables =
+      histograms ? ocl_buffer_new (pass->queue, OCL_BUFFER_DEVICE,
+                                   table_size * (tiling->columns + 1) * (tiling->rows + 1), error)
+                 : NULL;
   if (!tables)
     return FALSE;
 
-  cl_int limit = params->clip_limit > 0 ? (cl_int) CLAMP (params->clip_limit * area / OCL_EQUALIZE_BINS, 1, area) : area;
+  cl_int limit = params->clip_limit > 0
+                     ? (cl_int) CLAMP (params->clip_limit * area / OCL_EQUALIZE_BINS, 1, area)
+                     : area;
   float table_white = is_deep ? G_MAXUINT16 : G_MAXUINT8;
-  cl_float to_table = table_white / (float) area, to_output = (float) get_white (pass->out) / table_white;
+  cl_float to_table = table_white / (float) area,
+           to_output = (float) get_white (pass->out) / table_white;
   cl_float2 per_pixel = { { 1 / (float) tiling->width, 1 / (float) tiling->height } };
-  OclArg table_args[] = { OCL_BUFFER (histograms, OCL_READ_WRITE), OCL_VALUE (*tiling), OCL_VALUE (limit), OCL_VALUE (to_table), OCL_VALUE (is_deep), OCL_BUFFER (tables, OCL_WRITE) };
-  OclArg map_args[] = { OCL_IMAGE (pass->in, OCL_READ), OCL_IMAGE (pass->out, OCL_WRITE), OCL_BUFFER (tables, OCL_READ), OCL_VALUE (tiling->columns), OCL_VALUE (per_pixel), OCL_VALUE (to_output) };
+  OclArg table_args[] = { OCL_BUFFER (histograms, OCL_READ_WRITE),
+                          OCL_VALUE (*tiling),
+                          OCL_VALUE (limit),
+                          OCL_VALUE (to_table),
+                          OCL_VALUE (is_deep),
+                          OCL_BUFFER (tables, OCL_WRITE) };
+  OclArg map_args[] = { OCL_IMAGE (pass->in, OCL_READ), OCL_IMAGE (pass->out, OCL_WRITE),
+                        OCL_BUFFER (tables, OCL_READ),  OCL_VALUE (tiling->columns),
+                        OCL_VALUE (per_pixel),          OCL_VALUE (to_output) };
 
   pass->kernel.name = "map_tiles";
   return make_tables (pass, "make_tile_tables", table_args, G_N_ELEMENTS (table_args), error) &&
-         ocl_kernel_launch (pass->queue, &pass->kernel, pass->pixels, map_args, G_N_ELEMENTS (map_args), error);
+         ocl_kernel_launch (pass->queue, &pass->kernel, pass->pixels, map_args,
+                            G_N_ELEMENTS (map_args), error);
 }
 
 /* Deep gray may use only a few of CLAHE's bins, and the clip limit would keep it nearly flat. */
 static gboolean
-stretch_and_map_tiles (OclQueue *queue, const OclImage *in, const OclImage *out, const OclEqualizeParams *params, OclBuffer *limits, GError **error)
+stretch_and_map_tiles (OclQueue *queue, const OclImage *in, const OclImage *out,
+                       const OclEqualizeParams *params, OclBuffer *limits, GError **error)
 {
   g_auto (OclImage) stretched = { 0 };
   Pass pass;
 
-  return ocl_image_allocate (&stretched, queue, &in->format, in->width, in->height, ROW_ALIGNMENT, error) &&
-         pass_init (&pass, queue, in, &stretched, FALSE, error) && map_levels (&pass, params, limits, error) &&
-         pass_init (&pass, queue, &stretched, out, FALSE, error) && map_tiles (&pass, params, error);
+  return ocl_image_allocate (&stretched, queue, &in->format, in->width, in->height, ROW_ALIGNMENT,
+                             error) &&
+         pass_init (&pass, queue, in, &stretched, FALSE, error) &&
+         map_levels (&pass, params, limits, error) &&
+         pass_init (&pass, queue, &stretched, out, FALSE, error) &&
+         map_tiles (&pass, params, error);
 }
 
 gboolean
-ocl_equalize (OclQueue *queue, const OclImage *in, const OclImage *out, const OclEqualizeParams *params, OclBuffer **limits, GError **error)
+ocl_equalize (OclQueue *queue, const OclImage *in, const OclImage *out,
+              const OclEqualizeParams *params, OclBuffer **limits, GError **error)
 {
   gboolean is_clahe = params->method == OCL_EQUALIZE_CLAHE;
-  gboolean stretches = params->method == OCL_EQUALIZE_STRETCH || (is_clahe && in->format.n_channels == 1 && in->format.bits > 8);
-  g_autoptr (OclBuffer) new_limits = stretches ? ocl_buffer_new (queue, OCL_BUFFER_DEVICE, sizeof (cl_int2), error) : NULL;
+  gboolean stretches = params->method == OCL_EQUALIZE_STRETCH ||
+                       (is_clahe && in->format.n_channels == 1 && in->format.bits > 8);
+  g_autoptr (OclBuffer) new_limits =
+      stretches ? ocl_buffer_new (queue, OCL_BUFFER_DEVICE, sizeof (cl_int2), error) : NULL;
   if (stretches && !new_limits)
     return FALSE;
 
-  OclImage used = out->format.n_channels > 1 ? *in : ocl_image_select (in, params->is_rgb ? OCL_COLOR_CHANNELS : 1);
+  OclImage used = out->format.n_channels > 1
+                      ? *in
+                      : ocl_image_select (in, params->is_rgb ? OCL_COLOR_CHANNELS : 1);
   Pass pass;
-  gboolean ok = is_clahe && stretches ? stretch_and_map_tiles (queue, in, out, params, new_limits, error)
-                : pass_init (&pass, queue, &used, out, params->is_rgb, error) &&
-                (is_clahe ? map_tiles (&pass, params, error) : map_levels (&pass, params, new_limits, error));
+  gboolean ok = is_clahe && stretches
+                    ? stretch_and_map_tiles (queue, in, out, params, new_limits, error)
+                    : pass_init (&pass, queue, &used, out, params->is_rgb, error) &&
+                          (is_clahe ? map_tiles (&pass, params, error)
+                                    : map_levels (&pass, params, new_limits, error));
   if (ok && limits)
     *limits = g_steal_pointer (&new_limits);
   return ok;

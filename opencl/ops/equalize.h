@@ -24,6 +24,7 @@ typedef struct {
 
 /* Only enqueues. @in has unsigned samples of 8 to 16 bits, and @out is of the same size and either
  * of the same format or 8-bit gray. Unless @limits is NULL, *@limits becomes a new reference to the
- * limits of the stretch, or NULL if there was none. docs/arithmetic/equalize.md defines the result. */
+ * limits of the stretch, or NULL if there was none. docs/arithmetic/equalize.md defines the result.
+ */
 gboolean ocl_equalize (OclQueue *queue, const OclImage *in, const OclImage *out,
                        const OclEqualizeParams *params, OclBuffer **limits, GError **error);

@@ -11,8 +11,8 @@
  * Matches that are not sharp happen by chance more often. */
 #define SCENE_CUT_RATIO 20
 #define BLURRED_SCENE_CUT_RATIO 8
-/* A match that is not sharp may lie this far below the frame's median similarity. */
-#define SIMILARITY_MARGIN 7
+/* A frame whose best quarter of matches is no better than this is blurred or noisy throughout. */
+#define BLURRED_SIMILARITY 10
 
 #define ROW_ALIGNMENT 16
 
@@ -81,10 +81,10 @@ ocl_tracker_predict (const OclTracker *tracker, const OclTrackerFrame *frame,
 }
 
 static int
-get_median_similarity (const OclTrackResult *results, guint count)
+get_upper_quartile (const OclTrackResult *results, guint count)
 {
   guint histogram[OCL_TRACK_SIMILARITIES] = { 0 }, matches = 0;
-  int median = 0;
+  int quartile = 0;
 
   for (guint i = 0; i < count; i++) {
     if (results[i].similarity != OCL_TRACK_LOST) {
@@ -92,9 +92,10 @@ get_median_similarity (const OclTrackResult *results, guint count)
       matches++;
     }
   }
-  for (guint below = histogram[0]; 2 * below < matches; below += histogram[median])
-    median++;
-  return median;
+  for (guint below = histogram[0]; 4 * (guint64) below < 3 * (guint64) matches;
+       below += histogram[quartile])
+    quartile++;
+  return quartile;
 }
 
 /* Lists the @rows of the results that count as matches, and returns their number. Blur and noise
@@ -102,15 +103,15 @@ get_median_similarity (const OclTrackResult *results, guint count)
 static guint
 list_matches (const OclTrackResult *results, guint count, guint *rows)
 {
-  int median = get_median_similarity (results, count);
-  int least = CLAMP (median - SIMILARITY_MARGIN, 0, OCL_TRACK_SHARP);
+  int quartile = get_upper_quartile (results, count);
+  int least = CLAMP (2 * (quartile - BLURRED_SIMILARITY), 0, OCL_TRACK_SHARP);
   guint matches = 0;
 
   for (guint i = 0; i < count; i++) {
     if (results[i].similarity >= least)
       rows[matches++] = i;
   }
-  guint64 ratio = median >= OCL_TRACK_SHARP ? SCENE_CUT_RATIO : BLURRED_SCENE_CUT_RATIO;
+  guint64 ratio = quartile >= OCL_TRACK_SHARP ? SCENE_CUT_RATIO : BLURRED_SCENE_CUT_RATIO;
   return matches * ratio < count ? 0 : matches;
 }
 
@@ -180,10 +181,13 @@ ocl_tracker_follow (const OclTracker *tracker, OclTracker *next, OclQueue *queue
   ocl_tracker_predict (tracker, frame, queries);
 
   /* The host enqueues the copy while the device searches. */
+  gboolean acquired = ocl_device_acquire_semaphore (queue->device);
   g_autoptr (OclBuffer) found = ocl_track (queue, &tracker->previous, frame->pyramid,
                                            &params->track, queries, tracks->count, error);
-  if (!found || !keep_pyramid (next, queue, frame->pyramid, error) ||
-      !ocl_list_read_results (found, results, tracks->count * sizeof *results, error))
+  gboolean ok = found && keep_pyramid (next, queue, frame->pyramid, error) &&
+                ocl_list_read_results (found, results, tracks->count * sizeof *results, error);
+  ocl_device_release_semaphore (queue->device, acquired);
+  if (!ok)
     return FALSE;
 
   next->tracks = move_tracks (tracks, results, params->max_tracks);

@@ -9,20 +9,24 @@
 static RefEqualizeFormats
 get_formats (const char *format, gboolean to_gray8)
 {
-  const GstVideoFormatInfo *info = gst_video_format_get_info (gst_video_format_from_string (format));
+  const GstVideoFormatInfo *info =
+      gst_video_format_get_info (gst_video_format_from_string (format));
   return (RefEqualizeFormats){ GST_VIDEO_FORMAT_INFO_IS_RGB (info), to_gray8 };
 }
 
-/* Global equalisation has the quickest kernels to build, and all methods share their format code. */
+/* Global equalisation has the quickest kernels to build, and all methods share their format code.
+ */
 GST_START_TEST (test_every_format)
 {
-  g_autoptr (SupportPipeline) p = support_launch ("appsrc name=in ! clequalize method=global ! " OUT);
+  g_autoptr (SupportPipeline) p =
+      support_launch ("appsrc name=in ! clequalize method=global ! " OUT);
   /* By default these few stand for packed chroma, RGB with padding, and depth with alpha. */
   const char *const few[] = { "YUY2", "BGRx", "A420_10BE" };
   gboolean all = g_getenv ("GST_CL_TEST_ALL_FORMATS") != NULL;
 
   for (int i = 0; i < (all ? SUPPORT_N_VIDEO_FORMATS : (int) G_N_ELEMENTS (few)); i++) {
-    const char *format = all ? support_video_formats[i] : few[i], *caps = support_video_caps (format, 37, 21);
+    const char *format = all ? support_video_formats[i] : few[i],
+               *caps = support_video_caps (format, 37, 21);
     g_autoptr (RefImage) in = support_random_frame (caps);
     g_autoptr (RefImage) expected = ref_equalize_global (in, get_formats (format, FALSE));
 
@@ -37,7 +41,9 @@ GST_START_TEST (test_goes_out_as_gray8)
   const char *format = __i__ ? "RGB" : "NV12", *caps = support_video_caps (format, 37, 21);
   g_autoptr (RefImage) in = support_random_frame (caps);
   g_autoptr (RefImage) expected = ref_equalize_global (in, get_formats (format, TRUE));
-  g_autoptr (GstSample) sample = support_process ("clequalize method=global ! video/x-raw,format=GRAY8", caps, support_pack (in, caps, SUPPORT_WHOLE));
+  g_autoptr (GstSample) sample =
+      support_process ("clequalize method=global ! video/x-raw,format=GRAY8", caps,
+                       support_pack (in, caps, SUPPORT_WHOLE));
 
   support_assert_frame (sample, expected, caps);
 }
@@ -45,7 +51,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_makes_no_other_format)
 {
-  g_autoptr (SupportPipeline) p = support_launch ("appsrc name=in ! clequalize ! video/x-raw,format=NV12 ! " OUT);
+  g_autoptr (SupportPipeline) p =
+      support_launch ("appsrc name=in ! clequalize ! video/x-raw,format=NV12 ! " OUT);
   const char *caps = support_video_caps ("GRAY8", 16, 16);
   g_autoptr (RefImage) in = support_random_frame (caps);
 
@@ -75,7 +82,8 @@ GST_END_TEST;
 static double
 stretch_probe (SupportPipeline *p, int index, double low, double probe, double high)
 {
-  g_autoptr (RefImage) in = support_image_from_values (&support_gray8, 3, 1, (double[]){ low, probe, high });
+  g_autoptr (RefImage) in =
+      support_image_from_values (&support_gray8, 3, 1, (double[]){ low, probe, high });
 
   support_push_frame (p, "in", support_video_caps ("GRAY8", 3, 1), in, index);
   g_autoptr (GstSample) sample = support_pull (p, "out");
@@ -85,7 +93,8 @@ stretch_probe (SupportPipeline *p, int index, double low, double probe, double h
 
 GST_START_TEST (test_stretch_follows_with_its_time_constant)
 {
-  g_autoptr (SupportPipeline) p = support_launch ("appsrc name=in stream-type=seekable ! clequalize name=it method=stretch ! " OUT);
+  g_autoptr (SupportPipeline) p =
+      support_launch ("appsrc name=in ! clequalize name=it method=stretch ! " OUT);
 
   /* A blank frame leaves no trace. */
   fail_unless_equals_float (stretch_probe (p, 0, 16, 16, 16), 16);
@@ -94,7 +103,8 @@ GST_START_TEST (test_stretch_follows_with_its_time_constant)
   double high = 200 - 100 * exp (-1);
   fail_unless_equals_float (stretch_probe (p, 16, 0, 100, 200), rint (255 * 100 / high));
 
-  support_seek (p, 17);
+  support_set_state (p, GST_STATE_READY);
+  support_set_state (p, GST_STATE_PLAYING);
   fail_unless_equals_float (stretch_probe (p, 17, 0, 10, 50), 51);
   support_set (p, "it", "smoothing", "0");
   fail_unless_equals_float (stretch_probe (p, 18, 0, 100, 250), 102);
@@ -110,7 +120,10 @@ GST_START_TEST (test_deep_gray_uses_the_full_range)
   for (int i = 0; i < in->width * in->height; i++)
     ref_image_set (in, 0, i % 256, i / 256, i == 0 ? G_MAXUINT16 : 7700 + i % 256);
 
-  g_autoptr (GstSample) sample = support_process (support_printf ("clequalize %s ! video/x-raw,format=GRAY8", __i__ ? "method=global" : "method=stretch"), caps, support_pack (in, caps, SUPPORT_WHOLE));
+  g_autoptr (GstSample) sample =
+      support_process (support_printf ("clequalize %s ! video/x-raw,format=GRAY8",
+                                       __i__ ? "method=global" : "method=stretch"),
+                       caps, support_pack (in, caps, SUPPORT_WHOLE));
   g_autoptr (RefImage) out = support_unpack (sample);
   for (int x = 0; x < 256; x++)
     fail_unless_equals_float (ref_image_get (out, 0, x, 1), x);
@@ -119,7 +132,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_nothing_is_read_back_or_allocated)
 {
-  g_autoptr (SupportPipeline) p = support_launch ("appsrc name=in ! clequalize name=it method=%s ! " OUT, __i__ ? "stretch" : "clahe");
+  g_autoptr (SupportPipeline) p = support_launch (
+      "appsrc name=in ! clequalize name=it method=%s ! " OUT, __i__ ? "stretch" : "clahe");
   const char *caps = support_video_caps ("GRAY8", 37, 21);
   g_autoptr (RefImage) in = support_random_frame (caps);
   SupportStats warm = { 0 };
@@ -139,9 +153,13 @@ GST_END_TEST;
 
 GST_START_TEST (test_errors_name_the_property)
 {
-  static const char *const mistakes[][2] = { { "tiles=<0,8>", "tiles" }, { "tiles=<8,65>", "tiles" }, { "clip-limit=-1", "clip-limit" },
-                                             { "low-percentile=60 high-percentile=40", "below high-percentile" } };
-  g_autoptr (SupportPipeline) p = support_launch ("videotestsrc ! clequalize %s ! " OUT, mistakes[__i__][0]);
+  static const char *const mistakes[][2] = { { "tiles=<0,8>", "tiles" },
+                                             { "tiles=<8,65>", "tiles" },
+                                             { "clip-limit=-1", "clip-limit" },
+                                             { "low-percentile=60 high-percentile=40",
+                                               "below high-percentile" } };
+  g_autoptr (SupportPipeline) p =
+      support_launch ("videotestsrc ! clequalize %s ! " OUT, mistakes[__i__][0]);
 
   support_expect_error (p, mistakes[__i__][1], NULL);
 }

@@ -13,12 +13,16 @@
 /* Far beyond the reach of two levels. */
 #define LEAP 70
 
-static const OclCamera camera = { .matrix = { { 2000, 0, 160, 0, 2000, 120, 0, 0, 1 } }, .width = WIDTH, .height = HEIGHT };
+static const OclCamera camera = { .matrix = { { 2000, 0, 160, 0, 2000, 120, 0, 0, 1 } },
+                                  .width = WIDTH,
+                                  .height = HEIGHT };
 
 static SupportPipeline *
 launch (const char *properties)
 {
-  return support_launch ("appsrc name=in ! clharris method=min-eigen ! cltrack name=it %s ! appsink name=out", properties);
+  return support_launch (
+      "appsrc name=in ! clharris method=min-eigen ! cltrack name=it %s ! appsink name=out",
+      properties);
 }
 
 /* Blocks of random gray, blurred a little, give corners everywhere and no repeating pattern. */
@@ -28,7 +32,8 @@ new_scene (void)
   g_autoptr (RefImage) scene = ref_image_new_gray (SCENE_WIDTH, HEIGHT);
 
   for (int i = 0; i < 4000; i++) {
-    RefRect block = { support_random_int (-10, SCENE_WIDTH), support_random_int (-10, HEIGHT), support_random_int (6, 30), support_random_int (6, 30) };
+    RefRect block = { support_random_int (-10, SCENE_WIDTH), support_random_int (-10, HEIGHT),
+                      support_random_int (6, 30), support_random_int (6, 30) };
     support_fill_rect (scene, block, support_random_int (10, 130));
   }
   return support_move_picture (scene, (SupportMotion){ 0, 0.5, 0.5 });
@@ -67,7 +72,8 @@ count_moved (const OclKeypoints *tracks, int dx)
   guint count = 0;
 
   for (guint i = 0; i < tracks->count; i++)
-    count += tracks->points[i].age > 0 && hypotf (tracks->points[i].dx - (float) dx, tracks->points[i].dy) < 0.5F;
+    count += tracks->points[i].age > 0 &&
+             hypotf (tracks->points[i].dx - (float) dx, tracks->points[i].dy) < 0.5F;
   return count;
 }
 
@@ -86,15 +92,29 @@ step (SupportPipeline *p, OclKeypoints **tracks, GstBuffer *frame, int dx)
   return (double) count_moved (*tracks, dx) / in_view;
 }
 
-#define assert_most(share) G_STMT_START { double s_ = (share); fail_unless (s_ > 0.85, "Only %g were followed", s_); } G_STMT_END
-#define assert_few(share) G_STMT_START { double s_ = (share); fail_unless (s_ < 0.1, "%g were followed", s_); } G_STMT_END
+#define assert_most(share)                                                                         \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    double s_ = (share);                                                                           \
+    fail_unless (s_ > 0.85, "Only %g were followed", s_);                                          \
+  }                                                                                                \
+  G_STMT_END
+#define assert_few(share)                                                                          \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    double s_ = (share);                                                                           \
+    fail_unless (s_ < 0.1, "%g were followed", s_);                                                \
+  }                                                                                                \
+  G_STMT_END
 
 static const struct {
   const char *properties;
   int index; /* Of the frame after frame 100, at 30 a second. -1 has no timestamp. */
   gboolean survives;
 } gaps[] = {
-  { "", 102, TRUE }, { "", 115, TRUE }, { "", 116, FALSE }, { "", 100, FALSE }, { "", 99, FALSE }, { "", -1, FALSE },
+  { "", 102, TRUE },           { "", 115, TRUE },
+  { "", 116, FALSE },          { "", 100, FALSE },
+  { "", 99, FALSE },           { "", -1, FALSE },
   { "max-gap=0", 101, FALSE }, { "max-gap=2000000000", 150, TRUE },
 };
 
@@ -116,9 +136,12 @@ GST_END_TEST;
 /* The gap is long because the first frames may have to wait for the compiler. */
 GST_START_TEST (test_tracks_survive_a_leaky_queue)
 {
-  g_autoptr (SupportPipeline) p = support_launch (
-      "filesrc location=\"%s/camera.png\" ! pngdec ! imagefreeze is-live=true ! video/x-raw,framerate=100/1 ! queue leaky=downstream max-size-buffers=1 "
-      "! identity sleep-time=45000 ! clharris method=min-eigen max-corners=100 ! cltrack max-gap=600000000000 ! appsink name=out max-buffers=1", g_getenv ("GST_CL_TEST_DATA"));
+  g_autoptr (SupportPipeline) p =
+      support_launch ("filesrc location=\"%s/camera.png\" ! pngdec ! imagefreeze is-live=true ! "
+                      "video/x-raw,framerate=100/1 ! queue leaky=downstream max-size-buffers=1 "
+                      "! identity sleep-time=45000 ! clharris method=min-eigen max-corners=100 ! "
+                      "cltrack max-gap=600000000000 ! appsink name=out max-buffers=1",
+                      g_getenv ("GST_CL_TEST_DATA"));
 
   for (int discontinuities = 0; discontinuities < 5;) {
     g_autoptr (GstSample) sample = support_pull (p, "out");
@@ -153,7 +176,8 @@ predict_shift (SupportPipeline *p, GstClockTime pts, double dx)
 {
   gboolean ok;
 
-  g_signal_emit_by_name (support_element (p, "it"), "predict-homography", pts, 1.0, 0.0, dx, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, &ok);
+  g_signal_emit_by_name (support_element (p, "it"), "predict-homography", pts, 1.0, 0.0, dx, 0.0,
+                         1.0, 0.0, 0.0, 0.0, 1.0, &ok);
   return ok;
 }
 
@@ -208,14 +232,17 @@ GST_START_TEST (test_predicts_from_a_gyroscope)
   gboolean ok;
 
   for (int i = 1; i <= 2 * samples; i++) {
-    g_signal_emit_by_name (support_element (p, "it"), "predict-rotation", support_frame_time (1) * i / samples, 0.0, LEAP / 2000.0 / samples, 0.0, &ok);
+    g_signal_emit_by_name (support_element (p, "it"), "predict-rotation",
+                           support_frame_time (1) * i / samples, 0.0, LEAP / 2000.0 / samples, 0.0,
+                           &ok);
     fail_unless (ok);
   }
   assert_most (step (p, &tracks, with_camera (new_frame (scene, LEAP, 1)), -LEAP));
 
   const OclRay *rays = ocl_keypoints_get_column (tracks, OCL_COLUMN_RAY);
   for (guint i = 0; i < tracks->count; i++)
-    fail_unless (hypotf (rays[i].x * 2000 + 160 - tracks->points[i].x, rays[i].y * 2000 + 120 - tracks->points[i].y) < 0.01F);
+    fail_unless (hypotf (rays[i].x * 2000 + 160 - tracks->points[i].x,
+                         rays[i].y * 2000 + 120 - tracks->points[i].y) < 0.01F);
 
   support_push (p, "in", CAPS, new_frame (scene, 2 * LEAP, 2));
   support_expect_error (p, "clundistort", NULL);
@@ -252,7 +279,9 @@ GST_START_TEST (test_posts_messages_if_asked)
   ocl_keypoints_unref (track (p, new_frame (scene, 0, 1)));
 
   g_autoptr (GstMessage) message = support_wait_for (p, GST_MESSAGE_ELEMENT);
-  fail_unless (gst_structure_get (gst_message_get_structure (message), "timestamp", GST_TYPE_CLOCK_TIME, &timestamp, "count", G_TYPE_UINT, &count, NULL));
+  fail_unless (gst_structure_get (gst_message_get_structure (message), "timestamp",
+                                  GST_TYPE_CLOCK_TIME, &timestamp, "count", G_TYPE_UINT, &count,
+                                  NULL));
   fail_unless (timestamp == support_frame_time (1) && count == 7);
 }
 GST_END_TEST;
@@ -282,16 +311,25 @@ GST_START_TEST (test_reject)
 {
   static const char *const models[] = { "none", "homography", "epipolar", "epipolar" };
   const RefRect square = { 130, 20, 60, 60 };
-  g_autoptr (SupportPipeline) p = launch (support_printf ("reject=%s reject-threshold=0.5", models[__i__]));
+  g_autoptr (SupportPipeline) p =
+      launch (support_printf ("reject=%s reject-threshold=0.5", models[__i__]));
   g_autoptr (RefImage) scene = new_scene (), view = new_view (scene, 0);
   gboolean has_camera = __i__ == 3;
 
   for (int y = 0; y < HEIGHT; y++)
-    memcpy (ref_image_sample (view, 0, 0, y), ref_image_sample (scene, 0, y < 130 ? 2 : y < 185 ? 7 : 4, y), WIDTH);
+    memcpy (ref_image_sample (view, 0, 0, y),
+            ref_image_sample (scene, 0,
+                              y < 130   ? 2
+                              : y < 185 ? 7
+                                        : 4,
+                              y),
+            WIDTH);
   for (int y = square.y; y < square.y + square.height; y++)
-    memcpy (ref_image_sample (view, 0, square.x, y), ref_image_sample (scene, 0, square.x, y - 4), square.width);
+    memcpy (ref_image_sample (view, 0, square.x, y), ref_image_sample (scene, 0, square.x, y - 4),
+            square.width);
 
-  GstBuffer *first = new_frame (scene, 0, 0), *second = support_stamp (support_pack (view, CAPS, SUPPORT_WHOLE), 1);
+  GstBuffer *first = new_frame (scene, 0, 0),
+            *second = support_stamp (support_pack (view, CAPS, SUPPORT_WHOLE), 1);
   ocl_keypoints_unref (track (p, has_camera ? with_camera (first) : first));
   g_autoptr (OclKeypoints) tracks = track (p, has_camera ? with_camera (second) : second);
   guint on_square = 0;
@@ -314,8 +352,11 @@ GST_START_TEST (test_a_bright_object_does_not_fool_the_exposure)
   guint clear = 0, followed = 0;
 
   for (int i = 0; i < WIDTH * HEIGHT; i++)
-    ref_image_set (view, 0, i % WIDTH, i / WIDTH, i % WIDTH < edge ? 255 : ref_image_get (view, 0, i % WIDTH, i / WIDTH) / (1 + __i__));
-  g_autoptr (OclKeypoints) after = track (p, support_stamp (support_pack (view, CAPS, SUPPORT_WHOLE), 1));
+    ref_image_set (view, 0, i % WIDTH, i / WIDTH,
+                   i % WIDTH < edge ? 255
+                                    : ref_image_get (view, 0, i % WIDTH, i / WIDTH) / (1 + __i__));
+  g_autoptr (OclKeypoints) after =
+      track (p, support_stamp (support_pack (view, CAPS, SUPPORT_WHOLE), 1));
 
   /* The coarsest window of these does not see the object. */
   for (guint i = 0; i < before->count; i++)
@@ -332,7 +373,8 @@ GST_END_TEST;
 static GstBuffer *
 with_corners (GstBuffer *frame, const OclKeypoint *points, const guint16 *labels, guint count)
 {
-  static const char *const per_frame[] = { OCL_COLUMN_MATCH, OCL_COLUMN_DEPTH, OCL_COLUMN_INLIER, OCL_COLUMN_RAY };
+  static const char *const per_frame[] = { OCL_COLUMN_MATCH, OCL_COLUMN_DEPTH, OCL_COLUMN_INLIER,
+                                           OCL_COLUMN_RAY };
   g_autoptr (OclKeypoints) corners = ocl_keypoints_new (points, count, WIDTH, HEIGHT);
 
   if (labels)
@@ -340,7 +382,8 @@ with_corners (GstBuffer *frame, const OclKeypoint *points, const guint16 *labels
   for (gsize i = 0; i < G_N_ELEMENTS (per_frame); i++)
     ocl_keypoints_add_column (corners, per_frame[i]);
   support_attach_keypoints (frame, corners);
-  gst_structure_set (support_meta_fields (frame, "GstClKeypointMeta"), "detector", G_TYPE_STRING, "mine", NULL);
+  gst_structure_set (support_meta_fields (frame, "GstClKeypointMeta"), "detector", G_TYPE_STRING,
+                     "mine", NULL);
   return frame;
 }
 
@@ -354,16 +397,23 @@ GST_START_TEST (test_carries_columns_along_tracks)
 
   support_fill_rect (scene, (RefRect){ 100, 100, 20, 20 }, 250);
   support_fill_rect (scene, (RefRect){ 204, 60, 20, 20 }, 250);
-  ocl_keypoints_unref (track (p, with_corners (new_frame (scene, 0, 0), earlier, (guint16[]){ 11, 12 }, 2)));
-  ocl_keypoints_unref (track (p, with_corners (new_frame (scene, 4, 1), later, (guint16[]){ 21, 22 }, 2)));
-  support_push (p, "in", CAPS, with_corners (new_frame (scene, 8, 2), &(OclKeypoint){ .x = 50, .y = 200 }, NULL, 1));
+  ocl_keypoints_unref (
+      track (p, with_corners (new_frame (scene, 0, 0), earlier, (guint16[]){ 11, 12 }, 2)));
+  ocl_keypoints_unref (
+      track (p, with_corners (new_frame (scene, 4, 1), later, (guint16[]){ 21, 22 }, 2)));
+  support_push (
+      p, "in", CAPS,
+      with_corners (new_frame (scene, 8, 2), &(OclKeypoint){ .x = 50, .y = 200 }, NULL, 1));
 
   g_autoptr (GstSample) sample = support_pull (p, "out");
   g_autoptr (OclKeypoints) tracks = support_get_keypoints (gst_sample_get_buffer (sample));
   const guint16 *labels = ocl_keypoints_get_column (tracks, "label");
   fail_unless (tracks->count == 3 && tracks->columns->len == 1);
   fail_unless (labels[0] == 12 && labels[1] == 22 && labels[2] == 0);
-  fail_unless_equals_string (gst_structure_get_string (support_meta_fields (gst_sample_get_buffer (sample), "GstClKeypointMeta"), "detector"), "mine");
+  fail_unless_equals_string (
+      gst_structure_get_string (
+          support_meta_fields (gst_sample_get_buffer (sample), "GstClKeypointMeta"), "detector"),
+      "mine");
 }
 GST_END_TEST;
 

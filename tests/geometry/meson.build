@@ -4,8 +4,8 @@ geometry_tests = [
   'fit',
   'mapping',
   'path',
-  'triangulation',
   'prediction',
+  'triangulation',
 ]
 
 foreach name : geometry_tests

@@ -6,13 +6,15 @@
 static void
 assert_point (OclPoint point, double x, double y)
 {
-  fail_unless (hypot (point.x - x, point.y - y) < 1e-4, "(%g, %g) is not (%g, %g)", point.x, point.y, x, y);
+  fail_unless (hypot (point.x - x, point.y - y) < 1e-4, "(%g, %g) is not (%g, %g)", point.x,
+               point.y, x, y);
 }
 
 static OclPoint
 predict (const OclPrediction *prediction, const OclCamera *camera, float x, float y)
 {
-  g_autoptr (OclKeypoints) tracks = ocl_keypoints_new (&(OclKeypoint){ .x = x, .y = y }, 1, 640, 480);
+  g_autoptr (OclKeypoints) tracks =
+      ocl_keypoints_new (&(OclKeypoint){ .x = x, .y = y }, 1, 640, 480);
   OclPoint expected;
 
   ocl_prediction_apply (prediction, camera, tracks, &expected);
@@ -21,7 +23,9 @@ predict (const OclPrediction *prediction, const OclCamera *camera, float x, floa
 
 GST_START_TEST (test_the_scene_moves_against_the_camera)
 {
-  OclCamera camera = { .matrix = ocl_matrix_scale_shift (500, 500, 320, 240), .width = 640, .height = 480 };
+  OclCamera camera = { .matrix = ocl_matrix_scale_shift (500, 500, 320, 240),
+                       .width = 640,
+                       .height = 480 };
   OclPrediction right = ocl_prediction_from_turn ((double[]){ 0, 0.4, 0 });
   OclPrediction up = ocl_prediction_from_turn ((double[]){ 0.3, 0, 0 });
   OclPrediction clockwise = ocl_prediction_from_turn ((double[]){ 0, 0, G_PI_2 });
@@ -47,8 +51,12 @@ GST_START_TEST (test_homographies_follow_each_other)
 {
   OclPrediction both = { 0 };
 
-  ocl_prediction_append (&both, &(OclPrediction){ .has_homography = TRUE, .homography = ocl_matrix_scale_shift (1, 1, 10, 0) });
-  ocl_prediction_append (&both, &(OclPrediction){ .has_homography = TRUE, .homography = ocl_matrix_scale_shift (2, 2, 0, 0) });
+  ocl_prediction_append (&both,
+                         &(OclPrediction){ .has_homography = TRUE,
+                                           .homography = ocl_matrix_scale_shift (1, 1, 10, 0) });
+  ocl_prediction_append (&both,
+                         &(OclPrediction){ .has_homography = TRUE,
+                                           .homography = ocl_matrix_scale_shift (2, 2, 0, 0) });
   assert_point (predict (&both, NULL, 1, 2), 22, 4);
 }
 GST_END_TEST;

@@ -24,7 +24,8 @@ limits_clear (Limits *limits)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Limits, limits_clear)
 
 static RefImage *
-expect (const RefImage *picture, RefEqualizeFormats formats, const OclEqualizeParams *params, RefStretch *stretch)
+expect (const RefImage *picture, RefEqualizeFormats formats, const OclEqualizeParams *params,
+        RefStretch *stretch)
 {
   stretch->low_percentile = params->low_percentile;
   stretch->high_percentile = params->high_percentile;
@@ -35,8 +36,10 @@ expect (const RefImage *picture, RefEqualizeFormats formats, const OclEqualizePa
     return ref_equalize_stretch (picture, formats, stretch);
 
   gboolean is_deep_gray = picture->format.n_channels == 1 && picture->format.bits > 8;
-  g_autoptr (RefImage) stretched = is_deep_gray ? ref_equalize_stretch (picture, (RefEqualizeFormats){ 0 }, stretch) : NULL;
-  return ref_equalize_clahe (stretched ? stretched : picture, formats, params->clip_limit, params->tile_columns, params->tile_rows);
+  g_autoptr (RefImage) stretched =
+      is_deep_gray ? ref_equalize_stretch (picture, (RefEqualizeFormats){ 0 }, stretch) : NULL;
+  return ref_equalize_clahe (stretched ? stretched : picture, formats, params->clip_limit,
+                             params->tile_columns, params->tile_rows);
 }
 
 /* Holds the result to the reference, and returns it. */
@@ -44,9 +47,11 @@ static RefImage *
 equalize (const RefImage *picture, Case c, OclEqualizeParams params, Limits *limits)
 {
   g_autofree char *format = support_describe_format (c.format);
-  g_autofree char *what = g_strdup_printf ("%s, method %d, %dx%d tiles", format, params.method, params.tile_columns, params.tile_rows);
+  g_autofree char *what = g_strdup_printf ("%s, method %d, %dx%d tiles", format, params.method,
+                                           params.tile_columns, params.tile_rows);
   g_auto (OclImage) in = support_upload (picture, c.format);
-  g_auto (OclImage) out = support_new_output (c.formats.to_gray8 ? &support_gray8 : c.format, picture->width, picture->height);
+  g_auto (OclImage) out = support_new_output (c.formats.to_gray8 ? &support_gray8 : c.format,
+                                              picture->width, picture->height);
   g_autoptr (OclBuffer) earlier = g_steal_pointer (&limits->device);
 
   params.is_rgb = c.formats.is_rgb;
@@ -120,8 +125,12 @@ GST_START_TEST (test_known_values)
 {
   const double ramp[] = { 100, 101, 102, 104, 104, 110 }, flat[] = { 77, 77, 77, 77, 77, 77 };
   const OclEqualizeParams global = { .method = OCL_EQUALIZE_GLOBAL };
-  const OclEqualizeParams clahe = { .method = OCL_EQUALIZE_CLAHE, .tile_columns = 1, .tile_rows = 1 };
-  const OclEqualizeParams stretch = { .method = OCL_EQUALIZE_STRETCH, .high_percentile = 100, .weight = 0.5 };
+  const OclEqualizeParams clahe = { .method = OCL_EQUALIZE_CLAHE,
+                                    .tile_columns = 1,
+                                    .tile_rows = 1 };
+  const OclEqualizeParams stretch = { .method = OCL_EQUALIZE_STRETCH,
+                                      .high_percentile = 100,
+                                      .weight = 0.5 };
   g_auto (Limits) limits = { 0 };
 
   check_row (ramp, global, &limits, (double[]){ 0, 51, 102, 204, 204, 255 });
@@ -130,7 +139,8 @@ GST_START_TEST (test_known_values)
   check_row (ramp, clahe, &limits, (double[]){ 42, 85, 128, 212, 212, 255 });
   check_row (ramp, stretch, &limits, (double[]){ 0, 26, 51, 102, 102, 255 });
   /* The limits move half of the way from 100 and 110 to 100 and 130. */
-  check_row ((double[]){ 100, 104, 108, 116, 120, 130 }, stretch, &limits, (double[]){ 0, 51, 102, 204, 255, 255 });
+  check_row ((double[]){ 100, 104, 108, 116, 120, 130 }, stretch, &limits,
+             (double[]){ 0, 51, 102, 204, 255, 255 });
 }
 GST_END_TEST;
 
@@ -140,7 +150,8 @@ equalize_suite (void)
   Suite *suite = suite_create ("equalize");
   TCase *tcase = support_add_tcase (suite, "general");
 
-  tcase_add_loop_test (tcase, test_equals_reference, 0, support_budget (2, 2, G_N_ELEMENTS (cases)));
+  tcase_add_loop_test (tcase, test_equals_reference, 0,
+                       support_budget (2, 2, G_N_ELEMENTS (cases)));
   tcase_add_test (tcase, test_known_values);
   return suite;
 }
