@@ -5,6 +5,8 @@
 /* OpenCV's largest model. It also writes this many, padded with zeros, for the one with 8. */
 #define MAX_FILE_COEFFICIENTS 14
 #define MAX_CALIBRATED_SIDE 1e6
+/* Dividing by less could overflow. */
+#define MIN_FOCAL_LENGTH 1e-30
 /* Rotations that were typed in with three decimals are still this close to one. */
 #define ROTATION_TOLERANCE 0.01
 
@@ -18,7 +20,7 @@ check_camera_matrix (OclMatrix matrix, const char *key, GError **error)
 
   if (m[3] != 0 || !ocl_matrix_is_affine (matrix))
     return OCL_DOCUMENT_ERROR (error, "%s must have the rows fx 0 cx, 0 fy cy and 0 0 1", key);
-  return (m[0] > 0 && m[4] > 0 && ocl_matrix_invert (matrix, &inverse)) ||
+  return (m[0] > MIN_FOCAL_LENGTH && m[4] > MIN_FOCAL_LENGTH && ocl_matrix_invert (matrix, &inverse)) ||
          OCL_DOCUMENT_ERROR (error, "the focal lengths in %s must be above 0", key);
 }
 

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* Larger numbers would not fit the floats of a kernel. */
+#define MAX_NUMBER 1e38
+
 /* NOLINTBEGIN(misc-no-recursion): the parser limits the depth and the size of the tree. */
 
 /* The value of @key, and in @again that of its second entry, if there is one. YAML's merge key "<<"
@@ -98,9 +101,9 @@ append_numbers (List *list, const OclNode *node, GError **error)
 
   char *end;
   double number = g_ascii_strtod (node->text, &end);
-  if (end == node->text || *end || !isfinite (number)) {
+  if (end == node->text || *end || !(fabs (number) < MAX_NUMBER)) {
     g_autofree char *shown = g_strescape (node->text, NULL);
-    return OCL_DOCUMENT_ERROR (error, "%s has \"%.40s\" in line %u, which is not a finite number",
+    return OCL_DOCUMENT_ERROR (error, "%s has \"%.40s\" in line %u, which is not a finite number below 1e38",
                                list->key, shown, node->line);
   }
   if (list->count < list->room)

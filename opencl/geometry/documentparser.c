@@ -171,16 +171,19 @@ decode (const char *bytes, gsize size, GError **error)
   return text;
 }
 
-/* OpenCV writes two kinds of line that YAML does not allow: "%YAML:1.0", and comments that start
- * with "//" in JSON. This turns them into YAML's comments. */
+/* OpenCV reads three kinds of line that libyaml refuses: "%YAML:1.0", comments that start with "//"
+ * in JSON, and blank or comment lines with tabs. This makes them plain comments or blank lines. */
 static void
-comment_out_opencv_lines (char *text)
+mend_lines (char *text)
 {
   for (char *line = g_str_has_prefix (text, "\xef\xbb\xbf") ? text + 3 : text; *line;) {
-    line += strspn (line, " \t\r\n");
-    if (strncmp (line, "%YAML", 5) == 0 || strncmp (line, "//", 2) == 0)
-      *line = '#';
-    line += strcspn (line, "\r\n");
+    char *start = line + strspn (line, " \t");
+    if (strncmp (start, "%YAML", 5) == 0 || strncmp (start, "//", 2) == 0)
+      *start = '#';
+    if (strchr ("#\r\n", *start))
+      memset (line, ' ', start - line);
+    line = start + strcspn (start, "\r\n");
+    line += strspn (line, "\r\n");
   }
 }
 
@@ -195,7 +198,7 @@ ocl_document_parse (const char *bytes, gsize size, GError **error)
   g_autofree char *text = decode (bytes, size, error);
   if (!text)
     return NULL;
-  comment_out_opencv_lines (text);
+  mend_lines (text);
 
   g_autoptr (GHashTable) anchors =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) ocl_node_unref);

@@ -1,11 +1,14 @@
 # The host-side geometry, which needs no device.
 geometry_tests = [
   'background',
+  'calibration',
   'fit',
+  'lens',
   'mapping',
   'path',
   'prediction',
   'triangulation',
+  'undistortion',
 ]
 
 foreach name : geometry_tests

@@ -1,4 +1,5 @@
 support_sources = files(
+  'calibrations.c',
   'expected.c',
   'fixture.c',
   'formats.c',

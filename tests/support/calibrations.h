@@ -1,0 +1,8 @@
+/* The files in tests/data/calibration. */
+#pragma once
+
+#include "opencl/geometry/calibration.h"
+
+char *support_calibration_path (const char *name);
+/* With the partner, where the file has one. */
+OclCalibration support_load_calibration (const char *name, guint index);
