@@ -165,6 +165,9 @@ update_plan (GstClUndistort *self, const OclImage *picture, GError **error)
     OclCamera ideal = ocl_camera_map (&plan.camera, &plan.mapping);
     log_camera (self, "output", &ideal);
   }
+  /* What upstream may send depends on whether its frames are passed on. */
+  if (self->plan.camera.width > 0 && plan.settings.remap != self->plan.settings.remap)
+    gst_base_transform_reconfigure_sink (GST_BASE_TRANSFORM (self));
   plan_clear (&self->plan);
   memcpy (&self->plan, &plan, sizeof plan);
   plan.document = NULL;

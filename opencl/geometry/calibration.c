@@ -20,7 +20,8 @@ check_camera_matrix (OclMatrix matrix, const char *key, GError **error)
 
   if (m[3] != 0 || !ocl_matrix_is_affine (matrix))
     return OCL_DOCUMENT_ERROR (error, "%s must have the rows fx 0 cx, 0 fy cy and 0 0 1", key);
-  return (m[0] > MIN_FOCAL_LENGTH && m[4] > MIN_FOCAL_LENGTH && ocl_matrix_invert (matrix, &inverse)) ||
+  return (m[0] > MIN_FOCAL_LENGTH && m[4] > MIN_FOCAL_LENGTH &&
+          ocl_matrix_invert (matrix, &inverse)) ||
          OCL_DOCUMENT_ERROR (error, "the focal lengths in %s must be above 0", key);
 }
 

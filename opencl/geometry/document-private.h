@@ -9,6 +9,6 @@ struct OclNode {
   GPtrArray *items; /* A list's items, or a mapping's keys and values in turn. */
   gboolean is_mapping;
   guint line;
-  /* The nodes and the levels of nesting that it would have with every alias written out. */
+  /* With every alias written out: its nodes plus their bytes of text, and its levels of nesting. */
   guint size, depth;
 };

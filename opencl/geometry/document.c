@@ -103,8 +103,9 @@ append_numbers (List *list, const OclNode *node, GError **error)
   double number = g_ascii_strtod (node->text, &end);
   if (end == node->text || *end || !(fabs (number) < MAX_NUMBER)) {
     g_autofree char *shown = g_strescape (node->text, NULL);
-    return OCL_DOCUMENT_ERROR (error, "%s has \"%.40s\" in line %u, which is not a finite number below 1e38",
-                               list->key, shown, node->line);
+    return OCL_DOCUMENT_ERROR (
+        error, "%s has \"%.40s\" in line %u, which is not a finite number below 1e38", list->key,
+        shown, node->line);
   }
   if (list->count < list->room)
     list->numbers[list->count] = number;

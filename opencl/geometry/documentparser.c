@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <yaml.h>
 
-/* Only aliases can bring a file of the greatest size to this many nodes. */
-#define MAX_NODES (2 * OCL_DOCUMENT_MAX_SIZE)
+/* Only aliases can bring a file of the greatest size to this size in the tree. */
+#define MAX_EXPANDED_SIZE (4 * OCL_DOCUMENT_MAX_SIZE)
 
 typedef struct {
   yaml_parser_t yaml;
@@ -61,8 +61,8 @@ check_depth (guint depth, GError **error)
 static gboolean
 check_size (const OclNode *node, GError **error)
 {
-  return node->size <= MAX_NODES ||
-         OCL_DOCUMENT_ERROR (error, "its aliases expand to more than %d values", MAX_NODES);
+  return node->size <= MAX_EXPANDED_SIZE ||
+         OCL_DOCUMENT_ERROR (error, "its aliases expand to more than 4 MiB");
 }
 
 /* NOLINTBEGIN(misc-no-recursion): check_depth() bounds it. */
@@ -114,6 +114,7 @@ read_node (Parser *parser, const yaml_event_t *event, guint level, GError **erro
   if (event->type == YAML_SCALAR_EVENT) {
     anchor = event->data.scalar.anchor;
     node->text = g_strdup ((const char *) event->data.scalar.value);
+    node->size += (guint) event->data.scalar.length;
   } else {
     anchor =
         node->is_mapping ? event->data.mapping_start.anchor : event->data.sequence_start.anchor;
@@ -187,6 +188,17 @@ mend_lines (char *text)
   }
 }
 
+/* JSON spells an emoji as two escaped surrogates, which libyaml refuses. Such text has no meaning
+ * here, so other characters can stand in. */
+static void
+replace_surrogates (char *text)
+{
+  for (char *escape = text; (escape = strstr (escape, "\\u")); escape += 2) {
+    if (g_ascii_tolower (escape[2]) == 'd')
+      escape[2] = 'e';
+  }
+}
+
 OclNode *
 ocl_document_parse (const char *bytes, gsize size, GError **error)
 {
@@ -199,6 +211,7 @@ ocl_document_parse (const char *bytes, gsize size, GError **error)
   if (!text)
     return NULL;
   mend_lines (text);
+  replace_surrogates (text);
 
   g_autoptr (GHashTable) anchors =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) ocl_node_unref);

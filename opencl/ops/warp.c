@@ -161,8 +161,7 @@ check_plane_sizes (const OclImage *in, GError **error)
 {
   for (int p = 0; p < in->format.n_planes; p++) {
     if ((guint64) in->planes[p].stride * ocl_image_rows (in, p) > G_MAXUINT32) {
-      OCL_SET_ERROR (error, OCL_ERROR_UNSUPPORTED,
-                   "A plane of more than 4 GiB cannot be warped.");
+      OCL_SET_ERROR (error, OCL_ERROR_UNSUPPORTED, "A plane of more than 4 GiB cannot be warped.");
       return FALSE;
     }
   }

@@ -31,6 +31,8 @@ element_tests = [
   'track-control',
   'track',
   'transfer',
+  'undistort',
+  'warp',
 ]
 if gst_dep.version().version_compare('>= 1.28')
   element_tests += 'keypoint-geometry'

@@ -1,7 +1,7 @@
 #include "opencl/geometry/undistortion.h"
 #include "tests/support/calibrations.h"
 #include "tests/support/metas.h"
-#include "tests/support/support.h"
+#include "tests/support/pipeline.h"
 #include "tests/support/warping.h"
 
 #include <glib/gstdio.h>
@@ -21,8 +21,8 @@ static RefImage *
 expect (const RefImage *picture, const char *name, guint camera, gboolean rectify, OclFit fit)
 {
   OclCalibration calibration = support_load_calibration (name, camera);
-  OclWarpParams params = { .border = fit == OCL_FIT_CROP ? OCL_BORDER_REPLICATE
-                                                         : OCL_BORDER_CONSTANT };
+  OclWarpParams params = { .border =
+                               fit == OCL_FIT_CROP ? OCL_BORDER_REPLICATE : OCL_BORDER_CONSTANT };
   OclMapping mapping;
 
   assert_ok (ocl_calibration_resize (&calibration, picture->width, picture->height, &error));
@@ -88,8 +88,8 @@ GST_END_TEST
 
 GST_START_TEST (test_no_pixel_moves_without_remap)
 {
-  g_autoptr (SupportPipeline) pipeline = support_launch (
-      "appsrc name=in ! %s ! appsink name=out", with_file ("sensor.yaml", "remap=false"));
+  g_autoptr (SupportPipeline) pipeline = support_launch ("appsrc name=in ! %s ! appsink name=out",
+                                                         with_file ("sensor.yaml", "remap=false"));
   g_autoptr (RefImage) picture = support_random_frame (GRAY);
 
   support_push_frame (pipeline, "in", GRAY, picture, 0);
@@ -106,7 +106,8 @@ GST_START_TEST (test_changes_while_playing)
   g_autofree char *folder = g_dir_make_tmp (NULL, NULL);
   g_autofree char *path = g_build_filename (folder, "my c\xc3\xa2mera #1.txt", NULL);
   const char *small_caps = support_video_caps ("GRAY8", 160, 120);
-  g_autoptr (RefImage) large = support_random_frame (GRAY), small = support_random_frame (small_caps);
+  g_autoptr (RefImage) large = support_random_frame (GRAY),
+                       small = support_random_frame (small_caps);
   g_autoptr (RefImage) first = expect (large, "opencv.yml", 0, FALSE, OCL_FIT_CALIBRATION);
   g_autoptr (RefImage) second = expect (small, "opencv.yml", 0, FALSE, OCL_FIT_CALIBRATION);
 
@@ -137,7 +138,8 @@ GST_START_TEST (test_errors)
     { "clundistort intrinsics=<1,1,1,1> distortion=<1,1,1,1,1> model=equidistant", "distortion",
       "takes 4" },
     { with_file ("README.md", ""), "README.md", "YAML" },
-    { with_file ("gyroflow.json", ""), "gyroflow.json", "1920x1080 picture, but the frame is 320x240" },
+    { with_file ("gyroflow.json", ""), "gyroflow.json",
+      "1920x1080 picture, but the frame is 320x240" },
     { with_file ("camchain.yaml", "camera=2"), "camchain.yaml", "cam2 is missing" },
     { with_file ("sensor.yaml", "rectify=true"), "sensor.yaml", "camchain" },
   };

@@ -1,5 +1,5 @@
 #include "tests/support/metas.h"
-#include "tests/support/support.h"
+#include "tests/support/pipeline.h"
 #include "tests/support/warping.h"
 
 #include <math.h>
@@ -52,14 +52,16 @@ with_motion (const RefImage *picture, OclMotion motion)
 GST_START_TEST (test_every_format)
 {
   const char *format = support_video_formats[__i__], *caps = support_video_caps (format, 45, 30);
-  const GstVideoFormatInfo *info = gst_video_format_get_info (gst_video_format_from_string (format));
+  const GstVideoFormatInfo *info =
+      gst_video_format_get_info (gst_video_format_from_string (format));
   double unit = GST_VIDEO_FORMAT_INFO_IS_YUV (info) ? 1 << (info->depth[0] - 8) : 0;
   OclWarpParams params = { .border = OCL_BORDER_CONSTANT,
                            .border_value = { 16 * unit, 128 * unit, 128 * unit, INFINITY } };
   g_autoptr (RefImage) picture = support_random_frame (caps);
   g_autoptr (RefImage) expected = expect (picture, tilt, 53, 33, &params);
-  g_autoptr (GstSample) sample = support_process ("clwarp " TILT " ! video/x-raw,width=53,height=33",
-                                                  caps, support_pack (picture, caps, SUPPORT_VIEW));
+  g_autoptr (GstSample) sample =
+      support_process ("clwarp " TILT " ! video/x-raw,width=53,height=33", caps,
+                       support_pack (picture, caps, SUPPORT_VIEW));
 
   support_assert_frame (sample, expected, format);
 }
@@ -102,7 +104,8 @@ GST_END_TEST
 GST_START_TEST (test_metas_move_with_the_picture)
 {
   const OclKeypoint points[] = { { .x = 20, .y = 30, .id = 1 }, { .x = 0, .y = 0, .id = 2 } };
-  OclCamera camera = { .matrix = ocl_matrix_scale_shift (50, 50, 32, 24), .width = WIDTH,
+  OclCamera camera = { .matrix = ocl_matrix_scale_shift (50, 50, 32, 24),
+                       .width = WIDTH,
                        .height = HEIGHT };
   OclMotion motion = { .found = TRUE, .matrix = ocl_matrix_scale_shift (1, 1, 2, 3) };
   g_autoptr (RefImage) picture = support_random_frame (GRAY);
@@ -176,8 +179,11 @@ GST_START_TEST (test_lays_the_frame_over_the_reference)
   g_autoptr (SupportPipeline) pipeline =
       support_launch ("appsrc name=in ! clwarp border=replicate border-value=9 ! appsink name=out");
   g_autoptr (RefImage) picture = support_random_frame (GRAY);
-  OclMotion motion = { .model = OCL_MOTION_HOMOGRAPHY, .found = TRUE, .matrix = tilt,
-                       .reference_width = 40, .reference_height = 24 };
+  OclMotion motion = { .model = OCL_MOTION_HOMOGRAPHY,
+                       .found = TRUE,
+                       .matrix = tilt,
+                       .reference_width = 40,
+                       .reference_height = 24 };
   OclMatrix back;
 
   ck_assert (ocl_matrix_invert (tilt, &back));

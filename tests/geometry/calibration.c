@@ -52,7 +52,8 @@ assert_first_camera (const char *bytes, gsize size)
   assert_ok (parse (bytes, size, 0, &calibration, &error));
   ck_assert (camera->width == 320 && camera->height == 240);
   ck_assert_int_eq (camera->lens.model, OCL_LENS_RADIAL_TANGENTIAL);
-  assert_numbers (camera->matrix.m, (const double[]){ 250.5, 0, 161.25, 0, 251, 118.5, 0, 0, 1 }, 9);
+  assert_numbers (camera->matrix.m, (const double[]){ 250.5, 0, 161.25, 0, 251, 118.5, 0, 0, 1 },
+                  9);
   assert_numbers (camera->lens.coefficients, (const double[8]){ -0.25, 0.0625, 0.001, 1e-5 }, 8);
 }
 
@@ -101,6 +102,7 @@ GST_START_TEST (test_other_spellings)
     SIZE "camera_matrix:\n- [250.5, 0, 161.25]\n- [0, 251, 118.5]\n- [0, 0, 1]\n"
          "distortion_coefficients:\n- - -0.25\n  - '0.0625'\n  - +.001\n  - 1.E-5\n",
     "%YAML:1.0\n---\n" SIZE MATRIX "...\n---\n" LENS,
+    SIZE MATRIX LENS "name: \"\\ud83d\\udcf7\"\n",
     "shared: &both " CHAIN_CAMERA "cam0: {<<: *both}\n",
     "cam0: " CHAIN_CAMERA "cam1: {camera_model: omni}\n",
   };
@@ -128,10 +130,10 @@ GST_END_TEST
 
 GST_START_TEST (test_poses)
 {
-  const char *chain =
-      "base: &c " CHAIN_CAMERA "cam0: {<<: *c, T_imu_cam: " SHIFT (1) "}\n"
-      "cam1: {<<: *c, T_cn_cnm1: [[0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 5], [0, 0, 0, 1]]}\n"
-      "cam2: {<<: *c, T_cn_cnm1: " SHIFT (2) "}\ncam3: {<<: *c, T_cam_imu: " SHIFT (3) "}\n";
+  const char *chain = "base: &c " CHAIN_CAMERA "cam0: {<<: *c, T_imu_cam: " SHIFT (
+      1) "}\n"
+         "cam1: {<<: *c, T_cn_cnm1: [[0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 5], [0, 0, 0, 1]]}\n"
+         "cam2: {<<: *c, T_cn_cnm1: " SHIFT (2) "}\ncam3: {<<: *c, T_cam_imu: " SHIFT (3) "}\n";
   const double translations[][3] = { { -1, 0, 0 }, { 0, -1, 5 }, { 2, -1, 5 }, { 3, 0, 0 } };
   OclCalibration calibration = support_load_calibration ("sensor.yaml", 0);
   const OclCamera *camera = &calibration.camera;
@@ -265,9 +267,9 @@ GST_END_TEST
 static void
 mutate (GString *text)
 {
-  static const char *const pieces[] = { "[",     "]",      "{",   "}",    ":",  ",",   "- ",  "\n",
-                                        "&a ",   "*a",     "<<: ", "\"",  "#",  "-",   "0",   "9",
-                                        "e300",  "e-300",  "\xff", "---\n", " ", "? ", "!!x ", "~" };
+  static const char *const pieces[] = { "[",    "]",     "{",    "}",     ":", ",",  "- ",   "\n",
+                                        "&a ",  "*a",    "<<: ", "\"",    "#", "-",  "0",    "9",
+                                        "e300", "e-300", "\xff", "---\n", " ", "? ", "!!x ", "~" };
   int at = support_random_int (0, (int) text->len), most = MIN ((int) text->len - at, 60);
   g_autofree char *part = g_strndup (text->str + at, support_random_int (0, most));
 
@@ -305,8 +307,9 @@ GST_START_TEST (test_mutated_files)
                                       &mapping, &error)) {
       OclCamera camera = ocl_camera_map (&calibration.camera, &mapping);
       const double *t = camera.translation;
-      ck_assert_msg (ocl_matrix_is_finite (camera.matrix) && ocl_matrix_is_finite (camera.rotation) &&
-                         isfinite (t[0]) && isfinite (t[1]) && isfinite (t[2]),
+      ck_assert_msg (ocl_matrix_is_finite (camera.matrix) &&
+                         ocl_matrix_is_finite (camera.rotation) && isfinite (t[0]) &&
+                         isfinite (t[1]) && isfinite (t[2]),
                      "%s", text->str);
       loaded++;
     } else {

@@ -36,8 +36,10 @@ GST_START_TEST (test_known_points)
   OclLens fisheye = ocl_lens_new (OCL_LENS_EQUIDISTANT, k, 4);
   OclPoint ray = { 0.5, -0.3 }, centre = { 0, 0 };
 
-  ck_assert (distance (ocl_lens_distort (&rational, ray), (OclPoint){ 0.447810112053, -0.269366067232 }) < 1e-11);
-  ck_assert (distance (ocl_lens_distort (&fisheye, ray), (OclPoint){ 0.430997063322, -0.258598237993 }) < 1e-11);
+  ck_assert (distance (ocl_lens_distort (&rational, ray),
+                       (OclPoint){ 0.447810112053, -0.269366067232 }) < 1e-11);
+  ck_assert (distance (ocl_lens_distort (&fisheye, ray),
+                       (OclPoint){ 0.430997063322, -0.258598237993 }) < 1e-11);
   ck_assert (distance (ocl_lens_distort (&fisheye, centre), centre) == 0);
   ck_assert (distance (ocl_lens_undistort (&fisheye, centre), centre) == 0);
 }

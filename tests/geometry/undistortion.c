@@ -61,8 +61,9 @@ GST_START_TEST (test_fits_are_tight)
 
   ck_assert (fabs (find_margin (&crop, ocl_mapping_apply_inverse)) < 0.01);
   ck_assert (fabs (find_margin (&all, ocl_mapping_apply)) < 0.01);
-  ck_assert (ocl_matrix_equal (plain.matrix, calibration.has_projection ? calibration.projection
-                                                                        : calibration.camera.matrix));
+  ck_assert (ocl_matrix_equal (plain.matrix, calibration.has_projection
+                                                 ? calibration.projection
+                                                 : calibration.camera.matrix));
   /* Pixels keep their shape. */
   ck_assert (fabs (crop.matrix.m[0] / crop.matrix.m[4] - plain.matrix.m[0] / plain.matrix.m[4]) <
              1e-9);

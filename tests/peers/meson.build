@@ -7,6 +7,7 @@ peer_tests = [
   'motion',
   'orb',
   'track',
+  'warp',
 ]
 
 python = import('python').find_installation()
