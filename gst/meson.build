@@ -51,6 +51,8 @@ gstcl_sources = files(
   'elements/gstclfill.c',
   'elements/gstclharris.c',
   'elements/gstclinvert.c',
+  'elements/gstclkernel.c',
+  'elements/gstclkernelparameters.c',
   'elements/gstclkeypointenc.c',
   'elements/gstclkeypointoverlay.c',
   'elements/gstclkeypointtext.c',

@@ -22,6 +22,7 @@ kernel_files = files(
   'subpixel.cl',
   'thinning.cl',
   'track.cl',
+  'user.cl',
   'warp.cl',
 )
 
@@ -49,6 +50,7 @@ kernel_headers = files(
   'shared.h',
   'stereo_types.h',
   'track_types.h',
+  'user_types.h',
   'values.h',
   'warp_blend.h',
   'warp_layers.h',

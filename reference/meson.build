@@ -15,6 +15,7 @@ reference_sources = files(
   'stereo.c',
   'subpixel.c',
   'track.c',
+  'user.c',
   'warp.c',
   'window.c',
 )

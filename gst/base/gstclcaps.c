@@ -8,8 +8,7 @@ add_features (const GstCaps *plain, gboolean device_first)
   GstCaps *system = gst_caps_copy (plain), *device = gst_caps_copy (plain);
 
   if (!gst_caps_is_empty (plain))
-    gst_caps_set_features_simple (device,
-                                  gst_caps_features_from_string (GST_CAPS_FEATURE_MEMORY_CL));
+    gst_caps_set_features_simple (device, gst_caps_features_new (GST_CAPS_FEATURE_MEMORY_CL, NULL));
   gst_caps_append (device_first ? device : system, device_first ? system : device);
   return device_first ? device : system;
 }
@@ -25,10 +24,23 @@ gst_cl_class_add_pad (gpointer element_class, const char *name, GstPadDirection 
       element_class, gst_pad_template_new_with_gtype (name, direction, presence, full, pad_type));
 }
 
+static gboolean
+has_dimensions (const GstCaps *caps)
+{
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    if (gst_structure_has_field (gst_caps_get_structure (caps, i), "dimensions"))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* Gives each entry in a list of dimensions a structure of its own, in the same order. */
 static GstCaps *
 separate_dimensions (const GstCaps *caps)
 {
+  if (!has_dimensions (caps))
+    return gst_caps_ref ((GstCaps *) caps);
+
   GstCaps *separate = gst_caps_new_empty ();
 
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
@@ -84,7 +96,8 @@ gst_cl_caps_from_plain (const GstCaps *plain, GstCaps *filter, gboolean device_f
     return g_steal_pointer (&full);
 
   g_autoptr (GstCaps) wanted = separate_dimensions (filter);
-  gst_caps_filter_and_map_in_place (wanted, reconcile_tensor, NULL);
+  if (has_dimensions (wanted))
+    gst_caps_filter_and_map_in_place (wanted, reconcile_tensor, NULL);
   return gst_caps_intersect_full (wanted, full, GST_CAPS_INTERSECT_FIRST);
 }
 

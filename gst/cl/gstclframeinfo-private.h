@@ -24,9 +24,10 @@ char *gst_cl_frame_info_describe (const GstClFrameInfo *info);
 /* What the samples of a video mean. */
 OclColor gst_cl_frame_info_get_color (const GstClFrameInfo *info);
 
-/* Whether the default layout has room for the chroma of two fields, each rounded up to whole rows.
- */
-gboolean gst_cl_frame_info_has_room_for_fields (const GstClFrameInfo *info);
+/* Whether @buffer is an interlaced frame whose fields can be processed separately into a new frame
+ * of @out, as opencl/ops/fields.h asks. */
+gboolean gst_cl_can_separate_fields (GstBuffer *buffer, const GstClFrameInfo *in,
+                                     const GstClFrameInfo *out);
 
 /* The width of a pixel over its height. */
 double gst_cl_frame_info_get_pixel_aspect (const GstClFrameInfo *info);

@@ -168,8 +168,9 @@ gst_cl_frame_info_get_color (const GstClFrameInfo *info)
   return color;
 }
 
-gboolean
-gst_cl_frame_info_has_room_for_fields (const GstClFrameInfo *info)
+/* Whether the default layout has room for the chroma of two fields, each rounded up to whole rows. */
+static gboolean
+has_room_for_fields (const GstClFrameInfo *info)
 {
   const OclImage *layout = &info->layout;
 
@@ -181,6 +182,21 @@ gst_cl_frame_info_has_room_for_fields (const GstClFrameInfo *info)
   return layout->planes[1].offset +
              layout->planes[1].stride * GST_ROUND_UP_2 (ocl_image_rows (layout, 1)) <=
          end;
+}
+
+gboolean
+gst_cl_can_separate_fields (GstBuffer *buffer, const GstClFrameInfo *in, const GstClFrameInfo *out)
+{
+  GstVideoInterlaceMode mode = in->video.interlace_mode;
+  if (mode != GST_VIDEO_INTERLACE_MODE_INTERLEAVED &&
+      !(mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+        GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED)))
+    return FALSE;
+
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
+  int sub_y = ocl_format_get_coarsest (&in->layout.format).sub_y;
+  gboolean starts_on_top_chroma = !crop || sub_y == 0 || crop->y % (2U << sub_y) == 0;
+  return starts_on_top_chroma && has_room_for_fields (out);
 }
 
 double

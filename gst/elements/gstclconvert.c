@@ -170,20 +170,6 @@ can_pass_on (const GstClFrame *in)
          (!in->info->is_tensor || gst_buffer_n_memory (in->buffer) == 1);
 }
 
-/* Whether the frame is interlaced, and meets the conditions of ocl_convert_fields(). */
-static gboolean
-has_separable_fields (const GstClFrame *in, const GstClFrameInfo *out)
-{
-  GstVideoInterlaceMode mode = in->info->video.interlace_mode;
-  int rows_of_chroma_pair = 2 << ocl_format_get_coarsest (&in->layout.format).sub_y;
-  gboolean is_interlaced = mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
-                           (mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
-                            GST_BUFFER_FLAG_IS_SET (in->buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED));
-
-  return is_interlaced && gst_cl_buffer_get_crop (in->buffer).y % rows_of_chroma_pair == 0 &&
-         gst_cl_frame_info_has_room_for_fields (out);
-}
-
 static gboolean
 convert (const GstClConvertPlan *plan, GstClFrame *in, OclImage *target, GError **error)
 {
@@ -196,7 +182,7 @@ convert (const GstClConvertPlan *plan, GstClFrame *in, OclImage *target, GError 
   OclImage source = *image;
   gst_cl_convert_plan_order_channels (plan, plan->in, &source);
   gst_cl_convert_plan_order_channels (plan, plan->out, target);
-  if (has_separable_fields (in, plan->out))
+  if (gst_cl_can_separate_fields (in->buffer, plan->in, plan->out))
     return ocl_convert_fields (in->context->queue, &source, plan->roi, target, &plan->params,
                                error);
 

@@ -22,6 +22,7 @@ gst_cl_register_elements (GstPlugin *plugin)
   ok &= REGISTER (clfill);
   ok &= REGISTER (clharris);
   ok &= REGISTER (clinvert);
+  ok &= REGISTER (clkernel);
   ok &= REGISTER (clkeypointenc);
   ok &= REGISTER (clkeypointoverlay);
   ok &= REGISTER (clmask);

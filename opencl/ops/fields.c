@@ -11,8 +11,8 @@ count_field_rows (int height, int parity)
   return (height + 1 - parity) / 2;
 }
 
-static OclImage
-get_field (const OclImage *frame, int parity)
+OclImage
+ocl_image_get_field (const OclImage *frame, int parity)
 {
   OclImage field = *frame;
 
@@ -33,10 +33,10 @@ plan_field (Field *field, int parity, const OclImage *in, OclRect roi, const Ocl
   int rows = count_field_rows (roi.height, parity);
   int top = roi.y + (params->orientation & OCL_FLIP_Y ? (roi.height - 1 - parity) % 2 : parity);
   int chroma_rows = count_field_rows (ocl_divide_up (in->height, 1 << sub_y), top % 2);
-  OclImage source = get_field (in, top % 2);
+  OclImage source = ocl_image_get_field (in, top % 2);
 
   field->in = ocl_image_crop (&source, (OclRect){ roi.x, top / 2, roi.width, rows });
-  field->out = get_field (out, parity);
+  field->out = ocl_image_get_field (out, parity);
   field->params = *params;
   field->params.content.y /= 2;
   field->params.content.height = rows;

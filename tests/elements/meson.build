@@ -12,6 +12,7 @@ element_tests = [
   'fill',
   'harris',
   'invert',
+  'kernel',
   'keypointenc',
   'keypointmeta',
   'lookahead',

@@ -18,6 +18,7 @@ kernel_tests = [
   'subpixel',
   'track',
   'tracker',
+  'userkernel',
   'warp',
 ]
 
