@@ -175,9 +175,10 @@ reciprocal (int count)
   return count == 1 ? 1 : count == 2 ? (Real) 0.5f : count == 3 ? (Real) 1 / 3 : (Real) 0.25f;
 }
 
-/* Leaves each chroma sample's mean in its first lane. @room is the columns left in the picture. */
+/* Leaves each chroma sample's mean in its first lane. @columns are sums of rows that each count for
+ * @row_share, and @room is the number of columns left in the picture. */
 INLINE ValueRun
-average (ValueRun columns, int rows, int room)
+average (ValueRun columns, Real row_share, int room)
 {
   const ValueRun left = CONVERT (Real, room - LANE_NUMBERS);
   LANES (Real) lanes = { columns };
@@ -192,7 +193,7 @@ average (ValueRun columns, int rows, int room)
     sum = left > (Real) n ? sum + next.run : sum;
     share = left > (Real) n ? reciprocal (n + 1) : share;
   }
-  return sum * (share * reciprocal (rows));
+  return sum * (share * row_share);
 }
 #endif
 
@@ -210,19 +211,19 @@ convert (IMAGE_ARGS (in), IMAGE_ARGS (out), Constants constants, OclConvertPosit
 
       convert_row (&in, x - origin.x, y - origin.y, false, samples, &constants, values);
 #if AVERAGES
-      const int rows = clamp (content.w - y, 1, 1 << OUT_SUB_Y);
+      Real share = 1;
       UNROLL
       for (int n = 1; n < 1 << OUT_SUB_Y; n++) {
         if (y + n < out.height) {
           ValueRun below[4];
           convert_row (&in, x - origin.x, y + n - origin.y, false, samples, &constants, below);
           finish_row (&out, x, y | n, below, &constants, content, opaque);
-          if (n < rows)
-            values[1] += below[1], values[2] += below[2];
+          if (!BORDERS || y + n < content.w)
+            values[1] += below[1], values[2] += below[2], share = reciprocal (n + 1);
         }
       }
-      values[1] = average (values[1], rows, content.z - x);
-      values[2] = average (values[2], rows, content.z - x);
+      values[1] = average (values[1], share, content.z - x);
+      values[2] = average (values[2], share, content.z - x);
 #endif
 #if PAIRS
       ValueRun below[4];

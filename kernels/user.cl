@@ -1,8 +1,9 @@
 /* Runs a user's function on every pixel. opencl/ops/usersource.c appends that function, and
  * gst_cl_call_process(). The input and the output have the same format.
  *
- * WORD_PIXELS says that each pixel of the input is one aligned 32-bit word. With INTERLACED, the
- * output is one field of the frame. */
+ * WORD_PIXELS says that each pixel of the input is one aligned 32-bit word. WHOLE_CHROMA says
+ * that the input starts on a chroma sample and the output's height is a whole number of them. With
+ * INTERLACED, the output is one field of the frame. */
 
 #include "pixels.h"
 #include "user_types.h"
@@ -15,27 +16,43 @@
 typedef struct {
   int width, height;
   Image gst_cl_image;
+  int gst_cl_left, gst_cl_top; /* The run's first pixel, which starts a chroma sample. */
 } Input;
 
 INLINE float4 gst_cl_call_process (Input in, const OclUserNumbers *numbers, int x, int y);
 
+/* The index of the sample that covers pixel @i, which may lie outside. */
 INLINE int
-find_row (const Image *image, int channel, int y)
+find_index (int i, int origin, int size, int phase, int subsampling)
 {
+  if (!WHOLE_CHROMA || !subsampling)
+    return (clamp (i, 0, size - 1) + (OUT_SUB_X && !WHOLE_CHROMA ? phase : 0)) >> subsampling;
+
+  /* Both branches give the same index. For a neighbour at a constant distance, the first lets the
+   * compiler see which pixels share a sample, and load that only once. */
+  const int distance = (uint) i - origin;
+  const int index = distance > -32 && distance < 32
+                        ? (origin >> subsampling) + (distance >> subsampling)
+                        : i >> subsampling;
+  return clamp (index, 0, (size - 1) >> subsampling);
+}
+
+INLINE int
+find_row (const Image *image, int channel, int y, int top)
+{
+  const int row = find_index (y, top, image->height, image->phase_y, SUB_Y (channel));
   if (!INTERLACED || !SUB_Y (channel))
-    return (y + image->phase_y) >> SUB_Y (channel);
+    return row;
 
   /* Chroma rows alternate between the fields, and the bottom field may lack its last one. */
-  const int row = (y >> SUB_Y (channel) & ~1) | (y & 1);
-  return row > (image->height - 1) >> SUB_Y (channel) ? row - 2 : row;
+  const int field_row = (row & ~1) | (clamp (y, 0, image->height - 1) & 1);
+  return field_row > (image->height - 1) >> SUB_Y (channel) ? field_row - 2 : field_row;
 }
 
 INLINE float4
 pixel (Input in, int x, int y)
 {
   const Image *image = &in.gst_cl_image;
-  const uint column = clamp (x, 0, image->width - 1) + (OUT_SUB_X ? image->phase_x : 0);
-  const int row = clamp (y, 0, image->height - 1);
   LANES (InSample) samples = { 0 };
 
   FOR_CHANNELS (c) {
@@ -43,12 +60,15 @@ pixel (Input in, int x, int y)
     if (!channel)
       continue;
 
-    global const uchar *line = plane_row (image, channel, find_row (image, channel, row));
+    global const uchar *line =
+        plane_row (image, channel, find_row (image, channel, y, in.gst_cl_top));
+    const uint column =
+        find_index (x, in.gst_cl_left, image->width, image->phase_x, SUB_X (channel));
     if (WORD_PIXELS)
       samples.lane[c] = ((global const uint *) line)[column] >> 8 * OFFSET (channel);
     else
-      samples.lane[c] = ((global const InSample *)
-                             line)[(column >> SUB_X (channel)) * STEP (channel) + OFFSET (channel)];
+      samples.lane[c] =
+          ((global const InSample *) line)[column * STEP (channel) + OFFSET (channel)];
   }
   return convert_float4 (decode (samples.run).s0123);
 }
@@ -104,20 +124,22 @@ kernel void
 gst_cl_run_user (IMAGE_ARGS (in), IMAGE_ARGS (out), OclUserNumbers numbers, int parity)
 {
   const Image out = IMAGE (out);
-  const Input in = { in_layout.width, in_layout.height, IMAGE (in) };
+  Input in = { in_layout.width, in_layout.height, IMAGE (in) };
 
   FOR_ROWS (y, out, 1 << OUT_SUB_Y) {
     FOR_RUNS (x, out) {
       ValueRun values[4];
 
+      in.gst_cl_left = x;
+      in.gst_cl_top = INTERLACED ? 2 * y : y;
       process_run (in, &numbers, x, INTERLACED ? 2 * y + parity : y, values);
       UNROLL
       for (int n = 1; n < 1 << OUT_SUB_Y; n++) {
-        const int row = min (y + n, out.height - 1);
+        const int row = WHOLE_CHROMA ? y + n : min (y + n, out.height - 1);
         ValueRun below[4];
 
         process_run (in, &numbers, x, INTERLACED ? 2 * row + parity : row, below);
-        if (y + n < out.height)
+        if (WHOLE_CHROMA || y + n < out.height)
           store_run (&out, x, y | n, below);
         values[1] += below[1], values[2] += below[2];
       }

@@ -168,7 +168,8 @@ gst_cl_frame_info_get_color (const GstClFrameInfo *info)
   return color;
 }
 
-/* Whether the default layout has room for the chroma of two fields, each rounded up to whole rows. */
+/* Whether the default layout has room for the chroma of two fields, each rounded up to whole rows.
+ */
 static gboolean
 has_room_for_fields (const GstClFrameInfo *info)
 {

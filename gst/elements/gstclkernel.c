@@ -45,7 +45,8 @@ GST_ELEMENT_REGISTER_DEFINE (clkernel, "clkernel", GST_RANK_NONE, gst_cl_kernel_
 
 static const GstClSetting settings_table[] = {
   { "source",
-    "OpenCL C that defines float4 process (Input in, Parameters p, int x, int y). Setting it clears "
+    "OpenCL C that defines float4 process (Input in, Parameters p, int x, int y). Setting it "
+    "clears "
     "location",
     GST_CL_SETTING_STRING, .offset = offsetof (Settings, source) },
   { "location", "A file that holds the source. Setting it clears source, and reads the file again",
@@ -121,7 +122,8 @@ read_text (Program *program, const Settings *settings, GError **error)
     program->name = g_strdup ("source");
     program->text = ocl_user_source_from_string (settings->source, error);
   } else {
-    return GST_CL_SETTINGS_ERROR (error, "There is no kernel. Set the property source or location.");
+    return GST_CL_SETTINGS_ERROR (error,
+                                  "There is no kernel. Set the property source or location.");
   }
   return program->text != NULL;
 }
@@ -140,7 +142,8 @@ get_program (GstClKernel *self, const Settings *settings, GError **error)
 {
   Program *running = &self->running, *candidate = &self->candidate;
 
-  if (was_refused (self, settings) && program_fits (running, running->revision, &settings->parameters))
+  if (was_refused (self, settings) &&
+      program_fits (running, running->revision, &settings->parameters))
     running->replaces = settings->revision;
   if (program_fits (running, settings->revision, &settings->parameters))
     return running;
@@ -171,11 +174,9 @@ run (GstClKernel *self, const Settings *settings, GstClFrame *in, GstBuffer **ou
 
   *out = program ? gst_cl_filter_new_output (filter, in, &result, error) : NULL;
   const OclImage *image = *out ? gst_cl_frame_read (in, OCL_ALL_CHANNELS, error) : NULL;
-  if (!image ||
-      !ocl_user_kernel_run (program->kernel, in->context->queue, image, &result,
-                            &settings->parameters,
-                            gst_cl_can_separate_fields (in->buffer, in->info, &filter->out_info),
-                            error))
+  if (!image || !ocl_user_kernel_run (
+                    program->kernel, in->context->queue, image, &result, &settings->parameters,
+                    gst_cl_can_separate_fields (in->buffer, in->info, &filter->out_info), error))
     return FALSE;
 
   if (program == &self->candidate) {
@@ -246,11 +247,12 @@ gst_cl_kernel_class_init (GstClKernelClass *klass)
   object_class->finalize = gst_cl_kernel_finalize;
   g_object_class_install_property (
       object_class, PROP_PARAMETERS,
-      g_param_spec_boxed ("parameters", "parameters",
-                          "The members of the function's Parameters, as in p,gain=4.0,radius=2. New "
-                          "values need no new build",
-                          GST_TYPE_STRUCTURE,
-                          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING));
+      g_param_spec_boxed (
+          "parameters", "parameters",
+          "The members of the function's Parameters, as in p,gain=4.0,radius=2. New "
+          "values need no new build",
+          GST_TYPE_STRUCTURE,
+          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING));
   GST_BASE_TRANSFORM_CLASS (klass)->stop = gst_cl_kernel_stop;
   GST_CL_FILTER_CLASS (klass)->process = gst_cl_kernel_process;
 }

@@ -30,12 +30,14 @@ add_field (OclUserParameters *parameters, const char *name, const GValue *value,
   gboolean ok = length > 0;
 
   for (guint i = 0; ok && i < length; i++)
-    ok = get_number (is_array ? gst_value_array_get_value (value, i) : value, &numbers[i], &is_float);
+    ok = get_number (is_array ? gst_value_array_get_value (value, i) : value, &numbers[i],
+                     &is_float);
   if (!ok)
-    return GST_CL_SETTINGS_ERROR (error,
-                                  "The parameter '%s' must be a number such as 4.0, a boolean, or a "
-                                  "list of numbers such as <1.0,2.0>.",
-                                  name);
+    return GST_CL_SETTINGS_ERROR (
+        error,
+        "The parameter '%s' must be a number such as 4.0, a boolean, or a "
+        "list of numbers such as <1.0,2.0>.",
+        name);
   return ocl_user_parameters_add (parameters, name, is_float, numbers, (int) length, error);
 }
 

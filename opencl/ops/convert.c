@@ -313,8 +313,11 @@ ocl_convert (OclQueue *queue, const OclImage *in, const OclImage *out,
 
   OclGrid grid = ocl_pixels_specialize (
       &kernel, queue->device,
-      &(OclPixelWork){
-          .in = &used, .out = out, .shifts = steps.borders, .gathers = steps.resize >= 0 });
+      &(OclPixelWork){ .in = &used,
+                       .out = out,
+                       .shifts = steps.borders,
+                       .gathers = steps.resize >= 0,
+                       .transposes = (params->orientation & OCL_TRANSPOSE) != 0 });
   define_steps (&kernel, &steps);
   ocl_kernel_define (&kernel, "ORIENTATION", params->orientation);
   ocl_kernel_define (&kernel, "SHORT_CHROMA", params->lacks_last_chroma_row);

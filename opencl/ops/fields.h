@@ -4,7 +4,8 @@
 
 #include "opencl/ops/convert.h"
 
-/* A view of the even rows of each plane if @parity is 0, or of the odd ones. @frame has no phase_y. */
+/* A view of the even rows of each plane if @parity is 0, or of the odd ones. @frame has no phase_y.
+ */
 OclImage ocl_image_get_field (const OclImage *frame, int parity);
 
 /* Converts the part @roi of @in, field by field if the rows stay rows and keep their number, and

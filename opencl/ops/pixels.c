@@ -59,7 +59,10 @@ ocl_pixels_specialize (OclKernel *kernel, const OclDevice *device, const OclPixe
   if (device->cpu_shapes)
     return (OclGrid){ { 1, ocl_divide_up (out->height, rows) }, { 1, 1 } };
 
-  int across = MIN ((int) device->group_size, 32), down = (int) device->group_size / across;
+  /* A transposed row is a column of the input, so a narrower group reads fewer cache lines at once.
+   */
+  int across = MIN ((int) device->group_size, work->transposes ? 8 : 32);
+  int down = (int) device->group_size / across;
   return (OclGrid){ { ocl_divide_up (out->width, run * across),
                       ocl_divide_up (out->height, rows * down) },
                     { across, down } };
@@ -70,10 +73,11 @@ ocl_pixels_define_values (OclKernel *kernel, const OclDevice *device, const OclF
                           const OclFormat *out, int work_size, GError **error)
 {
   if (work_size == sizeof (double) && !device->has_doubles) {
-    g_set_error (error, OCL_ERROR, OCL_ERROR_UNSUPPORTED,
-                 "Computing with float64 or int32 needs doubles (cl_khr_fp64), which %s lacks. Use "
-                 "float32, or another device.",
-                 device->name);
+    OCL_SET_ERROR (
+        error, OCL_ERROR_UNSUPPORTED,
+        "Computing with float64 or int32 needs doubles (cl_khr_fp64), which %s lacks. Use "
+        "float32, or another device.",
+        device->name);
     return FALSE;
   }
 

@@ -8,6 +8,7 @@ struct OclUserKernel {
   char *text, *name;
   OclUserParameters parameters;
   char *program; /* An interned GRefString, made by the first run. */
+  OclUserLines lines;
 };
 
 OclUserKernel *
@@ -48,6 +49,14 @@ has_word_pixels (const OclImage *image)
          (plane->offset | plane->stride) % 4 == 0;
 }
 
+/* A CPU's kernel gains nothing from knowing this, so it has one variant for all sizes. */
+static gboolean
+has_whole_chroma (const OclDevice *device, const OclImage *in, const OclImage *out)
+{
+  return !device->cpu_shapes && in->phase_x == 0 && in->phase_y == 0 &&
+         out->height % (1 << ocl_format_get_coarsest (&out->format).sub_y) == 0;
+}
+
 static gboolean
 build (OclUserKernel *self, OclQueue *queue, OclKernel *kernel, GError **error)
 {
@@ -56,7 +65,7 @@ build (OclUserKernel *self, OclQueue *queue, OclKernel *kernel, GError **error)
 
   if (!self->program) {
     g_autofree char *program =
-        ocl_user_source_compose (self->text, self->name, &self->parameters, kernel);
+        ocl_user_source_compose (self->text, &self->parameters, kernel, &self->lines);
     self->program = g_ref_string_new_intern (program);
   }
   kernel->user_source = self->program;
@@ -64,7 +73,7 @@ build (OclUserKernel *self, OclQueue *queue, OclKernel *kernel, GError **error)
     return TRUE;
 
   if (g_error_matches (failure, OCL_ERROR, OCL_ERROR_BUILD) && log && *log)
-    ocl_user_source_explain (self->name, &self->parameters, log, error);
+    ocl_user_source_explain (self->name, self->lines, &self->parameters, log, error);
   else
     g_propagate_error (error, g_steal_pointer (&failure));
   return FALSE;
@@ -85,6 +94,7 @@ launch (OclUserKernel *self, OclQueue *queue, const OclImage *in, const OclImage
   int work_size = in->format.depth == OCL_F64 ? sizeof (double) : sizeof (float);
 
   ocl_kernel_define (&kernel, "WORD_PIXELS", has_word_pixels (in));
+  ocl_kernel_define (&kernel, "WHOLE_CHROMA", has_whole_chroma (queue->device, in, out));
   ocl_kernel_define (&kernel, "INTERLACED", parity >= 0);
   return ocl_pixels_define_values (&kernel, queue->device, &in->format, &out->format, work_size,
                                    error) &&

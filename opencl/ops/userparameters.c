@@ -18,17 +18,17 @@ ocl_user_parameters_add (OclUserParameters *parameters, const char *name, gboole
   for (int i = 0; i < parameters->count; i++)
     used += parameters->declarations[i].length;
   if (!is_identifier (name)) {
-    g_set_error (error, OCL_ERROR, OCL_ERROR_BUILD,
-                 "The parameter '%.80s' needs a name that OpenCL C allows: up to %d letters, "
-                 "digits and underscores.",
-                 name, OCL_MAX_USER_NAME);
+    OCL_SET_ERROR (error, OCL_ERROR_BUILD,
+                   "The parameter '%.80s' needs a name that OpenCL C allows: up to %d letters, "
+                   "digits and underscores.",
+                   name, OCL_MAX_USER_NAME);
     return FALSE;
   }
   if (parameters->count == OCL_MAX_USER_PARAMETERS || length > OCL_MAX_USER_NUMBERS - used) {
-    g_set_error (error, OCL_ERROR, OCL_ERROR_BUILD,
-                 "There is no room for the parameter '%s'. The limit is %d parameters, with %d "
-                 "numbers in all.",
-                 name, OCL_MAX_USER_PARAMETERS, OCL_MAX_USER_NUMBERS);
+    OCL_SET_ERROR (error, OCL_ERROR_BUILD,
+                   "There is no room for the parameter '%s'. The limit is %d parameters, with %d "
+                   "numbers in all.",
+                   name, OCL_MAX_USER_PARAMETERS, OCL_MAX_USER_NUMBERS);
     return FALSE;
   }
 

@@ -8,10 +8,11 @@
 #define MAX_BYTES (OCL_MAX_USER_SOURCE_MIB << 20)
 #define MAX_QUOTED_CHARACTERS 2000
 #define UTF8_BOM "\xef\xbb\xbf"
+#define BEFORE_THE_START "before the start of "
 #define AFTER_THE_END "after the end of "
 #define SIGNATURE "float4 process (Input in, Parameters p, int x, int y)"
 
-#define REFUSE(error, ...) g_set_error (error, OCL_ERROR, OCL_ERROR_BUILD, __VA_ARGS__)
+#define REFUSE(error, ...) OCL_SET_ERROR (error, OCL_ERROR_BUILD, __VA_ARGS__)
 
 static char *
 replace (const char *text, const char *pattern, const char *replacement)
@@ -56,9 +57,9 @@ ocl_user_source_from_file (const char *path, GError **error)
   }
 
   gboolean is_utf16 = g_str_has_prefix (bytes, "\xff\xfe") || g_str_has_prefix (bytes, "\xfe\xff");
-  g_autofree char *text = is_utf16
-                              ? g_convert (bytes, (gssize) size, "UTF-8", "UTF-16", NULL, &size, NULL)
-                              : g_steal_pointer (&bytes);
+  g_autofree char *text =
+      is_utf16 ? g_convert (bytes, (gssize) size, "UTF-8", "UTF-16", NULL, &size, NULL)
+               : g_steal_pointer (&bytes);
   if (!text || strlen (text) != size) {
     REFUSE (error, "The file %s is not text. It must hold OpenCL C source.", name);
     return NULL;
@@ -68,8 +69,8 @@ ocl_user_source_from_file (const char *path, GError **error)
 
 /* Composing */
 
-/* Frees the names that kernels/user.cl takes up, such as STEP or limit(), for the user's own use. Its
- * macros are undefined, and the user's namesakes of its functions and types get a prefix. */
+/* Frees the names that kernels/user.cl takes up, such as STEP or limit(), for the user's own use.
+ * Its macros are undefined, and the user's namesakes of its functions and types get a prefix. */
 static void
 append_name_releases (GString *program, const OclKernel *kernel)
 {
@@ -116,16 +117,17 @@ append_members (GString *text, const OclUserParameters *parameters)
   }
 }
 
-/* Filling the struct number by number spares the host from knowing its layout. This comes before the
- * user's text, whose macros could have the parameters' names. */
+/* Filling the struct number by number spares the host from knowing its layout. This comes before
+ * the user's text, whose macros could have the parameters' names. */
 static void
 append_parameters (GString *program, const OclUserParameters *parameters)
 {
-  g_string_append (program, "#line 1 \"parameters\"\ntypedef struct { ");
+  g_string_append (program, "typedef struct { ");
   append_members (program, parameters);
-  g_string_append (program, "int gst_cl_unused; } Parameters;\n"
-                            "static inline __attribute__ ((always_inline)) Parameters\n"
-                            "gst_cl_unpack (const uint *words) { Parameters p; p.gst_cl_unused = 0;");
+  g_string_append (program,
+                   "int gst_cl_unused; } Parameters;\n"
+                   "static inline __attribute__ ((always_inline)) Parameters\n"
+                   "gst_cl_unpack (const uint *words) { Parameters p; p.gst_cl_unused = 0;");
   for (int i = 0, word = 0; i < parameters->count; i++) {
     const OclUserParameter *p = &parameters->declarations[i];
     for (int j = 0; j < p->length; j++) {
@@ -138,25 +140,34 @@ append_parameters (GString *program, const OclUserParameters *parameters)
   g_string_append (program, " return p; }\n");
 }
 
-char *
-ocl_user_source_compose (const char *text, const char *name, const OclUserParameters *parameters,
-                         const OclKernel *kernel)
+/* The number of the line that @program has reached. */
+static int
+count_lines (const GString *program)
 {
-  /* The name goes into a string literal, which it must not be able to end. */
-  g_autofree char *plain_name =
-      g_strcanon (g_strdup (name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_. ", '_');
-  GString *program = g_string_new (ocl_source_user);
+  int count = 1;
+
+  for (gsize i = 0; i < program->len; i++)
+    count += program->str[i] == '\n';
+  return count;
+}
+
+char *
+ocl_user_source_compose (const char *text, const OclUserParameters *parameters,
+                         const OclKernel *kernel, OclUserLines *lines)
+{
+  /* NVIDIA's compiler ignores #line. Without any, all compilers count the program's lines alike. */
+  g_autofree char *library = replace (ocl_source_user, "(?m)^#line .*\n", "");
+  GString *program = g_string_new (library);
 
   g_string_append (program, "typedef OclUserNumbers gst_cl_Numbers;\n");
   append_name_releases (program, kernel);
   append_parameters (program, parameters);
-  g_string_append_printf (
-      program,
-      "#line 1 \"%s\"\n%s\n\n"
-      "#line 1 \"" AFTER_THE_END "%s\"\n"
-      "float4 gst_cl_call_process (Input in, const gst_cl_Numbers *gst_cl_numbers, int x, int y) "
-      "{ return process (in, gst_cl_unpack ((const uint *) gst_cl_numbers), x, y); }\n",
-      plain_name, text, plain_name);
+  lines->first = count_lines (program);
+  lines->last = count_lines (g_string_append (program, text));
+  g_string_append (
+      program, "\n\nfloat4 gst_cl_call_process (Input in, const gst_cl_Numbers *gst_cl_numbers, "
+               "int x, int y) "
+               "{ return process (in, gst_cl_unpack ((const uint *) gst_cl_numbers), x, y); }\n");
   return g_string_free (program, FALSE);
 }
 
@@ -196,21 +207,60 @@ ocl_user_source_check (const char *text, const char *name, const OclUserParamete
   return TRUE;
 }
 
-void
-ocl_user_source_explain (const char *name, const OclUserParameters *parameters, const char *log,
-                         GError **error)
+typedef struct {
+  const char *name;
+  OclUserLines lines;
+} Origin;
+
+static gboolean
+translate_location (const GMatchInfo *match, GString *result, gpointer data)
 {
-  gboolean is_cut = g_utf8_strlen (log, -1) > MAX_QUOTED_CHARACTERS;
-  g_autofree char *quote = is_cut ? g_utf8_substring (log, 0, MAX_QUOTED_CHARACTERS) : g_strdup (log);
+  const Origin *origin = data;
+  g_autofree char *number = g_match_info_fetch (match, 1), *column = g_match_info_fetch (match, 2);
+  gint64 line = g_ascii_strtoll (number, NULL, 10);
+  gboolean is_before = line<origin->lines.first, is_after = line> origin->lines.last;
+
+  if (!column || !*column)
+    g_string_append (result, "      |");
+  else if (is_before || is_after)
+    g_string_append_printf (result, "%s%s", is_before ? BEFORE_THE_START : AFTER_THE_END,
+                            origin->name);
+  else
+    g_string_append_printf (result, "%s:%d:%s", origin->name, (int) line - origin->lines.first + 1,
+                            column);
+  return FALSE;
+}
+
+/* Rewrites each FILE:LINE:COLUMN that is not in one of the driver's headers. Newer compilers also
+ * put the line's number beside their quotes, and that is removed. */
+static char *
+translate_log (const char *log, Origin origin)
+{
+  g_autoptr (GRegex) location =
+      g_regex_new ("(?|(?<![^\\s=])(?:<\\w+>|[^\\s<>=:]+)(?<!\\.h):(\\d+):(\\d+)|^ *(\\d+) \\|)",
+                   G_REGEX_MULTILINE, 0, NULL);
+  gboolean is_long = g_utf8_strlen (log, -1) > MAX_QUOTED_CHARACTERS;
+  g_autofree char *start =
+      is_long ? g_utf8_substring (log, 0, MAX_QUOTED_CHARACTERS) : g_strdup (log);
+
+  return g_regex_replace_eval (location, g_strstrip (start), -1, 0, 0, translate_location, &origin,
+                               NULL);
+}
+
+void
+ocl_user_source_explain (const char *name, OclUserLines lines, const OclUserParameters *parameters,
+                         const char *log, GError **error)
+{
+  g_autofree char *quote = translate_log (log, (Origin){ name, lines });
   g_autoptr (GString) hint = g_string_new (NULL);
 
-  if (strstr (log, AFTER_THE_END))
-    g_string_append (hint, "Check that all braces are closed, and that it defines " SIGNATURE ".\n");
-  if (strstr (log, "no member named")) {
+  if (strstr (quote, AFTER_THE_END))
+    g_string_append (hint,
+                     "Check that all braces are closed, and that it defines " SIGNATURE ".\n");
+  if (strstr (quote, "no member named") || strstr (quote, BEFORE_THE_START)) {
     g_string_append (hint, "Parameters has the members that the property parameters gives it: { ");
     append_members (hint, parameters);
     g_string_append (hint, "}.\n");
   }
-  REFUSE (error, "%s does not compile:\n%s%s\n%s", name, g_strstrip (quote), is_cut ? "..." : "",
-          hint->str);
+  REFUSE (error, "%s does not compile:\n%s\n%s", name, quote, hint->str);
 }

@@ -133,10 +133,10 @@ write_file (const char *bytes, gssize size)
 
 GST_START_TEST (test_each_type_of_parameter)
 {
-  g_autoptr (SupportPipeline) p =
-      start ("source",
-             HEAD "{ return (p.count % 4 + p.on + p.shift.y + p.table[4]) * p.half_of + p.big / 1e9f; }",
-             "p,count=7,on=true,shift=<5,-20>,table=<0,0,0,0,100>,half_of=1/2,big=(gint64)3000000000");
+  g_autoptr (SupportPipeline) p = start (
+      "source",
+      HEAD "{ return (p.count % 4 + p.on + p.shift.y + p.table[4]) * p.half_of + p.big / 1e9f; }",
+      "p,count=7,on=true,shift=<5,-20>,table=<0,0,0,0,100>,half_of=1/2,big=(gint64)3000000000");
 
   fail_unless_equals_int (process_ten (p), (3 + 1 - 20 + 100) / 2 + 3);
 }
@@ -144,8 +144,10 @@ GST_END_TEST
 
 GST_START_TEST (test_files_as_editors_save_them)
 {
-  static const char windows[] = "\xef\xbb\xbf#define TWO \\\r\n  2\r\n" HEAD "\r\n{ // Gr\xc3\xbc\xc3\x9f" "e\r"
-                                "  return TWO * pixel (in, x, y);\r\n} // No line break";
+  static const char windows[] =
+      "\xef\xbb\xbf#define TWO \\\r\n  2\r\n" HEAD "\r\n{ // Gr\xc3\xbc\xc3\x9f"
+      "e\r"
+      "  return TWO * pixel (in, x, y);\r\n} // No line break";
   gsize size = strlen (windows);
   g_autofree char *utf16 = g_convert (windows, -1, "UTF-16LE", "UTF-8", NULL, &size, NULL);
   g_autofree char *path = write_file (windows, -1);
@@ -173,6 +175,7 @@ static const struct {
   { "source", "\r\n\r\n" HEAD "\r\n{ return 1 }", NULL, { "source:4:" } },
   { "source", GAIN, "p", { "source:3:", "'gain'" } },
   { "source", GAIN, "p,gain=1.0,gian=2.0", { "'gian'", "unknown" } },
+  { "source", HEAD "{ return p.half; }", "p,half=1.0", { "float half;" } },
   { "source", GAIN, "p,gain=high", { "'gain'", "number" } },
   { "source", GAIN, "p,gain=< >", { "'gain'", "number" } },
   { "source", GAIN, "p,gain=1.0,my-gain=2.0", { "'my-gain'", "letters" } },
@@ -217,8 +220,9 @@ GST_END_TEST
 /* Changes while playing */
 
 static void
-count_builds (GstDebugCategory *category, GstDebugLevel level, const char *file, const char *function,
-              int line, GObject *object, GstDebugMessage *message, gpointer count)
+count_builds (GstDebugCategory *category, GstDebugLevel level, const char *file,
+              const char *function, int line, GObject *object, GstDebugMessage *message,
+              gpointer count)
 {
   if (strstr (gst_debug_message_get (message), "clBuildProgram"))
     g_atomic_int_inc ((int *) count);

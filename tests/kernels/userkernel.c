@@ -1,4 +1,5 @@
 #include "opencl/ops/userkernel.h"
+#include "opencl/ops/usersource.h"
 #include "reference/user.h"
 #include "tests/support/support.h"
 
@@ -42,7 +43,8 @@ check_format (const OclFormat *format)
     g_auto (OclImage) out = support_new_output (format, size.width, size.height);
 
     support_set_unused_bits (&in);
-    assert_ok (ocl_user_kernel_run (kernel, support_queue (), &in, &out, &parameters, FALSE, &error));
+    assert_ok (
+        ocl_user_kernel_run (kernel, support_queue (), &in, &out, &parameters, FALSE, &error));
 
     g_autoptr (RefImage) actual = support_download_output (&out);
     g_autoptr (RefImage) expected = ref_user_run ((RefInput){ picture, false }, process);
@@ -53,7 +55,7 @@ check_format (const OclFormat *format)
 GST_START_TEST (test_equals_reference)
 {
   const OclFormat halves = ocl_format_plain (OCL_F16, 3, TRUE);
-  const OclFormat *formats[] = { &support_argb, &support_nv12,      &halves,       &support_yuv9,
+  const OclFormat *formats[] = { &support_argb, &support_nv12,      &halves,        &support_yuv9,
                                  &support_yuy2, &support_i422_12be, &support_s16_x3 };
 
   for (int f = 0; f < support_budget (2, 2, G_N_ELEMENTS (formats)); f++)
@@ -67,16 +69,36 @@ GST_START_TEST (test_a_compile_error_has_the_users_line)
 {
   const OclUserParameters none = { 0 };
   g_autoptr (OclUserKernel) kernel = ocl_user_kernel_new (
-      "\nfloat4 process (Input in, Parameters p, int x, int y)\n{ return mistake; }", "my \"first\".cl",
-      &none, NULL);
+      "\nfloat4 process (Input in, Parameters p, int x, int y)\n{ return mistake; }",
+      "my \"first\".cl", &none, NULL);
   g_auto (OclImage) in = support_new_output (&support_gray8, 1, 1);
   g_auto (OclImage) out = support_new_output (&support_gray8, 1, 1);
   g_autoptr (GError) error = NULL;
 
   fail_if (ocl_user_kernel_run (kernel, support_queue (), &in, &out, &none, FALSE, &error));
   fail_unless (g_error_matches (error, OCL_ERROR, OCL_ERROR_BUILD));
-  fail_unless (strstr (error->message, "my _first_.cl:3:") && strstr (error->message, "mistake"), "%s",
-               error->message);
+  fail_unless (strstr (error->message, "my \"first\".cl:3:") && strstr (error->message, "mistake"),
+               "%s", error->message);
+}
+GST_END_TEST
+
+GST_START_TEST (test_each_drivers_log_gets_the_users_lines)
+{
+  static const char *const logs[][2] = {
+    { "<kernel>:1404:12: error: no", "a.cl:3:12: error: no" },
+    { "error: /tmp/b_1.cl:1402:1 <Spelling=/tmp/b_1.cl:1411:9>: no",
+      "error: a.cl:1:1 <Spelling=a.cl:10:9>: no" },
+    { "1:1404:2: error: no\n 1404 | x", "a.cl:3:2: error: no\n      | x" },
+    { "cl_kernel.h:1404:25: note", "cl_kernel.h:1404:25: note" },
+    { "input.cl:1412:5: error", "after the end of a.cl: error" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (logs); i++) {
+    g_autoptr (GError) error = NULL;
+    ocl_user_source_explain ("a.cl", (OclUserLines){ 1402, 1411 }, &(OclUserParameters){ 0 },
+                             logs[i][0], &error);
+    fail_unless (strstr (error->message, logs[i][1]) != NULL, "%s", error->message);
+  }
 }
 GST_END_TEST
 
@@ -88,6 +110,7 @@ userkernel_suite (void)
 
   tcase_add_test (tcase, test_equals_reference);
   tcase_add_test (tcase, test_a_compile_error_has_the_users_line);
+  tcase_add_test (tcase, test_each_drivers_log_gets_the_users_lines);
   return suite;
 }
 

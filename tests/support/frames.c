@@ -261,8 +261,8 @@ pack_video (const RefImage *image, const Shape *shape, SupportLayout layout)
   GstVideoInfo info;
   GstVideoFrame frame;
 
-  gst_video_info_set_interlaced_format (&info, format, shape->video.interlace_mode, left + shape->width + right,
-                             top + shape->height + bottom);
+  gst_video_info_set_interlaced_format (&info, format, shape->video.interlace_mode,
+                                        left + shape->width + right, top + shape->height + bottom);
   if (layout & SUPPORT_PADDED)
     pad_rows (&info);
 
