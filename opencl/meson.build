@@ -67,6 +67,7 @@ opencl_sources = files(
   'runtime/kernel.c',
   'runtime/list.c',
   'runtime/log.c',
+  'runtime/precompile.c',
   'runtime/programs.c',
   'runtime/queue.c',
   'runtime/recycler.c',

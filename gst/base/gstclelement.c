@@ -4,11 +4,16 @@
 #include "gst/cl/gstclbufferpool-private.h"
 #include "gst/cl/gstclmemory-private.h"
 #include "gst/cl/gstcltensor-private.h"
+#include "opencl/runtime/precompile.h"
 
 #include <stdatomic.h>
 
 /* Upstream fills one frame while the other is uploaded. */
 #define MIN_POOL_BUFFERS 2
+
+#define TOO_LARGE                                                                                  \
+  "The frames are too large: a side may be at most " G_STRINGIFY (                                 \
+      OCL_MAX_SIDE) " pixels. Scale or crop them first."
 
 enum { PROP_DEVICE = 1, PROP_DEVICE_NAME, PROP_STATS };
 
@@ -17,7 +22,7 @@ typedef struct {
   char *device; /* NULL until it is set. */
   GstClContext *context;
   GstCaps *refused_caps;
-  _Atomic gboolean has_warned_of_size;
+  _Atomic gboolean has_reported_size;
   guint64 counters[OCL_N_COUNTERS]; /* A copy, which stays readable once the context is gone. */
 } State;
 
@@ -174,13 +179,9 @@ watch_caps_query (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
 
   g_autoptr (GstElement) element =
       caps && are_too_large (caps) ? gst_pad_get_parent_element (pad) : NULL;
-  if (element && !atomic_exchange (&get_state (element)->has_warned_of_size, TRUE))
-    GST_ELEMENT_WARNING (
-        element, CORE, NEGOTIATION,
-        ("The frames offered to the pad %s are too large: a side may be at most %d "
-         "pixels. Scale or crop them first.",
-         GST_PAD_NAME (pad), OCL_MAX_SIDE),
-        ("offered: %" GST_PTR_FORMAT, caps));
+  if (element && !atomic_exchange (&get_state (element)->has_reported_size, TRUE))
+    GST_ELEMENT_WARNING (element, CORE, NEGOTIATION, (TOO_LARGE),
+                         ("offered to %s: %" GST_PTR_FORMAT, GST_PAD_NAME (pad), caps));
   return GST_PAD_PROBE_OK;
 }
 
@@ -221,6 +222,21 @@ take_context (GstElement *element, GstClContext *context)
   gst_clear_object (&old);
 }
 
+/* It lies beside the plugin, in a build folder as well as in an installation. */
+static void
+locate_precompiler (GstElement *element)
+{
+  GstElementFactory *factory = gst_element_get_factory (element);
+  g_autoptr (GstPlugin) plugin =
+      factory ? gst_plugin_feature_get_plugin (GST_PLUGIN_FEATURE (factory)) : NULL;
+  const char *filename = plugin ? gst_plugin_get_filename (plugin) : NULL;
+
+  if (filename) {
+    g_autofree char *folder = g_path_get_dirname (filename);
+    ocl_precompile_set_folder (folder);
+  }
+}
+
 /* Elements that name a device open it one state earlier, so that the others find their context. */
 static gboolean
 open_device (GstElement *element, gboolean only_if_named, GError **error)
@@ -238,6 +254,7 @@ open_device (GstElement *element, gboolean only_if_named, GError **error)
     return FALSE;
   GST_CL_INFO (element, "using %s", context->queue->device->name);
   take_context (element, context);
+  locate_precompiler (element);
   return ocl_queue_check (context->queue, error);
 }
 
@@ -258,8 +275,14 @@ gst_cl_element_read_caps (gpointer element, GstClFrameInfo *info, GstCaps *caps)
 {
   g_autoptr (GError) error = NULL;
 
-  if (gst_cl_frame_info_from_caps (info, caps, &error))
+  if (are_too_large (caps)) {
+    g_autofree char *text = gst_caps_to_string (caps);
+    g_set_error (&error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION, TOO_LARGE " The caps are %s.",
+                 text);
+    get_state (element)->has_reported_size = TRUE;
+  } else if (gst_cl_frame_info_from_caps (info, caps, &error)) {
     return TRUE;
+  }
   if (set_refused_caps (element, caps))
     gst_cl_post_error (element, error);
   return FALSE;
@@ -274,7 +297,7 @@ gst_cl_element_change_state (GstElement *element, GstStateChange transition, gpo
     g_autoptr (GError) error = NULL;
     gst_cl_forget_errors (element);
     set_refused_caps (element, NULL);
-    get_state (element)->has_warned_of_size = FALSE;
+    get_state (element)->has_reported_size = FALSE;
     if ((starts && !gst_cl_settings_start (element, &error)) ||
         !open_device (element, !starts, &error)) {
       gst_cl_post_error (element, error);

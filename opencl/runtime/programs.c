@@ -1,5 +1,7 @@
 #include "opencl/runtime/programs.h"
 
+#include "opencl/runtime/precompile.h"
+
 struct OclPrograms {
   cl_context context;
   cl_device_id id;
@@ -112,6 +114,7 @@ build_in_background (gpointer data)
   Program *program = data;
   OclPrograms *owner = program->owner;
 
+  ocl_precompile (owner->id, owner->device_name, program->source, program->options);
   build (program);
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&owner->lock);
