@@ -32,6 +32,11 @@ parse_list (const GstClSetting *setting, const GValue *array)
 
   if (list.length == 0 && setting->kind == GST_CL_SETTING_CHANNELS)
     return (GstClList){ 1, { setting->initial } };
+  if (list.length == 0 && setting->initial != 0) {
+    for (; list.length < setting->length; list.length++)
+      list.items[list.length] = setting->initial;
+    return list;
+  }
   for (int i = 0; i < MIN (list.length, GST_CL_MAX_LIST); i++) {
     g_auto (GValue) number = G_VALUE_INIT;
     if (!g_value_transform (gst_value_array_get_value (array, i),

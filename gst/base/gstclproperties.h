@@ -33,8 +33,8 @@ typedef struct {
   /* The valid values are appended to the blurb, so it need not state them. */
   const char *name, *blurb;
   GstClSettingKind kind;
-  gsize offset; /* In the element's struct of settings. */
-  double initial;
+  gsize offset;   /* In the element's struct of settings. */
+  double initial; /* For a list of integers: unless it is 0, every item of the default. */
   /* The valid range of a number or of a list's items. Both 0 is anything. */
   double lowest, highest;
   gboolean odd, nonzero;

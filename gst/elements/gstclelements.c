@@ -12,7 +12,7 @@ gst_cl_register_elements (GstPlugin *plugin)
 {
   gboolean ok = TRUE;
 
-  GST_DEBUG_CATEGORY_INIT (gst_cl_debug, "opencl", 0, "OpenCL elements");
+  gst_cl_log_init ();
   if (!gst_cl_register_metas ())
     return FALSE;
 

@@ -1,6 +1,8 @@
 #include "opencl/ops/convert.h"
 #include "opencl/ops/copy.h"
+#include "opencl/ops/equalize.h"
 #include "opencl/ops/pyramid.h"
+#include "reference/equalize.h"
 #include "reference/pyramid.h"
 #include "tests/bench/checks.h"
 #include "tests/bench/suites.h"
@@ -76,6 +78,31 @@ measure_to_rgb (const BenchScene *scene, const char *name, RefImage *nv12, const
 {
   measure_convert (scene, name, nv12, &support_nv12, to,
                    bench_convert_params (&bench_bt601, &bench_full_rgb, nv12->width, nv12->height));
+}
+
+static gboolean
+equalize (OclQueue *queue, const OclImage *in, const OclImage *out, gconstpointer params,
+          GError **error)
+{
+  return ocl_equalize (queue, in, out, params, NULL, error);
+}
+
+static void
+measure_equalizer (const BenchScene *scene, const char *name, OclEqualizeMethod method)
+{
+  if (!bench_wants (name))
+    return;
+
+  RefImage *gray = scene->stepping[0];
+  OclEqualizeParams params = {
+    .method = method, .clip_limit = 3, .tile_columns = 8, .tile_rows = 8
+  };
+  g_autoptr (RefImage) expected =
+      method == OCL_EQUALIZE_CLAHE ? ref_equalize_clahe (gray, (RefEqualizeFormats){ 0 }, 3, 8, 8)
+                                   : ref_equalize_global (gray, (RefEqualizeFormats){ 0 });
+  bench_measure_transform (
+      scene, name, &(BenchTransform){ equalize, &params, &support_gray8, &support_gray8, FALSE },
+      gray, expected);
 }
 
 /* As networks that were trained on ImageNet want it. */
@@ -160,4 +187,6 @@ bench_pixels (const BenchScene *scene)
       bench_convert_params (&bench_full_gray, &bench_full_gray, scene->width, scene->height));
   measure_convert (scene, "nv12-to-tensor", scene->nv12, &support_nv12, &support_f32_planar_x3,
                    get_tensor_params ());
+  measure_equalizer (scene, "equalize-clahe", OCL_EQUALIZE_CLAHE);
+  measure_equalizer (scene, "equalize-global", OCL_EQUALIZE_GLOBAL);
 }
