@@ -209,7 +209,8 @@ fit_pairs (const OclFitParams *params, OclPair *pairs, guint count, const OclCam
     scaling = choose_scaling (pairs, count);
   scale_pairs (pairs, count, scaling);
   ocl_ransac_init (&ransac, pairs, count,
-                   params->threshold / (is_essential ? get_focal_length (camera) : scaling.unit));
+                   1 / (is_essential ? get_focal_length (camera) : scaling.unit),
+                   params->threshold);
   if (ransac.count < MAX (params->min_inliers, 1))
     return none;
 

@@ -44,11 +44,13 @@ draw (OclRansac *ransac, guint limit)
 }
 
 void
-ocl_ransac_init (OclRansac *ransac, const OclPair *pairs, guint count, double threshold)
+ocl_ransac_init (OclRansac *ransac, const OclPair *pairs, guint count, double pixel,
+                 double threshold)
 {
   *ransac = (OclRansac){ .groups = g_new0 (OclPairGroup, count_groups (count)),
                          .rows = g_new0 (guint, count),
-                         .threshold = threshold,
+                         .pixel = pixel,
+                         .threshold = threshold * pixel,
                          .errors = g_new (OclLanes, count_groups (count)),
                          .weights = g_new (OclLanes, count_groups (count)),
                          .random = SEED };

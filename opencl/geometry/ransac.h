@@ -8,6 +8,7 @@ typedef struct {
   guint count;
   OclPairGroup *groups;
   guint *rows;      /* Each pair's index before shuffling. */
+  double pixel;     /* The length of one, in the pairs' coordinates. */
   double threshold; /* An inlier's largest error. */
 
   /* The squared errors under the model that was last measured or found. */
@@ -18,8 +19,9 @@ typedef struct {
   guint32 random;
 } OclRansac;
 
-/* Takes the @pairs that are finite. */
-void ocl_ransac_init (OclRansac *ransac, const OclPair *pairs, guint count, double threshold);
+/* Takes the @pairs that are finite. @threshold is in pixels. */
+void ocl_ransac_init (OclRansac *ransac, const OclPair *pairs, guint count, double pixel,
+                      double threshold);
 void ocl_ransac_clear (OclRansac *ransac);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (OclRansac, ocl_ransac_clear)
 

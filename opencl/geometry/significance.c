@@ -5,9 +5,9 @@
 /* The layout and the chance of a wrong inlier are judged on this many pairs. */
 #define JUDGED_PAIRS 48
 #define MISMATCHED_GROUPS 64
-/* Points that are fewer thresholds apart than this are one feature that was found twice, as
- * happens on neighbouring levels of a pyramid. */
-#define SAME_SPOT 2
+/* A detector places a feature to within a pixel on a fine level of its pyramid, and to within this
+ * many on a coarse one. */
+#define COARSE_PIXELS 3
 
 typedef struct {
   OclPoint centre, normal;
@@ -124,14 +124,16 @@ is_near_any (OclPoint point, const OclPoint *others, guint count, double distanc
   return FALSE;
 }
 
-gboolean
-ocl_is_significant (const OclRansac *ransac, const OclEstimator *estimator, const OclMotion *model)
+static gboolean
+judge (const OclRansac *ransac, const OclEstimator *estimator, const OclMotion *model)
 {
   guint needed = count_needed (ransac->count, estimator->sample_size,
                                estimate_chance (ransac, estimator, model));
   guint wanted = MAX (needed, JUDGED_PAIRS), distinct = 0;
   g_autofree OclPoint *from = g_new (OclPoint, wanted), *to = g_new (OclPoint, wanted);
-  double spot = SAME_SPOT * ransac->threshold;
+  double precision = CLAMP (ransac->threshold, ransac->pixel, COARSE_PIXELS * ransac->pixel);
+  /* Points that are closer together than this are one feature that was found twice. */
+  double spot = 2 * precision;
 
   for (guint i = 0; i < ransac->count && distinct < wanted; i++) {
     OclPair pair = ocl_ransac_get_pair (ransac, i);
@@ -147,6 +149,18 @@ ocl_is_significant (const OclRansac *ransac, const OclEstimator *estimator, cons
   }
 
   guint strays = MAX (estimator->sample_size - 2, 0);
-  return distinct >= needed && !is_on_a_line (from, distinct, strays, ransac->threshold) &&
-         !is_on_a_line (to, distinct, strays, ransac->threshold);
+  return distinct >= needed && !is_on_a_line (from, distinct, strays, precision) &&
+         !is_on_a_line (to, distinct, strays, precision);
+}
+
+/* Anything fits within a threshold that is far wider than the noise, so that would hide how well
+ * the model fits. */
+gboolean
+ocl_is_significant (const OclRansac *ransac, const OclEstimator *estimator, const OclMotion *model)
+{
+  double noise = ocl_ransac_estimate_noise (ransac, estimator);
+  OclRansac close = *ransac;
+
+  close.threshold = MIN (ransac->threshold, MAX (4 * noise, COARSE_PIXELS * ransac->pixel));
+  return judge (&close, estimator, model);
 }

@@ -371,6 +371,17 @@ GST_START_TEST (test_too_few_points_give_no_model)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_wide_threshold_still_gives_a_model)
+{
+  Pairs pairs = see_scene (&pinhole, (Pose){ .rotation = OCL_MATRIX_IDENTITY }, 40, 300);
+  OclFitParams params = { __i__, 300, 10 };
+
+  spoil (&pairs, 0.2, 0);
+  OclMotion motion = ocl_fit_points (&params, pairs.from, pairs.to, pairs.count, &pinhole, NULL);
+  ck_assert_uint_eq (motion.inliers, pairs.count);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_line_or_spot_gives_no_model)
 {
   for (int trial = 0; trial < 8; trial++) {
@@ -491,6 +502,7 @@ fit_suite (void)
   tcase_add_test (tcase, test_turning_camera_has_no_heading);
   tcase_add_test (tcase, test_epipolar_models_undistort);
   tcase_add_loop_test (tcase, test_too_few_points_give_no_model, 0, N_MODELS);
+  tcase_add_loop_test (tcase, test_wide_threshold_still_gives_a_model, 0, N_MODELS);
   tcase_add_loop_test (tcase, test_line_or_spot_gives_no_model, 0, N_MODELS);
   tcase_add_loop_test (tcase, test_points_that_are_not_finite_are_left_out, 0, N_MODELS);
   tcase_add_loop_test (tcase, test_unrelated_points_give_no_model, 0, N_MODELS);
