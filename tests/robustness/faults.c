@@ -10,7 +10,6 @@
 static gboolean
 run_with_fault (Rig *rig, int n_frames, ShimFault fault, guint skip, const char *name)
 {
-  Watch *watch = rig_get_watch (rig);
   guint objects = shim_get_census ().objects;
 
   shim_plan_fault (fault, NULL, skip, CL_OUT_OF_RESOURCES);
@@ -20,11 +19,11 @@ run_with_fault (Rig *rig, int n_frames, ShimFault fault, guint skip, const char 
   g_autofree char *what =
       g_strdup_printf ("%s, %s %u (%s)", name, fault == SHIM_CALL_FAILS ? "call" : "event", skip,
                        victim ? victim : "none");
-  if (victim && (watch->errors->len > 0 || watch->foreign_error)) {
-    watch_assert_one_error (watch, "CL_OUT_OF_RESOURCES", what);
+  if (victim && rig_has_failed (rig)) {
+    const char *text = rig_assert_one_error (rig, "CL_OUT_OF_RESOURCES", what);
     /* Another queue knows an event, but not the call that made it. */
-    if (fault == SHIM_CALL_FAILS || !strstr (watch->errors->pdata[0], "Work on a shared frame"))
-      watch_assert_one_error (watch, victim, what);
+    if (fault == SHIM_CALL_FAILS || !strstr (text, "Work on a shared frame"))
+      rig_assert_one_error (rig, victim, what);
     rig_assert_no_wrong_frame (rig, what);
   } else {
     rig_assert_all_right (rig, n_frames, what);
@@ -72,7 +71,6 @@ GST_START_TEST (every_call_that_opens_the_device)
                                            "clCreateCommandQueue", "clCreateProgramWithSource",
                                            "clBuildProgram" };
   g_autoptr (Rig) rig = rig_new (scenario_find ("clinvert"), RIG_OUR_POOL);
-  Watch *watch = rig_get_watch (rig);
   const char *function = functions[__i__];
 
   rig_learn (rig, RIG_TINY);
@@ -85,8 +83,8 @@ GST_START_TEST (every_call_that_opens_the_device)
       break;
     }
     /* Where there are several drivers, the fault may hit one that is not needed. */
-    if (watch->errors->len > 0 || rig_count_frames (rig) == 0)
-      watch_assert_one_error (watch, function, function);
+    if (rig_has_failed (rig) || rig_count_frames (rig) == 0)
+      rig_assert_one_error (rig, function, function);
     rig_assert_no_wrong_frame (rig, function);
   }
   rig_assert_all_right (rig, 1, function);
@@ -114,7 +112,7 @@ GST_START_TEST (failed_build_shows_its_log)
   shim_prefix_sources ("#error words_of_the_compiler\n");
   rig_run (rig, 1);
   shim_prefix_sources ("");
-  watch_assert_one_error (rig_get_watch (rig), "words_of_the_compiler", "a failed build");
+  rig_assert_one_error (rig, "words_of_the_compiler", "a failed build");
   fail_unless_equals_int (shim_get_census ().objects, 0);
 }
 GST_END_TEST;
@@ -127,7 +125,7 @@ GST_START_TEST (late_allocation_failure_says_so)
   shim_plan_fault (__i__, "clEnqueueFillBuffer", 0, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   rig_run (rig, 1);
   fail_unless (shim_end_fault ());
-  watch_assert_one_error (rig_get_watch (rig), "out of memory", "a late allocation");
+  rig_assert_one_error (rig, "out of memory", "a late allocation");
   rig_assert_no_wrong_frame (rig, "a late allocation");
 }
 GST_END_TEST;

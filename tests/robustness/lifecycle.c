@@ -20,9 +20,9 @@ wait_for_a_random_moment (void)
 }
 
 static void
-seek (Watch *watch)
+seek (SupportPipeline *pipeline)
 {
-  gst_element_seek_simple (watch->pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+  gst_element_seek_simple (support_element (pipeline, NULL), GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
                            support_random_int (0, 100) * GST_SECOND);
 }
 
@@ -43,10 +43,10 @@ swallow_event (GstPad *pad, GstObject *parent, GstEvent *event)
 /* Requests the spare pad, or releases it. A source pad gets a bare peer: a sink element would hold
  * up the others until it is playing. */
 static void
-toggle_spare_pad (Watch *watch, const char *name)
+toggle_spare_pad (SupportPipeline *pipeline, const char *name)
 {
-  GstElement *element = watch_get_element (watch, "it");
-  GstPad *taken = watch_get_pad (watch, "it", name);
+  GstElement *element = support_element (pipeline, "it");
+  GstPad *taken = support_pad (pipeline, "it", name);
 
   if (taken) {
     gst_element_release_request_pad (element, taken);
@@ -71,21 +71,19 @@ toggle_spare_pad (Watch *watch, const char *name)
 
 /* An aggregator waits for a frame on every pad, and a seek ends an input that cannot follow it. */
 static void
-release_unlinked_input (Watch *watch, const Scenario *scenario)
+release_unlinked_input (SupportPipeline *pipeline, const Scenario *scenario)
 {
-  GstPad *spare = scenario->spare_pad ? watch_get_pad (watch, "it", scenario->spare_pad) : NULL;
+  GstPad *spare = scenario->spare_pad ? support_pad (pipeline, "it", scenario->spare_pad) : NULL;
 
   if (spare && GST_PAD_IS_SINK (spare))
-    toggle_spare_pad (watch, scenario->spare_pad);
+    toggle_spare_pad (pipeline, scenario->spare_pad);
 }
 
 static void
 assert_frames_flow (Rig *rig, const Scenario *scenario)
 {
-  Watch *watch = rig_get_watch (rig);
-
-  release_unlinked_input (watch, scenario);
-  watch_set_state (watch, GST_STATE_PLAYING);
+  release_unlinked_input (rig_get_pipeline (rig), scenario);
+  rig_set_state (rig, GST_STATE_PLAYING);
   rig_wait_for_frames (rig, 2);
 }
 
@@ -93,7 +91,7 @@ GST_START_TEST (random_actions)
 {
   const Scenario *scenario = &scenarios[__i__];
   g_autoptr (Rig) rig = rig_new (scenario, support_one_in (2) ? RIG_OUR_POOL : RIG_SYSTEM_MEMORY);
-  Watch *watch = rig_get_watch (rig);
+  SupportPipeline *pipeline = rig_get_pipeline (rig);
 
   rig_learn (rig, RIG_SMALL);
   rig_learn (rig, RIG_TINY);
@@ -101,18 +99,18 @@ GST_START_TEST (random_actions)
   for (int i = 0; i < count_rounds (100); i++) {
     switch (support_random_int (0, 4)) {
       case 0:
-        watch_set_state (watch, support_random_int (GST_STATE_NULL, GST_STATE_PLAYING));
+        rig_set_state (rig, support_random_int (GST_STATE_NULL, GST_STATE_PLAYING));
         break;
       case 1:
-        release_unlinked_input (watch, scenario);
-        seek (watch);
+        release_unlinked_input (pipeline, scenario);
+        seek (pipeline);
         break;
       case 2:
         rig_set_format (rig, support_one_in (2) ? RIG_TINY : RIG_SMALL);
         break;
       case 3:
         if (scenario->spare_pad)
-          toggle_spare_pad (watch, scenario->spare_pad);
+          toggle_spare_pad (pipeline, scenario->spare_pad);
         break;
       default:
         assert_frames_flow (rig, scenario);
@@ -120,7 +118,7 @@ GST_START_TEST (random_actions)
     wait_for_a_random_moment ();
   }
   assert_frames_flow (rig, scenario);
-  watch_stop (watch);
+  rig_stop (rig);
   rig_assert_all_right (rig, 2, scenario->name);
 }
 GST_END_TEST;
@@ -135,19 +133,19 @@ GST_START_TEST (stopping_with_an_input_starved)
 {
   const Scenario *scenario = &scenarios[__i__];
   g_autoptr (Rig) rig = rig_new (scenario, RIG_OUR_POOL);
-  Watch *watch = rig_get_watch (rig);
+  SupportPipeline *pipeline = rig_get_pipeline (rig);
 
   rig_learn (rig, RIG_TINY);
-  gst_pad_add_probe (watch_get_pad (watch, "it", scenario->awaited_pad), GST_PAD_PROBE_TYPE_BUFFER,
+  gst_pad_add_probe (support_pad (pipeline, "it", scenario->awaited_pad), GST_PAD_PROBE_TYPE_BUFFER,
                      drop_frame, NULL, NULL);
   for (int i = 0; i < count_rounds (100); i++) {
     rig_start (rig, RIG_ENDLESS);
     wait_for_a_random_moment ();
     while (support_one_in (2)) {
-      seek (watch);
+      seek (pipeline);
       wait_for_a_random_moment ();
     }
-    watch_stop (watch);
+    rig_stop (rig);
     rig_assert_all_right (rig, 0, scenario->name);
     fail_unless_equals_int (rig_count_frames (rig), 0);
   }
@@ -169,7 +167,6 @@ GST_START_TEST (new_caps_many_times)
   const guint64 bound = 30 * 2 * (1281 * 721 * 3 + 640 * 480 * 3 / 2);
   const int n_frames = count_rounds (40) * (int) G_N_ELEMENTS (format_cycle);
   g_autoptr (Rig) rig = rig_new (scenario_find ("mixed"), RIG_OUR_POOL);
-  Watch *watch = rig_get_watch (rig);
   guint64 peak_bytes = 0;
 
   for (gsize i = G_N_ELEMENTS (format_cycle); i-- > 0;)
@@ -178,11 +175,11 @@ GST_START_TEST (new_caps_many_times)
   rig_start (rig, RIG_ENDLESS);
   rig_wait_for_frames (rig, n_frames * 3 / 4);
   for (int done = n_frames * 3 / 4; done < n_frames; done += 4) {
-    watch_set_state (watch, GST_STATE_READY);
-    watch_set_state (watch, GST_STATE_PLAYING);
+    rig_set_state (rig, GST_STATE_READY);
+    rig_set_state (rig, GST_STATE_PLAYING);
     rig_wait_for_frames (rig, 4);
   }
-  watch_stop (watch);
+  rig_stop (rig);
   rig_assert_all_right (rig, n_frames, "new caps");
   fail_unless (peak_bytes <= bound, "Device memory grew to %" G_GUINT64_FORMAT " bytes",
                peak_bytes);
@@ -214,7 +211,7 @@ GST_START_TEST (a_frame_sees_one_whole_setting)
 {
   const Scenario *scenario = &scenarios[__i__];
   g_autoptr (Rig) rig = rig_new (scenario, RIG_OUR_POOL);
-  GObject *element = G_OBJECT (watch_get_element (rig_get_watch (rig), "it"));
+  GObject *element = G_OBJECT (support_element (rig_get_pipeline (rig), "it"));
   g_auto (GValue) first = G_VALUE_INIT, second = G_VALUE_INIT;
 
   g_object_get_property (element, scenario->property, &first);
@@ -225,13 +222,13 @@ GST_START_TEST (a_frame_sees_one_whole_setting)
   rig_learn (rig, RIG_TINY);
 
   rig_start (rig, count_rounds (300));
-  for (guint i = 0; !watch_has_ended (rig_get_watch (rig)); i++) {
+  for (guint i = 0; !support_has_ended (rig_get_pipeline (rig), 0); i++) {
     g_autoptr (GstStructure) stats = NULL;
     g_object_set_property (element, scenario->property, i % 2 ? &first : &second);
     g_object_get (element, "stats", &stats, NULL);
     g_usleep (support_random_int (0, 200));
   }
-  watch_stop (rig_get_watch (rig));
+  rig_stop (rig);
   rig_assert_all_right (rig, count_rounds (300), scenario->name);
 }
 GST_END_TEST;

@@ -1,7 +1,7 @@
 robustness_deps = [support_dep, gstcl_dep, dependency('dl')]
 
 # Linked whole and exported, so that the library's OpenCL calls find the shim before the driver.
-rig_lib = static_library('rig', 'resident.c', 'rig.c', 'shim.c', 'watch.c',
+rig_lib = static_library('rig', 'resident.c', 'result.c', 'rig.c', 'shim.c',
   dependencies: robustness_deps)
 
 robustness = {}
@@ -16,7 +16,11 @@ robustness_tests = [
   ['chains', 'chains', {}, []],
   ['chains-staging', 'chains', staging_env, []],
   ['faults', 'faults', {}, []],
-  ['faults-staging', 'faults', staging_env, []],
+  ['faults-staging', 'faults',
+    staging_env + {'GST_CL_TEST_SCENARIOS': 'clupload,cldownload,clsplit,clharris,mixed'}, []],
+  # With 64 items a group, these are the kernels that small-gpu builds anyway.
+  ['faults-gpu-paths', 'faults',
+    {'GST_CL_DEBUG': 'staging,gpu-shapes,small-groups', 'GST_CL_TEST_QUICK': '1'}, []],
   ['lifecycle', 'lifecycle', {}, []],
   ['malformed', 'malformed', {}, []],
   ['small-gpu', 'small-gpu', {}, []],

@@ -1,7 +1,7 @@
 #include "tests/robustness/rig.h"
 
+#include "tests/robustness/result.h"
 #include "tests/robustness/shim.h"
-#include "tests/support/metas.h"
 
 #include <gst/cl/cl.h>
 #include <gst/video/video.h>
@@ -11,6 +11,8 @@
 /* In a buffer's offset, in place of the number of its picture. */
 #define UNKNOWN_HISTORY N_PICTURES
 #define BLOCK_SIZE 9
+/* An error does not wake a thread that waits for frames, so it looks this often. */
+#define ERROR_POLL (20 * G_TIME_SPAN_MILLISECOND)
 /* For a scenario that needs large frames, the two smallest formats grow by this factor. */
 #define ENLARGEMENT 3
 
@@ -31,10 +33,9 @@ typedef struct {
   guint64 n_right;
 } Sink;
 
-/* The watch's lock guards what the sinks count. */
 struct Rig {
   const Scenario *scenario;
-  Watch *watch;
+  SupportPipeline *pipeline;
   RigHook hook;
   gpointer hook_data;
   _Atomic RigFormat wanted_format;
@@ -44,6 +45,13 @@ struct Rig {
   guint64 n_painted, n_in_a_row;
   guint8 *pictures[N_PICTURES];
 
+  /* Since the start: the texts of our elements' errors, and the first of another element's. */
+  GPtrArray *errors;
+  char *foreign_error;
+
+  /* The lock guards what the sinks count. */
+  GMutex lock;
+  GCond frame_judged;
   Sink sinks[MAX_SINKS];
   int n_sinks;
   gboolean is_learning;
@@ -99,7 +107,7 @@ ask_for_format (Rig *rig, RigFormat format)
       "height", G_TYPE_INT, size.height, "pixel-aspect-ratio", GST_TYPE_FRACTION, 1, 1, NULL);
 
   rig->asked_format = format;
-  g_object_set (watch_get_element (rig->watch, "format"), "caps", caps, NULL);
+  g_object_set (support_element (rig->pipeline, "format"), "caps", caps, NULL);
 }
 
 static GstPadProbeReturn
@@ -115,8 +123,10 @@ paint (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
     return GST_PAD_PROBE_OK;
   while (get_size (rig, format).width != info.width)
     format++;
-  if (format != rig->format || GST_BUFFER_IS_DISCONT (buffer))
+  if (GST_BUFFER_IS_DISCONT (buffer))
     rig->n_in_a_row = 0;
+  else if (format != rig->format)
+    rig->n_in_a_row = rig->scenario->history_outlasts_caps ? RIG_PERIOD : 0;
   rig->format = format;
 
   guint phase = rig->n_in_a_row % RIG_PERIOD, picture = format * RIG_PERIOD + phase;
@@ -141,101 +151,18 @@ paint (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 
 /* The sinks */
 
-static const char *const meta_names[] = { GST_CL_KEYPOINT_META_NAME, "GstClMotionMeta",
-                                          "GstClCameraMeta", "GstClTransformMeta" };
-
-/* Whether @buffer has keypoints, and one of our metas has @field and is no motion without a model.
- */
-static gboolean
-has_field (GstBuffer *buffer, const char *field)
-{
-  g_autoptr (GArray) keypoints = gst_cl_buffer_get_keypoints (buffer, NULL, NULL, NULL);
-
-  for (gsize i = 0; field && keypoints && keypoints->len > 0 && i < G_N_ELEMENTS (meta_names);
-       i++) {
-    const GstStructure *fields = support_meta_fields (buffer, meta_names[i]);
-    gboolean found = TRUE;
-    if (fields && gst_structure_has_field (fields, field)) {
-      gst_structure_get_boolean (fields, "found", &found);
-      return found;
-    }
-  }
-  return FALSE;
-}
-
-static gboolean
-append_bytes (GByteArray *result, GstBuffer *buffer, gboolean is_json)
-{
-  GstMapInfo map;
-
-  if (!gst_buffer_map (buffer, &map, GST_MAP_READ))
-    return FALSE;
-
-  /* A line's number and times depend on the run. They stand before and after these. */
-  const char *start = (char *) map.data, *end = start + map.size;
-  if (is_json) {
-    end = g_strrstr_len (start, (gssize) map.size, "]");
-    start = g_strstr_len (start, (gssize) map.size, "\"width\"");
-  }
-  g_byte_array_append (result, (guint8 *) start, end - start);
-  gst_buffer_unmap (buffer, &map);
-  return TRUE;
-}
-
-static void
-append_fields (GByteArray *result, const GstStructure *fields)
-{
-  for (int i = 0; fields && i < gst_structure_n_fields (fields); i++) {
-    const char *name = gst_structure_nth_field_name (fields, i);
-    const GValue *value = gst_structure_get_value (fields, name);
-
-    if (!G_VALUE_HOLDS (value, G_TYPE_BYTES)) {
-      g_autofree char *text = gst_value_serialize (value);
-      g_byte_array_append (result, (guint8 *) text, text ? strlen (text) : 0);
-    } else if (!g_str_equal (name, "points")) {
-      gsize size;
-      gconstpointer items = g_bytes_get_data (g_value_get_boxed (value), &size);
-      g_byte_array_append (result, items, size);
-    }
-  }
-}
-
-/* All that an application could read from the frame, or NULL if it cannot be mapped. */
-static GBytes *
-read_result (GstPad *pad, GstBuffer *buffer)
-{
-  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
-  const GstStructure *format = gst_caps_get_structure (caps, 0);
-  int width = 0;
-  g_autoptr (GByteArray) result = g_byte_array_new ();
-  g_autoptr (GArray) keypoints = gst_cl_buffer_get_keypoints (buffer, NULL, NULL, NULL);
-
-  if (!append_bytes (result, buffer, gst_structure_has_name (format, "application/x-ndjson")))
-    return NULL;
-  gst_structure_get_int (format, "width", &width);
-  g_byte_array_append (result, (guint8 *) &width, sizeof width);
-  for (guint i = 0; keypoints && i < keypoints->len; i++) {
-    GstClKeypoint point = g_array_index (keypoints, GstClKeypoint, i);
-    point.id = 0; /* No id is used twice, even in another run. */
-    g_byte_array_append (result, (guint8 *) &point, sizeof point);
-  }
-  for (gsize i = 0; i < G_N_ELEMENTS (meta_names); i++)
-    append_fields (result, support_meta_fields (buffer, meta_names[i]));
-  return g_byte_array_free_to_bytes (g_steal_pointer (&result));
-}
-
 static GstPadProbeReturn
 judge (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 {
   Sink *sink = data;
   Rig *rig = sink->rig;
   guint64 picture = GST_BUFFER_OFFSET (probe->data);
-  g_autoptr (GBytes) result = read_result (pad, probe->data);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&rig->watch->lock);
+  g_autoptr (GBytes) result = result_read (pad, probe->data);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&rig->lock);
 
   if (result && rig->is_learning && picture < N_PICTURES) {
     g_ptr_array_add (sink->accepted[picture], g_bytes_ref (result));
-    rig->has_seen_field |= has_field (probe->data, rig->scenario->attaches);
+    rig->has_seen_field |= result_has_field (probe->data, rig->scenario->attaches);
   }
 
   if (!result)
@@ -246,7 +173,7 @@ judge (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
     sink->n_right++;
   else
     rig->n_wrong++;
-  g_cond_broadcast (&rig->watch->changed);
+  g_cond_broadcast (&rig->frame_judged);
   return GST_PAD_PROBE_OK;
 }
 
@@ -258,15 +185,17 @@ rig_new (const Scenario *scenario, RigMemory memory)
   Rig *rig = g_new0 (Rig, 1);
 
   rig->scenario = scenario;
-  rig->watch = watch_new ("videotestsrc name=source pattern=black ! capsfilter name=format ! %s%s",
-                          memory == RIG_SYSTEM_MEMORY ? "identity drop-allocation=true ! " : "",
-                          scenario->pipeline);
-  gst_pad_add_probe (watch_get_pad (rig->watch, "format", "src"), GST_PAD_PROBE_TYPE_BUFFER, paint,
+  rig->errors = g_ptr_array_new_with_free_func (g_free);
+  rig->pipeline = support_pipeline_new (
+      "videotestsrc name=source pattern=black ! capsfilter name=format ! %s%s",
+      memory == RIG_SYSTEM_MEMORY ? "identity drop-allocation=true ! " : "", scenario->pipeline);
+  gst_pipeline_use_clock (GST_PIPELINE (support_element (rig->pipeline, NULL)), NULL);
+  gst_pad_add_probe (support_pad (rig->pipeline, "format", "src"), GST_PAD_PROBE_TYPE_BUFFER, paint,
                      rig, NULL);
 
   for (; rig->n_sinks < MAX_SINKS; rig->n_sinks++) {
     g_autofree char *name = g_strdup_printf ("out%d", rig->n_sinks);
-    GstPad *pad = watch_get_pad (rig->watch, name, "sink");
+    GstPad *pad = support_pad (rig->pipeline, name, "sink");
     Sink *sink = &rig->sinks[rig->n_sinks];
     if (!pad)
       break;
@@ -281,7 +210,9 @@ rig_new (const Scenario *scenario, RigMemory memory)
 void
 rig_free (Rig *rig)
 {
-  watch_free (rig->watch);
+  support_pipeline_free (rig->pipeline);
+  g_ptr_array_unref (rig->errors);
+  g_free (rig->foreign_error);
   for (int i = 0; i < N_PICTURES; i++) {
     g_free (rig->pictures[i]);
     for (int s = 0; s < rig->n_sinks; s++)
@@ -290,10 +221,10 @@ rig_free (Rig *rig)
   g_free (rig);
 }
 
-Watch *
-rig_get_watch (Rig *rig)
+SupportPipeline *
+rig_get_pipeline (Rig *rig)
 {
-  return rig->watch;
+  return rig->pipeline;
 }
 
 void
@@ -334,15 +265,57 @@ rig_start (Rig *rig, int n_frames)
   for (int s = 0; s < rig->n_sinks; s++)
     rig->sinks[s].n_right = 0;
   ask_for_format (rig, rig->wanted_format);
-  g_object_set (watch_get_element (rig->watch, "source"), "num-buffers", n_frames, NULL);
-  watch_start (rig->watch);
+  g_object_set (support_element (rig->pipeline, "source"), "num-buffers", n_frames, NULL);
+  g_ptr_array_set_size (rig->errors, 0);
+  g_clear_pointer (&rig->foreign_error, g_free);
+  support_set_state (rig->pipeline, GST_STATE_PLAYING);
+}
+
+static void
+collect_errors (Rig *rig, gboolean only_ours)
+{
+  for (GstMessage *message; (message = support_pop_message (rig->pipeline));
+       gst_message_unref (message)) {
+    g_autoptr (GError) error = NULL;
+    g_autofree char *debug = NULL;
+
+    if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_ERROR)
+      continue;
+    gst_message_parse_error (message, &error, &debug);
+    if (support_is_our_message (message))
+      g_ptr_array_add (rig->errors, g_strdup (error->message));
+    else if (!only_ours && !rig->foreign_error)
+      rig->foreign_error = g_strdup_printf ("%s %s", error->message, debug ? debug : "");
+  }
+}
+
+void
+rig_set_state (Rig *rig, GstState state)
+{
+  gboolean stops = state <= GST_STATE_READY;
+
+  if (stops)
+    collect_errors (rig, FALSE);
+  fail_if (gst_element_set_state (support_element (rig->pipeline, NULL), state) ==
+           GST_STATE_CHANGE_FAILURE);
+  /* A source reports a flow error if its first event meets a capsfilter that is half stopped. */
+  if (stops)
+    collect_errors (rig, TRUE);
+}
+
+void
+rig_stop (Rig *rig)
+{
+  rig_set_state (rig, GST_STATE_NULL);
 }
 
 void
 rig_run (Rig *rig, int n_frames)
 {
   rig_start (rig, n_frames);
-  watch_finish (rig->watch);
+  fail_unless (support_has_ended (rig->pipeline, SUPPORT_PATIENCE), "%s hangs",
+               rig->scenario->name);
+  rig_stop (rig);
 }
 
 static guint64
@@ -358,18 +331,41 @@ count_frames_locked (Rig *rig)
 guint64
 rig_count_frames (Rig *rig)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&rig->watch->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&rig->lock);
   return count_frames_locked (rig);
 }
 
 void
 rig_wait_for_frames (Rig *rig, guint n_frames)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&rig->watch->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&rig->lock);
   guint64 goal = count_frames_locked (rig) + n_frames;
+  gint64 deadline = g_get_monotonic_time () + SUPPORT_PATIENCE;
 
-  while (count_frames_locked (rig) < goal && !rig->watch->has_ended && rig->n_wrong == 0)
-    watch_wait (rig->watch);
+  while (count_frames_locked (rig) < goal && !support_has_ended (rig->pipeline, 0) &&
+         rig->n_wrong == 0) {
+    fail_unless (g_get_monotonic_time () < deadline, "%s hangs", rig->scenario->name);
+    g_cond_wait_until (&rig->frame_judged, &rig->lock, g_get_monotonic_time () + ERROR_POLL);
+  }
+}
+
+gboolean
+rig_has_failed (Rig *rig)
+{
+  return rig->errors->len > 0 || rig->foreign_error;
+}
+
+const char *
+rig_assert_one_error (Rig *rig, const char *words, const char *what)
+{
+  char **errors = (char **) rig->errors->pdata;
+
+  fail_if (rig->errors->len == 0, "%s: no error of ours; others say: %s", what,
+           GST_STR_NULL (rig->foreign_error));
+  fail_if (rig->errors->len > 1, "%s: two errors:\n%s\n%s", what, errors[0], errors[1]);
+  fail_unless (strstr (errors[0], words), "%s: \"%s\" is missing from: %.1000s", what, words,
+               errors[0]);
+  return errors[0];
 }
 
 void
@@ -381,7 +377,8 @@ rig_assert_no_wrong_frame (Rig *rig, const char *what)
 void
 rig_assert_all_right (Rig *rig, guint64 n_frames, const char *what)
 {
-  watch_assert_no_error (rig->watch, what);
+  fail_if (rig->errors->len > 0, "%s: %s", what, (char *) rig->errors->pdata[0]);
+  fail_if (rig->foreign_error, "%s: %s", what, rig->foreign_error);
   rig_assert_no_wrong_frame (rig, what);
   fail_if (rig->n_unreadable > 0, "%s: %u frames cannot be mapped", what, rig->n_unreadable);
   fail_if (rig_count_frames (rig) < n_frames,

@@ -2,7 +2,6 @@
  * an undisturbed run. That those are right is for the tests against the references to show. */
 #pragma once
 
-#include "tests/robustness/watch.h"
 #include "tests/support/scenarios.h"
 
 /* The pictures repeat after so many frames. */
@@ -31,7 +30,8 @@ Rig *rig_new (const Scenario *scenario, RigMemory memory);
 void rig_free (Rig *rig);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Rig, rig_free)
 
-Watch *rig_get_watch (Rig *rig);
+/* Its sinks do not wait for the clock. */
+SupportPipeline *rig_get_pipeline (Rig *rig);
 void rig_set_hook (Rig *rig, RigHook hook, gpointer data);
 /* At any time, from any thread. From a hook, it holds for the next frame. */
 void rig_set_format (Rig *rig, RigFormat format);
@@ -39,7 +39,10 @@ void rig_set_format (Rig *rig, RigFormat format);
 /* Runs undisturbed, and accepts these results from now on, besides any learned before. */
 void rig_learn (Rig *rig, RigFormat format);
 
+/* Forgets the frames and errors of the run before, and sets the pipeline playing. */
 void rig_start (Rig *rig, int n_frames);
+void rig_set_state (Rig *rig, GstState state);
+void rig_stop (Rig *rig);
 /* Runs to the end or the first error, and back to NULL. */
 void rig_run (Rig *rig, int n_frames);
 
@@ -48,7 +51,11 @@ guint64 rig_count_frames (Rig *rig);
 /* Until every sink has had so many more, or the run has ended. */
 void rig_wait_for_frames (Rig *rig, guint n_frames);
 
-/* These are for a rig that has stopped. A frame that refuses to be mapped is not a wrong one. */
+/* The rest are for a rig that has stopped, and name the case by @what. */
+gboolean rig_has_failed (Rig *rig);
+/* Our elements posted exactly one error, which has @words. Returns its text. */
+const char *rig_assert_one_error (Rig *rig, const char *words, const char *what);
+/* A frame that refuses to be mapped is not a wrong one. */
 void rig_assert_no_wrong_frame (Rig *rig, const char *what);
 /* No error either, and at least @n_frames. */
 void rig_assert_all_right (Rig *rig, guint64 n_frames, const char *what);

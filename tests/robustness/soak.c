@@ -42,7 +42,7 @@ static GstElement *
 find_element_with_stats (Rig *rig)
 {
   g_autoptr (GstIterator) elements =
-      gst_bin_iterate_elements (GST_BIN (rig_get_watch (rig)->pipeline));
+      gst_bin_iterate_elements (GST_BIN (support_element (rig_get_pipeline (rig), NULL)));
   g_auto (GValue) found = G_VALUE_INIT;
 
   fail_unless (gst_iterator_find_custom (elements, lacks_stats, &found, NULL));
@@ -96,13 +96,17 @@ assert_flat (const char *name, gint64 before, gint64 after, gint64 spare)
 static void
 wait_for_all (GPtrArray *rigs)
 {
-  for (guint n_ended = 0; n_ended < rigs->len; g_usleep (G_USEC_PER_SEC / 10)) {
-    n_ended = 0;
-    for (guint i = 0; i < rigs->len; i++) {
-      if (watch_has_ended (rig_get_watch (rigs->pdata[i]))) {
-        rig_assert_all_right (rigs->pdata[i], n_frames, "the soak");
-        n_ended++;
-      }
+  g_autoptr (GPtrArray) running = g_ptr_array_new ();
+
+  g_ptr_array_extend (running, rigs, NULL, NULL);
+  for (guint i = 0; running->len > 0; i++) {
+    Rig *rig = running->pdata[i % running->len];
+    if (support_has_ended (rig_get_pipeline (rig), G_USEC_PER_SEC / 10)) {
+      /* This fails on an error, before rig_stop() could wait for a source at its checkpoint. */
+      support_wait_for_eos (rig_get_pipeline (rig));
+      rig_stop (rig);
+      rig_assert_all_right (rig, n_frames, "the soak");
+      g_ptr_array_remove (running, rig);
     }
   }
 }

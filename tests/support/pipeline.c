@@ -2,8 +2,6 @@
 
 #include <gst/app/app.h>
 
-/* Only a hang takes this long. */
-#define PATIENCE (180 * G_TIME_SPAN_SECOND)
 /* An appsink does not wake its reader for an error, so the reader looks this often. */
 #define ERROR_POLL (20 * GST_MSECOND)
 
@@ -132,6 +130,32 @@ support_count_messages (SupportPipeline *self, GstMessageType type)
   return count;
 }
 
+GstMessage *
+support_pop_message (SupportPipeline *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  return g_queue_pop_head (&self->messages);
+}
+
+gboolean
+support_is_our_message (GstMessage *message)
+{
+  return g_str_has_prefix (G_OBJECT_TYPE_NAME (GST_MESSAGE_SRC (message)), "GstCl");
+}
+
+gboolean
+support_has_ended (SupportPipeline *self, gint64 timeout)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  gint64 deadline = g_get_monotonic_time () + timeout;
+
+  while (!find_message (self, GST_MESSAGE_ERROR) && !find_message (self, GST_MESSAGE_EOS)) {
+    if (!g_cond_wait_until (&self->changed, &self->lock, deadline))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 /* With the lock. */
 static void
 assert_no_error (SupportPipeline *self)
@@ -151,7 +175,7 @@ GstMessage *
 support_wait_for (SupportPipeline *self, GstMessageType type)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  gint64 deadline = g_get_monotonic_time () + PATIENCE;
+  gint64 deadline = g_get_monotonic_time () + SUPPORT_PATIENCE;
   GstMessage *message;
 
   while (!(message = find_message (self, type))) {
@@ -190,6 +214,15 @@ support_element (SupportPipeline *self, const char *name)
   fail_unless (element != NULL, "%s has no %s", self->description, name);
   gst_object_unref (element);
   return element;
+}
+
+GstPad *
+support_pad (SupportPipeline *self, const char *name, const char *pad)
+{
+  g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (self->bin), name);
+  g_autoptr (GstPad) found = element ? gst_element_get_static_pad (element, pad) : NULL;
+
+  return found;
 }
 
 void
@@ -231,7 +264,7 @@ GstSample *
 support_pull_or_eos (SupportPipeline *self, const char *sink)
 {
   GstAppSink *element = GST_APP_SINK (support_element (self, sink));
-  gint64 deadline = g_get_monotonic_time () + PATIENCE;
+  gint64 deadline = g_get_monotonic_time () + SUPPORT_PATIENCE;
 
   for (;;) {
     GstSample *sample = gst_app_sink_try_pull_sample (element, ERROR_POLL);
@@ -292,7 +325,7 @@ take_our_error (SupportPipeline *self)
 
   support_set_state (self, GST_STATE_NULL);
   for (;;) {
-    if (g_str_has_prefix (get_factory_name (GST_MESSAGE_SRC (message)), "cl")) {
+    if (support_is_our_message (message)) {
       fail_unless (ours == NULL, "%s: more than one error", self->description);
       ours = gst_message_ref (message);
     }

@@ -6,6 +6,9 @@
 #include "tests/support/fixture.h"
 #include "tests/support/frames.h"
 
+/* Only a hang takes this long. */
+#define SUPPORT_PATIENCE (180 * G_TIME_SPAN_SECOND)
+
 typedef struct SupportPipeline SupportPipeline;
 
 /* Each appsrc is in time format. No appsink waits for the clock or a preroll, or keeps a frame. */
@@ -20,6 +23,8 @@ void support_set_state (SupportPipeline *pipeline, GstState state);
 
 /* Borrowed. NULL names the GstPipeline itself. */
 GstElement *support_element (SupportPipeline *pipeline, const char *name);
+/* Borrowed. NULL if there is no such element or pad. */
+GstPad *support_pad (SupportPipeline *pipeline, const char *name, const char *pad);
 /* Sets a property as gst-launch-1.0 would. */
 void support_set (SupportPipeline *pipeline, const char *name, const char *property,
                   const char *value);
@@ -53,6 +58,12 @@ GstMessage *support_wait_for (SupportPipeline *pipeline, GstMessageType type);
 void support_wait_for_eos (SupportPipeline *pipeline);
 /* How many that support_wait_for() has not returned are there now. */
 guint support_count_messages (SupportPipeline *pipeline, GstMessageType type);
+
+/* Removes the oldest kept message and returns it, or NULL if there is none. */
+GstMessage *support_pop_message (SupportPipeline *pipeline);
+gboolean support_is_our_message (GstMessage *message);
+/* Whether an error or the end of the stream has come. It waits up to @timeout microseconds. */
+gboolean support_has_ended (SupportPipeline *pipeline, gint64 timeout);
 
 /* Waits for an error and stops the pipeline. Our elements must have posted exactly one, whose
  * message (not its debug text) has all the given texts. */

@@ -162,6 +162,7 @@ const Scenario scenarios[] = {
     .pipeline = ORB " ! clmatch name=it ! " OUT,
     .attaches = "column-match",
     .has_history = TRUE,
+    .history_outlasts_caps = TRUE,
     .needs_large_frames = TRUE },
   { .name = "clstereo",
     .chain = "it.sink " STILL " ! it.right clstereo name=it",

@@ -45,6 +45,8 @@ typedef struct {
   /* A frame's result depends on the frames before it, and on this many after it. */
   gboolean has_history;
   int lookahead;
+  /* The frames before it count even if they had another size. */
+  gboolean history_outlasts_caps;
   gboolean needs_large_frames;
   /* The pipeline shows many elements together, and makes too many calls to fail each in turn. */
   gboolean is_whole_job;
