@@ -452,8 +452,10 @@ gst_cl_aggregator_stop (GstAggregator *aggregator)
   g_autoptr (GPtrArray) inputs = gst_cl_aggregator_ref_inputs (aggregator);
 
   for (guint i = 0; i < inputs->len; i++) {
-    gst_cl_aggregator_pad_release (inputs->pdata[i]);
-    GST_CL_AGGREGATOR_PAD (inputs->pdata[i])->has_had_frame = FALSE;
+    GstClAggregatorPad *pad = inputs->pdata[i];
+    gst_cl_aggregator_pad_release (pad);
+    pad->has_had_frame = FALSE;
+    g_atomic_int_set (&pad->was_offered_caps, FALSE);
   }
   g_atomic_int_set (&GST_CL_AGGREGATOR (aggregator)->has_begun, FALSE);
   return GST_AGGREGATOR_GET_CLASS (aggregator)->flush (aggregator) == GST_FLOW_OK;

@@ -57,8 +57,9 @@ struct _GstClAggregatorPad {
   gboolean has_had_frame;
   guint frames_in_segment;
 
-  gint flush_seqnum; /* Of the last flush; atomic. */
-  gint is_cut_off;   /* It counts as ended because another input has; atomic. */
+  gint was_offered_caps; /* Even if it refused them; atomic. */
+  gint flush_seqnum;     /* Of the last flush; atomic. */
+  gint is_cut_off;       /* It counts as ended because another input has; atomic. */
 
   /* For gstclaggregatorseek.c. */
   guint segments_done; /* Since the last flush. */

@@ -341,10 +341,15 @@ pair_with_lead (GstClAggregator *self, GPtrArray *inputs, gboolean timeout, GstB
   /* A source ends its stream after an error, and its last frame must not pass for a still one. */
   if (gst_cl_has_posted_device_error (GST_ELEMENT (self)))
     return GST_FLOW_ERROR;
-  for (guint i = 1; wants_latest && i < inputs->len; i++) {
-    if (!check_has_frame (inputs->pdata[i], error))
+  for (guint i = 1; i < inputs->len; i++) {
+    GstClAggregatorPad *pad = inputs->pdata[i];
+    if (wants_latest && !check_has_frame (pad, error))
       return GST_FLOW_ERROR;
-    consume_spent (inputs->pdata[i], moment);
+    /* Nor must an input whose caps were refused pass for a short one. */
+    if (has_ended (pad) && !pad->caps && g_atomic_int_get (&pad->was_offered_caps))
+      return GST_FLOW_NOT_NEGOTIATED;
+    if (wants_latest)
+      consume_spent (pad, moment);
   }
   if (!lead->caps)
     return GST_FLOW_NOT_NEGOTIATED;

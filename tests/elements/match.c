@@ -226,12 +226,19 @@ GST_END_TEST
 
 GST_START_TEST (test_tags_pass_through)
 {
-  g_autoptr (SupportPipeline) p = support_launch (
-      "appsrc name=in ! taginject tags=image-orientation=rotate-90 ! clmatch ! appsink name=out");
+  g_autoptr (SupportPipeline) p = support_launch (ALONE);
   g_autoptr (GstPad) pad = gst_element_get_static_pad (support_element (p, "out"), "sink");
 
   push (p, "in", VIDEO, "a", 0);
   expect (p, "-", 0, 0);
+  gst_element_send_event (
+      support_element (p, "in"),
+      gst_event_new_tag (gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, "rotate-90", NULL)));
+  /* appsrc sends the event ahead of one of these. */
+  for (int i = 1; i < 3; i++) {
+    push (p, "in", VIDEO, "b", i);
+    gst_sample_unref (support_pull (p, "out"));
+  }
   g_autoptr (GstEvent) tags = gst_pad_get_sticky_event (pad, GST_EVENT_TAG, 0);
   fail_unless (tags != NULL);
 }

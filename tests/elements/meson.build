@@ -16,6 +16,7 @@ element_tests = [
   'keypointenc',
   'keypointmeta',
   'lookahead',
+  'mask-keypoints',
   'mask',
   'match',
   'merge',
