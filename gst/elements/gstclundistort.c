@@ -114,20 +114,23 @@ static gboolean
 make_plan (Plan *plan, const Plan *old, const OclImage *picture, GError **error)
 {
   const Settings *settings = &plan->settings;
-  g_autoptr (GError) cause = NULL;
   OclCalibration calibration;
 
-  if (get_calibration (plan, old, &calibration, &cause) &&
-      ocl_calibration_resize (&calibration, picture->width, picture->height, &cause) &&
-      (!settings->remap || ocl_undistortion_get_mapping (&calibration, settings->rectify,
-                                                         settings->fit, &plan->mapping, &cause))) {
-    plan->camera = calibration.camera;
-    return TRUE;
-  }
+  if (!get_calibration (plan, old, &calibration, error) ||
+      !ocl_calibration_resize (&calibration, picture->width, picture->height, error))
+    return FALSE;
+  plan->camera = calibration.camera;
+  return !settings->remap || ocl_undistortion_get_mapping (&calibration, settings->rectify,
+                                                           settings->fit, &plan->mapping, error);
+}
 
+static gboolean
+blame_calibration (const Settings *settings, const GError *cause, GError **error)
+{
   if (!settings->calibration)
     return GST_CL_SETTINGS_ERROR (error, "Cannot use the calibration in the properties: %s.",
                                   cause->message);
+
   g_autofree char *name = g_filename_display_name (settings->calibration);
   return GST_CL_SETTINGS_ERROR (error, "Cannot use the calibration file \"%s\": %s.", name,
                                 cause->message);
@@ -149,6 +152,7 @@ log_camera (GstClUndistort *self, const char *side, const OclCamera *camera)
 static gboolean
 update_plan (GstClUndistort *self, const OclImage *picture, GError **error)
 {
+  g_autoptr (GError) cause = NULL;
   g_auto (Plan) plan = { 0 };
 
   if (!gst_cl_settings_read (self, &plan.settings, sizeof plan.settings, error))
@@ -157,8 +161,11 @@ update_plan (GstClUndistort *self, const OclImage *picture, GError **error)
   if (memcmp (&plan.settings, &self->plan.settings, sizeof plan.settings) == 0 &&
       picture->width == self->plan.camera.width && picture->height == self->plan.camera.height)
     return TRUE;
-  if (!check_source (&plan.settings, error) || !make_plan (&plan, &self->plan, picture, error))
+  if (!check_source (&plan.settings, error))
     return FALSE;
+  make_plan (&plan, &self->plan, picture, &cause);
+  if (cause)
+    return blame_calibration (&plan.settings, cause, error);
 
   log_camera (self, "input", &plan.camera);
   if (plan.settings.remap) {
