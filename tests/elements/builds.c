@@ -5,6 +5,8 @@
 #include "tests/support/pipeline.h"
 
 #include <dlfcn.h>
+#include <ftw.h>
+#include <stdio.h>
 
 #define CAPS "video/x-raw,format=GRAY8,width=32,height=8,framerate=100/1"
 /* The element copies white with one kernel, and scales it with another. */
@@ -135,8 +137,10 @@ GST_START_TEST (test_frames_flow_while_a_change_is_built)
     fail_unless_equals_int (pull_value (p), WHITE);
   hold_next_build ();
   support_set (p, "it", "scale", SCALE);
-  for (int i = 0; i < 10; i += holds_a_build ())
+  for (int i = 0; i < 10; i += holds_a_build ()) {
     fail_unless_equals_int (pull_value (p), WHITE);
+    g_usleep (1000);
+  }
 
   let_build_go ();
   while ((value = pull_value (p)) == WHITE)
@@ -202,20 +206,76 @@ GST_START_TEST (test_a_change_from_the_streaming_thread_applies_at_once)
 }
 GST_END_TEST
 
+static int n_binaries;
+
+static int
+count_binary (const char *path, const struct stat *status, int type, struct FTW *place)
+{
+  n_binaries += g_str_has_suffix (path, ".so");
+  return 0;
+}
+
+static int
+count_binaries (const char *folder)
+{
+  n_binaries = 0;
+  nftw (folder, count_binary, 8, FTW_PHYS);
+  return n_binaries;
+}
+
+static int
+remove_file (const char *path, const struct stat *status, int type, struct FTW *place)
+{
+  return remove (path);
+}
+
+/* PoCL puts each piece of machine code in its cache as it makes it. Other drivers have no second
+ * step that could stall a stream. */
+GST_START_TEST (test_pocl_has_nothing_left_to_compile_at_the_launch)
+{
+  g_autofree char *cache = g_dir_make_tmp (NULL, NULL);
+
+  g_setenv ("POCL_CACHE_DIR", cache, TRUE);
+  g_autoptr (GstClContext) pocl = gst_cl_context_new ("pocl", NULL);
+  SupportPipeline *p = support_pipeline_new (SOURCE "! " CHAIN);
+  if (pocl)
+    support_set (p, "it", "device", "pocl");
+  support_set_state (p, GST_STATE_PLAYING);
+  wait_until_playing (p);
+  for (int i = 0; i < 3; i++)
+    pull_value (p);
+
+  int at_start = count_binaries (cache);
+  hold_next_build ();
+  support_set (p, "it", "scale", SCALE);
+  while (pull_value (p) == WHITE && !holds_a_build ())
+    g_usleep (10000);
+  int before_launch = count_binaries (cache);
+  let_build_go ();
+  while (pull_value (p) == WHITE)
+    g_usleep (10000);
+  int after_launch = count_binaries (cache);
+  support_pipeline_free (p);
+  nftw (cache, remove_file, 8, FTW_PHYS | FTW_DEPTH);
+
+  fail_unless (!pocl || before_launch > at_start);
+  fail_unless_equals_int (after_launch, before_launch);
+}
+GST_END_TEST
+
 static Suite *
 builds_suite (void)
 {
   Suite *suite = suite_create ("builds");
   TCase *tcase = support_add_tcase (suite, "general");
 
-  /* Calling the library also keeps it linked, which makes the linker export clBuildProgram. */
-  gst_cl_register_elements (NULL);
   tcase_add_test (tcase, test_a_program_is_built_once_in_a_process);
   tcase_add_test (tcase, test_one_build_does_not_hold_up_another);
   tcase_add_loop_test (tcase, test_frames_flow_while_a_change_is_built, FALSE, TRUE + 1);
   tcase_add_test (tcase, test_a_change_that_is_taken_back_never_shows);
   tcase_add_test (tcase, test_a_change_between_pushed_frames_applies_at_once);
   tcase_add_test (tcase, test_a_change_from_the_streaming_thread_applies_at_once);
+  tcase_add_test (tcase, test_pocl_has_nothing_left_to_compile_at_the_launch);
   return suite;
 }
 
