@@ -21,7 +21,7 @@ def make_camera(photo: Array, model: str, rng: np.random.Generator) -> Array:
 
 
 def film(photo: Array, subject: Array, camera: Array, index: int) -> Array:
-    """The subject covers a fifth of the picture, and moves through the scene by 4 pixels a frame."""
+    """The subject covers a fifth of the picture, and crosses the scene by 4 pixels a frame."""
     height, width = photo.shape
     scene = photo.copy()
     x, y = width // 5 + 4 * index, height // 4
