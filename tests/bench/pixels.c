@@ -2,6 +2,7 @@
 #include "opencl/ops/copy.h"
 #include "opencl/ops/equalize.h"
 #include "opencl/ops/pyramid.h"
+#include "opencl/ops/userkernel.h"
 #include "reference/equalize.h"
 #include "reference/pyramid.h"
 #include "tests/bench/checks.h"
@@ -105,6 +106,53 @@ measure_equalizer (const BenchScene *scene, const char *name, OclEqualizeMethod 
       gray, expected);
 }
 
+typedef struct {
+  OclUserKernel *kernel;
+  OclUserParameters parameters;
+} Gradient;
+
+static gboolean
+run_gradient (OclQueue *queue, const OclImage *in, const OclImage *out, gconstpointer data,
+              GError **error)
+{
+  const Gradient *gradient = data;
+  return ocl_user_kernel_run (gradient->kernel, queue, in, out, &gradient->parameters, FALSE,
+                              error);
+}
+
+/* This is the manual's example for clkernel. */
+static void
+measure_gradient (const BenchScene *scene, const char *name)
+{
+  static const char source[] =
+      "float4 process (Input in, Parameters p, int x, int y) {"
+      "  return p.gain * fabs (pixel (in, x + 1, y) - pixel (in, x - 1, y)); }";
+  const double gain = 4;
+  const RefImage *in = scene->rgba;
+  Gradient gradient = { 0 };
+
+  if (!bench_wants (name))
+    return;
+
+  g_autoptr (RefImage) expected = ref_image_new (&in->format, in->width, in->height);
+  for (int c = 0; c < in->format.n_channels; c++) {
+    for (int y = 0; y < in->height; y++) {
+      const guint8 *from = ref_image_sample (in, c, 0, y);
+      guint8 *to = ref_image_sample (expected, c, 0, y);
+      for (int x = 0; x < in->width; x++)
+        to[x] = (guint8) MIN (gain * abs (from[MIN (x + 1, in->width - 1)] - from[MAX (x - 1, 0)]),
+                              G_MAXUINT8);
+    }
+  }
+
+  BENCH_TRY (ocl_user_parameters_add (&gradient.parameters, "gain", TRUE, &gain, 1, &error));
+  BENCH_TRY (gradient.kernel = ocl_user_kernel_new (source, name, &gradient.parameters, &error));
+  bench_measure_transform (
+      scene, name, &(BenchTransform){ run_gradient, &gradient, &bench_rgba, &bench_rgba, FALSE },
+      scene->rgba, expected);
+  ocl_user_kernel_free (gradient.kernel);
+}
+
 /* As networks that were trained on ImageNet want it. */
 static RefConvertParams
 get_tensor_params (void)
@@ -189,4 +237,5 @@ bench_pixels (const BenchScene *scene)
                    get_tensor_params ());
   measure_equalizer (scene, "equalize-clahe", OCL_EQUALIZE_CLAHE);
   measure_equalizer (scene, "equalize-global", OCL_EQUALIZE_GLOBAL);
+  measure_gradient (scene, "kernel-gradient");
 }
