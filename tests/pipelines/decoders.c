@@ -1,5 +1,5 @@
 /* The elements behind real decoders, on files that GStreamer's encoders make. Needs the plugins of
- * gst-plugins-good, -ugly and gst-libav.
+ * gst-plugins-good, -bad, -ugly and gst-libav.
  *
  *   GST_CL_TEST_DATA      the directory tests/data
  *   GST_CL_TEST_FOOTAGE   a directory with OpenCV's vtest.avi; optional */
@@ -33,6 +33,10 @@ static const Recipe recipes[] = {
     FRAMES },
   { CLIP ("I420_10LE") " ! " H264, FRAMES },
   { CLIP ("I422_10LE") " ! avenc_prores ! qtmux", FRAMES },
+  { CLIP ("A444_10LE") " ! avenc_prores_ks profile=4444 ! qtmux", FRAMES },
+  { CLIP ("I420_12LE") " ! x265enc speed-preset=ultrafast ! h265parse ! mp4mux", FRAMES },
+  /* This is the format of WebM with alpha, which GStreamer cannot write. */
+  { CLIP ("A420") " ! avenc_ffv1 ! matroskamux", FRAMES },
   { PHOTO ("I420") " ! jpegenc", 1 },
   { PHOTO ("GRAY8") " ! jpegenc", 1 },
   { PHOTO ("RGB") " ! pngenc", 1 },
@@ -173,6 +177,76 @@ GST_START_TEST (test_video_becomes_a_normalised_tensor_in_one_launch)
 }
 GST_END_TEST
 
+static RefImage *
+decode_first (const char *path, const char *chain)
+{
+  g_autoptr (SupportPipeline) p =
+      support_launch ("filesrc location=\"%s\" ! %s ! appsink name=out", path, chain);
+  g_autoptr (GstSample) sample = support_pull (p, "out");
+
+  return support_unpack (sample);
+}
+
+/* Writes the matrix of a quarter turn into the track header, as a phone does. mp4mux cannot. */
+static void
+rotate_mp4 (const char *path)
+{
+  static const gint32 matrix[] = { 0, 0x10000, 0, -0x10000, 0 };
+  const gsize matrix_offset = 44;
+  g_autofree char *bytes = NULL;
+  gsize size;
+
+  assert_ok (g_file_get_contents (path, &bytes, &size, &error));
+  gsize header = size - matrix_offset - sizeof matrix;
+  while (memcmp (bytes + header, "tkhd", 4) != 0)
+    fail_unless (header-- > 0);
+  for (gsize i = 0; i < G_N_ELEMENTS (matrix); i++)
+    GST_WRITE_UINT32_BE (bytes + header + matrix_offset + 4 * i, matrix[i]);
+  assert_ok (g_file_set_contents (path, bytes, (gssize) size, &error));
+}
+
+GST_START_TEST (test_a_sideways_file_comes_out_upright)
+{
+  static const Recipe video = { CLIP ("I420") " ! " H264, FRAMES };
+  static const Recipe photo = {
+    PHOTO ("I420") " ! jpegenc ! taginject tags=\"image-orientation=rotate-90\" ! jifmux", 1
+  };
+  gboolean is_video = __i__ == 0;
+  const char *decoder = is_video ? "decodebin" : "jpegparse ! decodebin";
+  g_autoptr (TemporaryFile) path = encode (is_video ? &video : &photo);
+
+  if (is_video)
+    rotate_mp4 (path);
+  g_autoptr (RefImage) upright =
+      decode_first (path, support_printf ("%s ! clconvert video-direction=auto", decoder));
+  g_autoptr (RefImage) expected =
+      decode_first (path, support_printf ("%s ! videoflip video-direction=90r", decoder));
+
+  fail_unless (upright->height > upright->width);
+  support_assert_same_bits (upright, expected, decoder);
+}
+GST_END_TEST
+
+GST_START_TEST (test_normalize_gives_one_tensor_for_any_depth)
+{
+  static const char *const formats[] = { "GRAY8", "GRAY16_BE" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
+    g_autoptr (TemporaryFile) path = encode (
+        &(Recipe){ support_printf (
+                       "videotestsrc num-buffers=1 pattern=solid-color foreground-color=0xff808080 "
+                       "! video/x-raw,format=RGB ! videoconvert ! video/x-raw,format=%s,"
+                       "colorimetry=1:4:0:0 ! pngenc",
+                       formats[i]),
+                   0 });
+    g_autoptr (RefImage) tensor =
+        decode_first (path, "decodebin ! clconvert normalize=true mean=<0.485> std=<0.229> ! "
+                            "other/tensors,types=float32,dimensions=3:1:1");
+    support_assert_values (tensor, (double[]){ 0.074, 0.074, 0.074 }, 0.01, formats[i]);
+  }
+}
+GST_END_TEST
+
 static const char *const main_jobs[] = {
   "clconvert ! video/x-raw,format=GRAY8 ! queue max-size-buffers=1 ! clpyramid",
   "clconvert ! queue max-size-buffers=1 ! clpyramid",
@@ -235,6 +309,8 @@ decoders_suite (void)
   tcase_add_loop_test (tcase, test_corners_of_each_kind_of_file, 0, G_N_ELEMENTS (recipes));
   tcase_add_test (tcase, test_frames_decoded_into_our_pool_are_right);
   tcase_add_test (tcase, test_video_becomes_a_normalised_tensor_in_one_launch);
+  tcase_add_loop_test (tcase, test_a_sideways_file_comes_out_upright, 0, 2);
+  tcase_add_test (tcase, test_normalize_gives_one_tensor_for_any_depth);
   tcase_add_loop_test (tcase, test_one_upload_a_frame, 0, G_N_ELEMENTS (main_jobs));
   tcase_add_test (tcase, test_footage);
   return suite;
