@@ -11,19 +11,23 @@
 #include "runs.h"
 
 /* FAST takes so many pixels at once. OpenCL's vectors end at 16, which fills half of a CPU's
- * register, but a compiler that targets the CPU directly has longer ones. */
+ * register, but a compiler that targets the CPU directly has longer ones. EXCESS() is a - b where
+ * that is positive, and otherwise 0 or less. */
 #if !CPU_SHAPES
 #define SPAN 1
 typedef int Pixels;
 typedef int Flags;
+#define EXCESS(a, b) ((a) - (b))
 #elif defined(__clang__) && defined(__x86_64__)
 #define SPAN 32
 typedef uchar Pixels __attribute__ ((ext_vector_type (32)));
 typedef char Flags __attribute__ ((ext_vector_type (32)));
+#define EXCESS(a, b) (brighter (a, b) - (b))
 #else
 #define SPAN 16
 typedef uchar16 Pixels;
 typedef char16 Flags;
+#define EXCESS sub_sat
 #endif
 
 #if CPU_SHAPES
@@ -79,7 +83,7 @@ any_flag (Flags flags)
 INLINE Pixels
 get_excess (Pixels centre, Pixels bright, Pixels dark)
 {
-  return brighter (brighter (bright, centre) - centre, centre - darker (dark, centre));
+  return brighter (EXCESS (bright, centre), EXCESS (centre, dark));
 }
 
 #define INNER(a, b) (bright ? darker (a, b) : brighter (a, b))

@@ -68,7 +68,7 @@ load_points (local Scratch *scratch, const View *view, const OclSearch *search,
   const int2 tile_size = (int2) (search->tile_width, search->tile_height);
   const int2 area = (int2) (search->right - search->left, search->bottom - search->top);
   const int2 start = view->origin - (int2) (search->left, search->top);
-  const int2 first = max (start, 0) / tile_size;
+  const int2 first = max (start, (int2) 0) / tile_size;
   const int2 tiles = (min (start + view->size, area) - 1) / tile_size - first + 1;
   const int all_across = (area.x - 1) / tile_size.x + 1;
 
