@@ -148,15 +148,17 @@ count_bins (IMAGE_ARGS (in), OclTiling tiling, global int *restrict histograms)
   }
 }
 
-/* Adds to zeroed histograms with a bin for each level, which are too large for local memory. On a
- * CPU each group has its own. */
+/* Counts with a bin for each level, which is too much for local memory. On a CPU each group has its
+ * own histogram. On a GPU all add to one, which the host has cleared. */
 kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
 count_levels (IMAGE_ARGS (in), OclTiling tiling, global int *restrict histograms)
 {
   const Image in = IMAGE (in);
   const Part part = get_part (&in, tiling);
-  global int *histogram = histograms + (get_group_id (0) % tiling.histograms << IN_BITS);
+  global int *histogram = histograms + (CPU_SHAPES ? get_group_id (0) << IN_BITS : 0);
 
+  for (int level = 0; CPU_SHAPES && level < 1 << IN_BITS; level++)
+    histogram[level] = 0;
   FOR_PIECES (index, y, part)
   {
     Piece piece;

@@ -10,6 +10,7 @@
 #define CPU_GROUPS 16
 #define GPU_GROUPS 512
 #define MAX_HISTOGRAMS 128
+#define MAX_DEEP_HISTOGRAMS 4
 
 #define ROW_ALIGNMENT 16
 
@@ -56,13 +57,15 @@ count (Pass *pass, int bins, GError **error)
   int tiles = tiling->columns * tiling->rows;
   int parts = MIN (ocl_divide_up (on_cpu ? CPU_GROUPS : GPU_GROUPS, tiles), tiling->height);
 
-  if (is_local)
-    parts = MIN (parts, MAX_HISTOGRAMS);
-  tiling->histograms = is_local || on_cpu ? parts : 1;
+  /* A GPU's groups share a deep histogram, which none of them can therefore clear. */
+  gboolean is_shared = !is_local && !on_cpu;
+  if (!is_shared)
+    parts = MIN (parts, is_local ? MAX_HISTOGRAMS : MAX_DEEP_HISTOGRAMS);
+  tiling->histograms = is_shared ? 1 : parts;
 
   gsize size = sizeof (cl_int) * bins * tiling->histograms * tiles;
   g_autoptr (OclBuffer) histograms = ocl_buffer_new (pass->queue, OCL_BUFFER_DEVICE, size, error);
-  if (!histograms || (!is_local && !ocl_buffer_zero (histograms, size, error)))
+  if (!histograms || (is_shared && !ocl_buffer_zero (histograms, size, error)))
     return NULL;
 
   OclKernel kernel = pass->kernel;
