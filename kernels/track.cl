@@ -12,7 +12,7 @@
 /* A window is flat if its gradients in some direction average under 1/4 of a gray level a pixel. */
 #define FLAT (64.0f * WINDOW * WINDOW)
 /* A point that is found this near to its guess has confirmed the guess. */
-#define NEAR (2 * PIXEL)
+#define NEAR (4 * PIXEL)
 /* A match that is not sharp is saved if one of the next levels has COARSE_SIMILARITY. */
 #define JUDGED_LEVELS 3
 #define COARSE_SIMILARITY 4
@@ -196,6 +196,8 @@ follow (Search *search, Patch *patches, local Scratch *scratch)
   search->exposure.gain = UNIT_GAIN;
   search->exposure.offset = 0;
   do {
+    prefetch_window (search->from[n].gray, to_level (search->start, search->from, n));
+    prefetch_window (search->to[n].gray, to_level (search->end, search->to, n));
     Matrix gradients = read_window (patches, search->from[n].gray,
                                     to_level (search->start, search->from, n), scratch);
 

@@ -78,13 +78,22 @@ static __attribute__ ((noinline, cold)) uchar16
 load_clamped (global const uchar *row, int x, int width)
 {
   union {
-    uchar16 all;
-    uchar each[LANES];
+    uchar16 runs[3];
+    uchar each[3 * LANES];
   } pixels;
 
-  for (int i = 0; i < LANES; i++)
-    pixels.each[i] = row[min (max (x + i, 0), width - 1)];
-  return pixels.all;
+  if (width < LANES) {
+    for (int i = 0; i < LANES; i++)
+      pixels.each[i] = row[min (max (x + i, 0), width - 1)];
+    return pixels.runs[0];
+  }
+
+  /* The nearest run inside the row, between two runs of the row's ends. */
+  int inside = min (max (x, 0), width - LANES);
+  pixels.runs[0] = (uchar16) (row[0]);
+  pixels.runs[1] = UNALIGNED (global const, uchar16, row + inside);
+  pixels.runs[2] = (uchar16) (row[width - 1]);
+  return UNALIGNED (private, uchar16, pixels.each + min (max (x - inside + LANES, 0), 2 * LANES));
 }
 
 INLINE Blend
@@ -146,6 +155,18 @@ place_tile (Gray gray, int2 centre, int n)
   tile.first_row = -tile.pixel.y;
   tile.end_row = min (gray.height - (tile.fraction.y > 0) - tile.pixel.y, WINDOW - tile.offset.y);
   return tile;
+}
+
+/* A window's rows lie too far apart for a CPU to foresee, and it would wait for each in turn. */
+INLINE void
+prefetch_window (Gray gray, int2 centre)
+{
+  int2 corner = (centre >> FRACTION_BITS) - WINDOW / 2 - 2;
+
+  for (int row = 0; CPU_SHAPES && row < WINDOW + 4; row++) {
+    PREFETCH (gray.bytes, (long) (corner.y + row) * gray.stride + corner.x);
+    PREFETCH (gray.bytes, (long) (corner.y + row) * gray.stride + corner.x + STRIPS * LANES + 3);
+  }
 }
 
 /* All bits are set for the samples of @row that count. */

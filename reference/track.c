@@ -7,7 +7,7 @@
 #define FINE_STEP 2
 #define COARSE_STEP 16
 #define FLAT 64.0F
-#define NEAR (2 * REF_PIXEL)
+#define NEAR (4 * REF_PIXEL)
 #define SHARP_SIMILARITY 8
 #define COARSE_SIMILARITY 4
 #define JUDGED_LEVELS 3

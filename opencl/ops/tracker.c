@@ -8,9 +8,9 @@
 #include <math.h>
 
 /* Where fewer than one track in so many finds a match, the scene has changed and those are luck.
- * Matches that are not sharp happen by chance more often. */
+ * Blurred matches happen by chance more often. */
 #define SCENE_CUT_RATIO 20
-#define BLURRED_SCENE_CUT_RATIO 8
+#define BLURRED_SCENE_CUT_RATIO 5
 /* A frame whose best quarter of matches is no better than this is blurred or noisy throughout. */
 #define BLURRED_SIMILARITY 10
 
@@ -111,7 +111,7 @@ list_matches (const OclTrackResult *results, guint count, guint *rows)
     if (results[i].similarity >= least)
       rows[matches++] = i;
   }
-  guint64 ratio = quartile >= OCL_TRACK_SHARP ? SCENE_CUT_RATIO : BLURRED_SCENE_CUT_RATIO;
+  guint64 ratio = quartile > BLURRED_SIMILARITY ? SCENE_CUT_RATIO : BLURRED_SCENE_CUT_RATIO;
   return matches * ratio < count ? 0 : matches;
 }
 
