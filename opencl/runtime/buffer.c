@@ -3,7 +3,7 @@
 #include "opencl/runtime/spans.h"
 
 /* While a frame is being copied, its upload starts in pieces of at least this size. */
-#define UPLOAD_PIECE ((gsize) 1 << 20)
+#define UPLOAD_PIECE ((gsize) 640 << 10)
 
 /* The last command of one queue that touched the buffer. A NULL event stands for all its work. */
 typedef struct {

@@ -1,11 +1,14 @@
 #include "opencl/runtime/combiner.h"
 
 #include <stdatomic.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 /* A change of the serving thread is slow, but that thread has a stream of its own to go back to. */
 #define MAX_SERVED 512
 /* Calls take microseconds. After this long, the serving thread has probably lost its core. */
-#define MAX_SPIN_US 200
+#define MAX_SPIN_US 1000
 
 typedef struct OclRequest {
   struct OclRequest *next;
@@ -40,6 +43,16 @@ serve_and_unlock (OclCombiner *combiner)
   g_mutex_unlock (&combiner->lock);
 }
 
+/* Leaves the core to its other hardware thread, which may be the one that serves. */
+static void
+pause_briefly (void)
+{
+#ifdef __SSE2__
+  for (int i = 0; i < 8; i++)
+    _mm_pause ();
+#endif
+}
+
 void
 ocl_combiner_run (OclCombiner *combiner, void (*func) (gpointer data), gpointer data)
 {
@@ -55,6 +68,8 @@ ocl_combiner_run (OclCombiner *combiner, void (*func) (gpointer data), gpointer 
     } else if (g_get_monotonic_time () > deadline) {
       g_mutex_lock (&combiner->lock);
       serve_and_unlock (combiner);
+    } else {
+      pause_briefly ();
     }
   }
 }

@@ -6,6 +6,7 @@
 /* The semaphore lets in a thread for each core, within these limits. */
 #define MIN_WAITERS 4
 #define MAX_WAITERS 16
+#define CROWD 5
 #define SEMAPHORE_TIMEOUT (10 * G_TIME_SPAN_MILLISECOND)
 
 enum {
@@ -211,15 +212,25 @@ ocl_device_call (OclDevice *device, void (*func) (gpointer data), gpointer data)
 gboolean
 ocl_device_acquire_semaphore (OclDevice *device)
 {
-  return !device->cpu_shapes &&
-         g_async_queue_timeout_pop (device->semaphore, SEMAPHORE_TIMEOUT) != NULL;
+  if (device->cpu_shapes || !g_async_queue_timeout_pop (device->semaphore, SEMAPHORE_TIMEOUT))
+    return FALSE;
+  device->n_waiters++;
+  return TRUE;
 }
 
 void
 ocl_device_release_semaphore (OclDevice *device, gboolean acquired)
 {
-  if (acquired)
+  if (acquired) {
+    device->n_waiters--;
     g_async_queue_push (device->semaphore, device);
+  }
+}
+
+gboolean
+ocl_device_is_crowded (const OclDevice *device)
+{
+  return device->n_waiters >= CROWD;
 }
 
 char *

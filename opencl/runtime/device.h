@@ -36,6 +36,7 @@ typedef struct {
   gboolean is_wrapped;
   _Atomic gboolean has_failed;
   GAsyncQueue *semaphore;
+  _Atomic guint n_waiters; /* Threads that hold the semaphore. */
   OclCombiner combiner;
 } OclDevice;
 
@@ -58,6 +59,10 @@ void ocl_device_call (OclDevice *device, void (*func) (gpointer data), gpointer 
  * those ahead may be waiting for the application. */
 gboolean ocl_device_acquire_semaphore (OclDevice *device);
 void ocl_device_release_semaphore (OclDevice *device, gboolean acquired);
+
+/* Whether so many threads hold the semaphore that the driver's calls are what limits them. Work
+ * that the host can do in place of a launch is then better done there. */
+gboolean ocl_device_is_crowded (const OclDevice *device);
 
 /* The build options that every kernel gets, followed by @options. */
 char *ocl_device_get_options (const OclDevice *device, guint group_size, const char *options);

@@ -5,11 +5,11 @@
 #include <emmintrin.h>
 #endif
 
-#define CHUNK_BYTES ((gsize) 64 << 10)
-/* A thread takes as long to wake up as to copy a chunk or two. */
-#define CHUNKS_PER_THREAD 4
-/* More than this gain nothing, since the memory is the limit. */
-#define MAX_THREADS 8
+#define CHUNK_BYTES ((gsize) 32 << 10)
+/* A thread takes as long to wake up as to copy a few chunks. */
+#define CHUNKS_PER_THREAD 5
+/* Each further thread gains less, and takes the caller longer to wake. */
+#define MAX_THREADS 12
 #define CACHE_LINE 64
 
 typedef struct {
