@@ -6,7 +6,8 @@
 /* The semaphore lets in a thread for each core, within these limits. */
 #define MIN_WAITERS 4
 #define MAX_WAITERS 16
-#define CROWD 5
+/* The number of such threads from which a device counts as crowded. */
+#define CROWD 4
 #define SEMAPHORE_TIMEOUT (10 * G_TIME_SPAN_MILLISECOND)
 
 enum {
