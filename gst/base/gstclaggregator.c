@@ -429,6 +429,8 @@ gst_cl_aggregator_flush (GstAggregator *aggregator)
   }
   self->has_segment = self->has_warned_of_drop = self->ignores_clock = FALSE;
   self->previous_time = GST_CLOCK_STIME_NONE;
+  self->may_postpone = FALSE;
+  self->postponed_time = 0;
   g_atomic_int_set (&self->needs_caps, TRUE);
   return GST_FLOW_OK;
 }

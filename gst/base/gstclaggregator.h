@@ -87,6 +87,8 @@ typedef struct {
 
   GstClockTimeDiff previous_time; /* Of the lead's frame before. */
   gboolean ignores_clock;
+  gboolean may_postpone; /* The lead's frame before had a partner, and this one is not postponed. */
+  GstClockTime postponed_time; /* No live frame counts as earlier than this. */
   gboolean has_warned_of_drop;
   gint64 pads_deadline; /* In monotonic time, or 0 before the wait for more pads has begun. */
 

@@ -293,6 +293,20 @@ drain_segment (GstClAggregator *self, GPtrArray *inputs, GError **error)
   return NEED_DATA;
 }
 
+/* After a stall, the frames of both cameras are overdue, and a partner may be only a moment behind.
+ * So the wait starts once more. It does not for a camera that has stopped. */
+static gboolean
+postpone (GstClAggregator *self)
+{
+  GstClockTime now = gst_element_get_current_running_time (GST_ELEMENT (self));
+
+  if (!self->may_postpone || !GST_CLOCK_TIME_IS_VALID (now))
+    return FALSE;
+  self->may_postpone = FALSE;
+  self->postponed_time = now;
+  return TRUE;
+}
+
 /* A live frame that is due goes out with what has come, unless an input is catching up or a picture
  * is still on its way. */
 static GstFlowReturn
@@ -310,7 +324,7 @@ find_partners (GstClAggregator *self, GPtrArray *inputs, Moment lead, gboolean t
     if (step == STEP_FAILED)
       return GST_FLOW_ERROR;
     self->ignores_clock |= step == STEP_STARVED && is_loading (pad);
-    waits |= step == STEP_ADVANCED || (step == STEP_STARVED && !timeout);
+    waits |= step == STEP_ADVANCED || (step == STEP_STARVED && (!timeout || postpone (self)));
   }
   return waits || self->ignores_clock ? NEED_DATA : GST_FLOW_OK;
 }
@@ -332,6 +346,8 @@ pair_with_lead (GstClAggregator *self, GPtrArray *inputs, gboolean timeout, GstB
     return flow;
 
   self->previous_time = moment.time;
+  self->postponed_time = 0;
+  self->may_postpone = !wants_latest && GST_CL_AGGREGATOR_PAD (inputs->pdata[1])->frame.buffer;
   gst_cl_aggregator_pad_consume (lead, buffer);
   if (gst_cl_buffer_is_gap (buffer)) {
     *gap = g_steal_pointer (&buffer);
@@ -378,6 +394,8 @@ gst_cl_aggregator_get_next_time (GstAggregator *aggregator)
 
   g_autoptr (GPtrArray) inputs = gst_cl_aggregator_ref_inputs (self);
   g_autoptr (GstBuffer) buffer = peek (inputs->pdata[0]);
-  return buffer ? (GstClockTime) MAX (gst_cl_aggregator_pad_get_time (inputs->pdata[0], buffer), 0)
-                : GST_CLOCK_TIME_NONE;
+  if (!buffer)
+    return GST_CLOCK_TIME_NONE;
+  return MAX (gst_cl_aggregator_pad_get_time (inputs->pdata[0], buffer),
+              (GstClockTimeDiff) self->postponed_time);
 }

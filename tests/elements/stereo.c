@@ -197,6 +197,26 @@ GST_START_TEST (test_a_live_left_view_goes_on_without_the_right)
 }
 GST_END_TEST
 
+/* The running time jumps an hour ahead of the frames, as after a stall. */
+GST_START_TEST (test_an_overdue_live_frame_still_waits_for_its_partner)
+{
+  g_autoptr (GstClock) clock = gst_object_ref_sink (g_object_new (GST_TYPE_SYSTEM_CLOCK, NULL));
+  g_autoptr (SupportPipeline) p = support_pipeline_new (
+      "appsrc name=left is-live=true min-latency=0 ! s.sink appsrc name=right is-live=true "
+      "min-latency=0 ! s.right clstereo name=s latency=600000000000 ! appsink name=out");
+
+  gst_pipeline_use_clock (GST_PIPELINE (support_element (p, NULL)), clock);
+  support_set_state (p, GST_STATE_PLAYING);
+  for (int i = 1; i <= 2; i++) {
+    support_push (p, "left", GRAY, new_left (i));
+    g_usleep (G_USEC_PER_SEC / 10);
+    push_right (p, i, i, 1);
+    expect (p, i);
+    gst_clock_set_calibration (clock, 0, 3600 * GST_SECOND, 1, 1);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (test_a_right_view_straight_from_a_slow_decoder)
 {
   g_autoptr (GstSample) png =
@@ -318,6 +338,7 @@ stereo_suite (void)
   tcase_add_test (tcase, test_a_pair_goes_out_before_the_next_right_frame_comes);
   tcase_add_test (tcase, test_seeks_forward_and_in_reverse);
   tcase_add_test (tcase, test_a_live_left_view_goes_on_without_the_right);
+  tcase_add_test (tcase, test_an_overdue_live_frame_still_waits_for_its_partner);
   tcase_add_test (tcase, test_a_right_view_straight_from_a_slow_decoder);
   tcase_add_test (tcase, test_depth_minds_both_principal_points);
   tcase_add_loop_test (tcase, test_unfit_cameras_are_named_once, 0, 3);

@@ -73,7 +73,7 @@ GST_START_TEST (test_no_depth_at_infinity_behind_or_without_a_match)
   for (int i = 0; i < 4; i++)
     points[i] = (OclKeypoint){ .x = 100, .y = 50 };
   ocl_triangulate (&left, &right, points, matches, 4, depths);
-  fail_unless (fabs (depths[0] - 5) < 1e-5);
+  fail_unless (fabsf (depths[0] - 5) < 1e-5);
   fail_unless (isnan (depths[1]) && isnan (depths[2]) && isnan (depths[3]));
 }
 GST_END_TEST
