@@ -12,7 +12,8 @@
 /* Across, the work goes by runs of 4 samples. */
 #define MARGIN(n) ((HALO (n) + 3) & ~3)
 #define RUNS(n) ((OWNED (n) + 2 * MARGIN (n)) / 4)
-/* Room for the runs in the margin to read, which also puts every read on a uint2. */
+/* The tile is wider than its margin, so that the outermost runs can read their taps. The width also
+ * aligns every read to a uint2. */
 #define SIDE(n) (((MARGIN (n) + 15) & ~7) + 4)
 #define PITCH(n) (OWNED (n) + 2 * SIDE (n))
 #define CELL(n, x, y) (((y) + HALO (n)) * PITCH (n) + (x) + SIDE (n))
@@ -36,7 +37,8 @@ get_origin (int n)
   return (int2) (get_group_id (0), get_group_id (1)) * OWNED (n);
 }
 
-/* All loads are under way before the first is needed. Outside the picture, any word will do. */
+/* The loop is unrolled so that all loads are in flight together. Addresses outside the picture are
+ * clamped, and border_tile() later replaces the samples that matter there. */
 INLINE void
 load_tile (const Level *level, local uchar *tile)
 {
@@ -74,7 +76,7 @@ border_tile (const Level *level, int n, const OclPyramidRules *rules, local ucha
         is_row ? (int2) (origin.x + along, outside.y) : (int2) (outside.x, origin.y + along);
     const int2 cell = at - origin;
 
-    /* The corners belong to the rows. */
+    /* The corners are filled with the rows above and below, and not with the columns. */
     if (any (cell < low) || any (cell >= high) || at.x < -2 || at.x >= size.x + 2 ||
         (!is_row && (at.y < 0 || at.y >= size.y)))
       continue;
@@ -93,7 +95,8 @@ weigh (uint2 a, uint2 b, uint2 c, uint2 d, uint2 e)
   return a + e + 4 * (b + d) + 6 * c;
 }
 
-/* @samples are 16 of a parent's row, from 4 before the first output's centre less @shift. */
+/* Filters across for four outputs. @samples are 16 bytes of a parent's row, and the first output is
+ * centred on byte 4 + @shift. */
 INLINE uint2
 sum_across (local const uchar *samples, int shift)
 {

@@ -16,8 +16,9 @@ gst_cl_splitter_get_pad_caps (GstClSplitter *self, GstPad *pad, GstCaps *input, 
       input, &info, GST_CL_SPLITTER_PAD (pad)->index, error);
 }
 
-/* A workable input has every pad's channel, and the size that is asked of src_0. A tolerated one
- * may not, and is let in so that the error can name the pad. */
+/* A workable input has the channel or level of every pad, and the size that the peer of src_0
+ * wants. A tolerated input may lack those. It is accepted anyway, so that the error can name the
+ * pad. */
 typedef enum { INPUTS_WORKABLE, INPUTS_TOLERATED } Inputs;
 
 static GstCaps *
@@ -40,7 +41,7 @@ feeds_all_pads (GstClSplitter *self, GPtrArray *pads, const GstStructure *kind)
   return TRUE;
 }
 
-/* Raises the least number of channels of the tensors @kind until it is enough, or the most. */
+/* Narrows the tensor caps @kind to those that have enough channels for all @pads. */
 static void
 require_channels (GstClSplitter *self, GPtrArray *pads, GstStructure *kind)
 {
@@ -182,8 +183,8 @@ suits_all_peers (GstClSplitter *self, GPtrArray *pads, GstCaps *input)
   return TRUE;
 }
 
-/* Those of the query's fixed choices that work, or NULL. Asking the peers about fixed caps ends at
- * the next clmerge, whereas asking what they prefer goes on to the end of the pipeline. */
+/* Returns those of the @filter's fixed choices that work, or NULL. A query about fixed caps ends at
+ * the next clmerge, whereas one about preferences goes on to the end of the pipeline. */
 static GstCaps *
 try_fixed_choices (GstClSplitter *self, GstCaps *filter)
 {

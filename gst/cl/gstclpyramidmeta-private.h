@@ -6,7 +6,7 @@
 
 typedef struct {
   GstClContext *context;
-  /* Of the levels, but for their size. */
+  /* The caps of level 0. The other levels differ only in their size. */
   GstCaps *caps;
   /* Level 0 may lie in the frame's own memory, which its pool will hand out again: to keep that
    * level for longer than the buffer, copy it. */

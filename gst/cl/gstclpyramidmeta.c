@@ -155,7 +155,7 @@ gst_cl_levels_get_buffer (const GstClLevels *attached, int level, GstElement *re
   OclQueue *queue = attached->context->queue;
   g_auto (OclImage) copy = { 0 };
 
-  /* The input may be a view, or one plane of several. */
+  /* Level 0 is copied, since it may have other strides or be one plane of a larger frame. */
   if (level == 0) {
     if (!ocl_image_allocate (&copy, queue, &image->format, image->width, image->height,
                              gst_cl_levels_get_alignment (attached->caps), error) ||
@@ -164,7 +164,7 @@ gst_cl_levels_get_buffer (const GstClLevels *attached, int level, GstElement *re
     image = &copy;
   }
 
-  /* Other holders of the pyramid read the same bytes. */
+  /* The memory is read-only because the pyramid still shares it. */
   GstBuffer *buffer = gst_cl_memory_new_buffer (image->planes[0].buffer, reporter);
   GST_MINI_OBJECT_FLAG_SET (gst_buffer_peek_memory (buffer, 0), GST_MEMORY_FLAG_READONLY);
   return buffer;

@@ -1,6 +1,6 @@
 #include "gst/elements/gstclmergecaps.h"
 
-/* Gray, RGB, RGBA or planar YUV, where the planes do not say what they came from. */
+/* These are preferred if the planes do not say what format they came from. */
 static const char *const usual_formats[] = { "GRAY8",     "GRAY16_LE", "RGB",      "RGBA",
                                              "RGBA64_LE", "I420",      "Y42B",     "Y41B",
                                              "Y444_10LE", "I420_10LE", "I422_10LE" };
