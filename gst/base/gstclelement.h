@@ -1,8 +1,10 @@
 /* What all elements that use the device do, whichever class they derive from: the properties
- * device, device-name and stats, the shared context, and the pool offered upstream. The base
- * classes call these; an element makes none of these calls but the last three. */
+ * device, device-name and stats, and the shared context. An element calls only the last three
+ * functions, and its base class calls the others. */
 #pragma once
 
+#include "gst/base/gstclallocation.h"
+#include "gst/base/gstclcapswatch.h"
 #include "gst/base/gstclsettings.h"
 #include "gst/cl/gstclerror-private.h"
 #include "gst/cl/gstclframe-private.h"
@@ -17,19 +19,11 @@ void gst_cl_element_init (gpointer element);
 GstStateChangeReturn gst_cl_element_change_state (GstElement *element, GstStateChange transition,
                                                   gpointer parent_class);
 
-/* Posts an error if @caps describe no frame, but only once: a pad offers refused caps again. */
-gboolean gst_cl_element_read_caps (gpointer element, GstClFrameInfo *info, GstCaps *caps);
-
 /* Whether @query asked for our context and got it. */
 gboolean gst_cl_element_answer_context (gpointer element, GstQuery *query);
 
-/* Offers a pool of pinned frames for video. An element that passes its input on gives its source
- * pad as @onward. It then asks for as many frames as downstream does, and only for metas that
- * downstream can take too. @n_held is how many input buffers it keeps between frames. */
-gboolean gst_cl_element_propose_allocation_full (gpointer element, GstQuery *query, GstPad *onward,
-                                                 guint n_held);
-/* The same for an element that keeps none. */
-gboolean gst_cl_element_propose_allocation (gpointer element, GstQuery *query, GstPad *onward);
+/* A new reference, for any thread. NULL if the element has not started. */
+GstClContext *gst_cl_element_ref_context (gpointer element);
 
 /* Valid in PAUSED and PLAYING, and not referenced. An element that uses no device has no queue. */
 GstClContext *gst_cl_element_get_context (gpointer element);
