@@ -25,14 +25,17 @@ add_moments (long *moments, const Patch *patches, Gray source, int2 source_centr
     moments[m] = 0;
 
   for (int n = 0; n < TILES_PER_ITEM; n++) {
-    Tile source_tile = place_tile (source, source_centre, n), tile = place_tile (gray, centre, n);
-    Blend upper = blend_across (gray, tile, 0, 0);
+    Tile tile = place_tile (gray, centre, n);
+    intersect_tile (&tile, place_tile (source, source_centre, n));
+    Pixels pixels;
+    load_tile (&pixels, gray, tile);
+    Blend upper = blend_across (&pixels, tile, 0, FIRST_ROW (tile));
     Products products[N_MOMENTS] = { 0, 0, 0, 0, 0, 0 };
 
     EACH_ROW
-    for (int row = 0; row < TILE_ROWS; row++) {
-      Blend lower = blend_across (gray, tile, 0, row + 1);
-      Samples mask = get_mask (source_tile, row) & get_mask (tile, row), one = -mask;
+    for (int row = FIRST_ROW (tile); row < END_ROW (tile); row++) {
+      Blend lower = blend_across (&pixels, tile, 0, row + 1);
+      Samples mask = ROW_MASK (tile, row), one = -mask;
       Samples a = (patches[n].value[row] >> 2) & mask;
       Samples b = (blend_down (tile, upper, lower) >> 2) & mask;
       products[COUNT] += multiply (one, one);

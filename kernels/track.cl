@@ -64,13 +64,15 @@ find_step (const Patch *patches, Matrix gradients, Gray gray, int2 centre, local
   for (int n = 0; n < TILES_PER_ITEM; n++) {
     const Patch *patch = &patches[n];
     Tile tile = place_tile (gray, centre, n);
-    Blend upper = blend_across (gray, tile, 0, 0);
+    Pixels pixels;
+    load_tile (&pixels, gray, tile);
+    Blend upper = blend_across (&pixels, tile, 0, FIRST_ROW (tile));
     Products x = 0, y = 0;
 
     EACH_ROW
-    for (int row = 0; row < TILE_ROWS; row++) {
-      Blend lower = blend_across (gray, tile, 0, row + 1);
-      Samples error = (patch->value[row] - blend_down (tile, upper, lower)) & get_mask (tile, row);
+    for (int row = FIRST_ROW (tile); row < END_ROW (tile); row++) {
+      Blend lower = blend_across (&pixels, tile, 0, row + 1);
+      Samples error = (patch->value[row] - blend_down (tile, upper, lower)) & ROW_MASK (tile, row);
       x += multiply (error, patch->gx[row]);
       y += multiply (error, patch->gy[row]);
       upper = lower;
@@ -109,14 +111,15 @@ get_similarity (const Patch *patches, int gain, Gray source, int2 source_centre,
   long sums[6] = { 0, 0, 0, 0, 0, 0 }, *squares = sums, *crossed = sums + 3;
 
   for (int n = 0; n < TILES_PER_ITEM; n++) {
-    Tile source_tile = place_tile (source, source_centre, n), tile = place_tile (gray, centre, n);
+    Tile tile = place_tile (gray, centre, n);
+    intersect_tile (&tile, place_tile (source, source_centre, n));
     Products aa[3] = { 0, 0, 0 }, bb[3] = { 0, 0, 0 }, ab[3] = { 0, 0, 0 };
     Patch found;
 
     read_patch (&found, gray, tile);
     EACH_ROW
-    for (int row = 0; row < TILE_ROWS; row++) {
-      Samples mask = get_mask (source_tile, row) & get_mask (tile, row);
+    for (int row = FIRST_ROW (tile); row < END_ROW (tile); row++) {
+      Samples mask = ROW_MASK (tile, row);
       Samples ax = patches[n].gx[row] & mask, ay = patches[n].gy[row] & mask;
       Samples bx = found.gx[row] & mask, by = found.gy[row] & mask;
       aa[0] += multiply (ax, ax), aa[1] += multiply (ax, ay), aa[2] += multiply (ay, ay);
@@ -196,8 +199,6 @@ follow (Search *search, Patch *patches, local Scratch *scratch)
   search->exposure.gain = UNIT_GAIN;
   search->exposure.offset = 0;
   do {
-    prefetch_window (search->from[n].gray, to_level (search->start, search->from, n));
-    prefetch_window (search->to[n].gray, to_level (search->end, search->to, n));
     Matrix gradients = read_window (patches, search->from[n].gray,
                                     to_level (search->start, search->from, n), scratch);
 

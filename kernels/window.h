@@ -73,36 +73,6 @@ typedef struct {
 #if CPU_SHAPES
 DEFINE_UNALIGNED (uchar16);
 
-/* Inlined, its indexes would be worked out for every window and not just those at an edge. */
-static __attribute__ ((noinline, cold)) uchar16
-load_clamped (global const uchar *row, int x, int width)
-{
-  union {
-    uchar16 runs[3];
-    uchar each[3 * LANES];
-  } pixels;
-
-  if (width < LANES) {
-    for (int i = 0; i < LANES; i++)
-      pixels.each[i] = row[min (max (x + i, 0), width - 1)];
-    return pixels.runs[0];
-  }
-
-  /* The nearest run inside the row, between two runs of the row's ends. */
-  int inside = min (max (x, 0), width - LANES);
-  pixels.runs[0] = (uchar16) (row[0]);
-  pixels.runs[1] = UNALIGNED (global const, uchar16, row + inside);
-  pixels.runs[2] = (uchar16) (row[width - 1]);
-  return UNALIGNED (private, uchar16, pixels.each + min (max (x - inside + LANES, 0), 2 * LANES));
-}
-
-INLINE Blend
-load_pixels (global const uchar *row, int x, int width)
-{
-  return convert_ushort16 (x >= 0 && x + LANES <= width ? UNALIGNED (global const, uchar16, row + x)
-                                                        : load_clamped (row, x, width));
-}
-
 /* volatile keeps @b from being widened ahead of a loop, which would halve the lanes. */
 INLINE Blend
 multiply_high (Blend a, volatile Blend b)
@@ -126,12 +96,6 @@ add_lanes (Products products)
   return (four.x + four.z) + (four.y + four.w);
 }
 #else
-INLINE Blend
-load_pixels (global const uchar *row, int x, int width)
-{
-  return row[clamp (x, 0, width - 1)];
-}
-
 #define multiply_high(a, b) (((a) * (b)) >> 16)
 #define multiply(a, b) ((a) * (b))
 #define add_lanes(products) ((long) (products))
@@ -157,16 +121,13 @@ place_tile (Gray gray, int2 centre, int n)
   return tile;
 }
 
-/* A window's rows lie too far apart for a CPU to foresee, and it would wait for each in turn. */
+/* Leaves in @tile only the samples that also count in @other. */
 INLINE void
-prefetch_window (Gray gray, int2 centre)
+intersect_tile (Tile *tile, Tile other)
 {
-  int2 corner = (centre >> FRACTION_BITS) - WINDOW / 2 - 2;
-
-  for (int row = 0; CPU_SHAPES && row < WINDOW + 4; row++) {
-    PREFETCH (gray.bytes, (long) (corner.y + row) * gray.stride + corner.x);
-    PREFETCH (gray.bytes, (long) (corner.y + row) * gray.stride + corner.x + STRIPS * LANES + 3);
-  }
+  tile->columns &= other.columns;
+  tile->first_row = max (tile->first_row, other.first_row);
+  tile->end_row = min (tile->end_row, other.end_row);
 }
 
 /* All bits are set for the samples of @row that count. */
@@ -176,15 +137,106 @@ get_mask (Tile tile, int row)
   return tile.columns & SPLAT (row >= tile.first_row && row < tile.end_row ? -1 : 0);
 }
 
+INLINE global const uchar *
+get_row (Gray gray, int y)
+{
+  return gray.bytes + (long) min (max (y, 0), gray.height - 1) * gray.stride;
+}
+
+#if CPU_SHAPES
+/* A CPU skips the rows that do not count. A GPU masks them, so that its loops can be unrolled. */
+#define FIRST_ROW(tile) min (max ((tile).first_row, 0), TILE_ROWS)
+#define END_ROW(tile) min ((tile).end_row, TILE_ROWS)
+#define ROW_MASK(tile, row) (tile).columns
+
+/* A tile's pixels, from one before its first sample. A CPU copies them, which keeps the picture's
+ * edges out of all other loops and has the cache misses of many rows under way at once. */
+typedef struct {
+  uchar16 rows[TILE_ROWS + 3][2];
+} Pixels;
+
+static __attribute__ ((noinline)) void
+load_at_edge (Pixels *pixels, global const uchar *bytes, int stride, int width, int height, int x, int y)
+{
+  Gray gray = { bytes, stride, width, height };
+
+  if (width < 2 * LANES) {
+    for (int row = 0; row < TILE_ROWS + 3; row++) {
+      for (int i = 0; i < 2 * LANES; i++)
+        ((uchar *) pixels->rows[row])[i] = get_row (gray, y + row)[min (max (x + i, 0), width - 1)];
+    }
+    return;
+  }
+
+  /* The nearest pixels inside each row go between copies of the row's ends. */
+  uchar16 padded[TILE_ROWS + 3][6];
+  int inside = min (max (x, 0), width - 2 * LANES);
+  int first = min (max (x - inside + 2 * LANES, 0), 4 * LANES);
+
+  for (int row = 0; row < TILE_ROWS + 3; row++) {
+    global const uchar *source = get_row (gray, y + row);
+    padded[row][0] = padded[row][1] = (uchar16) (source[0]);
+    padded[row][2] = UNALIGNED (global const, uchar16, source + inside);
+    padded[row][3] = UNALIGNED (global const, uchar16, source + inside + LANES);
+    padded[row][4] = padded[row][5] = (uchar16) (source[width - 1]);
+  }
+  for (int row = 0; row < TILE_ROWS + 3; row++) {
+    const uchar *source = (const uchar *) padded[row] + first;
+    pixels->rows[row][0] = UNALIGNED (private const, uchar16, source);
+    pixels->rows[row][1] = UNALIGNED (private const, uchar16, source + LANES);
+  }
+}
+
+INLINE void
+load_tile (Pixels *pixels, Gray gray, Tile tile)
+{
+  int x = tile.pixel.x - 1, y = tile.pixel.y - 1;
+
+  if (x < 0 || x + 2 * LANES > gray.width) {
+    load_at_edge (pixels, gray.bytes, gray.stride, gray.width, gray.height, x, y);
+    return;
+  }
+  for (int row = 0; row < TILE_ROWS + 3; row++) {
+    global const uchar *first = get_row (gray, y + row) + x;
+    pixels->rows[row][0] = UNALIGNED (global const, uchar16, first);
+    pixels->rows[row][1] = UNALIGNED (global const, uchar16, first + LANES);
+  }
+}
+
+INLINE Blend
+get_pixels (const Pixels *pixels, Tile tile, int column, int row)
+{
+  return convert_ushort16 (UNALIGNED (private const, uchar16, (const uchar *) pixels->rows[row + 1] + column + 1));
+}
+#else
+#define FIRST_ROW(tile) 0
+#define END_ROW(tile) TILE_ROWS
+#define ROW_MASK get_mask
+
+typedef Gray Pixels;
+
+INLINE void
+load_tile (Pixels *pixels, Gray gray, Tile tile)
+{
+  pixels->bytes = gray.bytes;
+  pixels->stride = gray.stride;
+  pixels->width = gray.width;
+  pixels->height = gray.height;
+}
+
+INLINE Blend
+get_pixels (const Pixels *pixels, Tile tile, int column, int row)
+{
+  return get_row (*pixels, tile.pixel.y + row)[clamp (tile.pixel.x + column, 0, pixels->width - 1)];
+}
+#endif
+
 /* The first half of a bilinear interpolation, for the tile's samples moved by @column. */
 INLINE Blend
-blend_across (Gray gray, Tile tile, int column, int row)
+blend_across (const Pixels *pixels, Tile tile, int column, int row)
 {
-  int x = tile.pixel.x + column, y = min (max (tile.pixel.y + row, 0), gray.height - 1);
-  global const uchar *pixels = gray.bytes + (long) y * gray.stride;
-
-  return load_pixels (pixels, x, gray.width) * (Blend) ((ushort) (PIXEL - tile.fraction.x)) +
-         load_pixels (pixels, x + 1, gray.width) * (Blend) ((ushort) tile.fraction.x);
+  return get_pixels (pixels, tile, column, row) * (Blend) ((ushort) (PIXEL - tile.fraction.x)) +
+         get_pixels (pixels, tile, column + 1, row) * (Blend) ((ushort) tile.fraction.x);
 }
 
 INLINE Samples
@@ -198,19 +250,21 @@ blend_down (Tile tile, Blend upper, Blend lower)
 INLINE void
 read_patch (Patch *patch, Gray gray, Tile tile)
 {
+  Pixels pixels;
   Blend upper[3];
   Samples gradient[3] = { 0, 0, 0 }, smooth[3] = { 0, 0, 0 };
 
+  load_tile (&pixels, gray, tile);
   UNROLL
   for (int i = 0; i < 3; i++)
-    upper[i] = blend_across (gray, tile, i - 1, -1);
+    upper[i] = blend_across (&pixels, tile, i - 1, -1);
 
   EACH_ROW
   for (int row = -1; row <= TILE_ROWS; row++) {
     Samples samples[3];
     UNROLL
     for (int i = 0; i < 3; i++) {
-      Blend lower = blend_across (gray, tile, i - 1, row + 1);
+      Blend lower = blend_across (&pixels, tile, i - 1, row + 1);
       samples[i] = blend_down (tile, upper[i], lower);
       upper[i] = lower;
     }
