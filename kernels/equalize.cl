@@ -1,11 +1,10 @@
 /* Counts a picture's luma, and maps it through the tables that equalize_tables.cl makes from the
  * counts. Options: those of pixels.h and values.h, and IS_RGB. */
 
-#include "equalize_types.h"
+#include "histogram.h"
 #include "pixels.h"
 #include "values.h"
 
-#define BINS OCL_EQUALIZE_BINS
 #define BIN_SHIFT (IN_BITS - 8)
 #define IntRun RUN_OF (int)
 
@@ -108,12 +107,10 @@ read_piece (Piece *piece, const Image *in, Part part, int index, int y)
 #endif
 
 /* Writes a histogram of the luma's top 8 bits for each group. */
-kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
-count_bins (IMAGE_ARGS (in), OclTiling tiling, global int *restrict histograms)
+INLINE void
+count_part (const Image *in, OclTiling tiling, global int *histograms, local int *counts)
 {
-  local int counts[BINS * COPIES];
-  const Image in = IMAGE (in);
-  const Part part = get_part (&in, tiling);
+  const Part part = get_part (in, tiling);
   const int item = get_local_id (0);
 
   for (int i = item; i < BINS * COPIES; i += GROUP_SIZE)
@@ -123,7 +120,7 @@ count_bins (IMAGE_ARGS (in), OclTiling tiling, global int *restrict histograms)
   FOR_PIECES (index, y, part)
   {
     Piece piece;
-    read_piece (&piece, &in, part, index, y);
+    read_piece (&piece, in, part, index, y);
     if (CPU_SHAPES && piece.first <= 0 && piece.end >= RUN) {
       FOR_LANES (i) {
         counts[(piece.luma.lane[i] >> BIN_SHIFT) * COPIES + i % COPIES]++;
@@ -146,6 +143,28 @@ count_bins (IMAGE_ARGS (in), OclTiling tiling, global int *restrict histograms)
       count += counts[bin * COPIES + (bin + copy) % COPIES];
     histogram[bin] = count;
   }
+}
+
+kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
+count_bins (IMAGE_ARGS (in), OclTiling tiling, global int *histograms)
+{
+  local int counts[BINS * COPIES];
+  const Image in = IMAGE (in);
+
+  count_part (&in, tiling, histograms, counts);
+}
+
+/* Where one group counts a whole tile, it can go on to the table, which saves a launch. */
+kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
+count_and_make_tile_tables (IMAGE_ARGS (in), OclTiling tiling, global int *histograms, int limit, float scale, int is_deep, global uchar *tables)
+{
+  local int counts[BINS * COPIES];
+  local Scratch scratch;
+  const Image in = IMAGE (in);
+
+  count_part (&in, tiling, histograms, counts);
+  barrier (CLK_GLOBAL_MEM_FENCE);
+  make_tile_table (histograms, tiling, get_group_id (1), limit, scale, is_deep, tables, &scratch);
 }
 
 /* Counts with a bin for each level, which is too much for local memory. On a CPU each group has its

@@ -11,6 +11,8 @@
 #define GPU_GROUPS 512
 #define MAX_HISTOGRAMS 128
 #define MAX_DEEP_HISTOGRAMS 4
+/* A GPU's group counts a tile of this size in about the time that another launch takes. */
+#define SMALL_TILE 49152
 
 #define ROW_ALIGNMENT 16
 
@@ -21,6 +23,7 @@ typedef struct {
   OclKernel kernel;
   OclGrid pixels;
   OclTiling tiling;
+  int parts; /* So many groups count each tile. */
 } Pass;
 
 static gboolean
@@ -48,35 +51,36 @@ get_groups (const Pass *pass, int across, int down)
   return (OclGrid){ { across, down }, { (int) pass->queue->device->group_size, 1 } };
 }
 
-/* Returns the histograms of each tile, with so many @bins, and sets how many a tile has. */
+/* Decides how many groups count a tile into so many @bins, and returns room for the histograms. */
 static OclBuffer *
-count (Pass *pass, int bins, GError **error)
+new_histograms (Pass *pass, int bins, GError **error)
 {
   OclTiling *tiling = &pass->tiling;
-  gboolean on_cpu = pass->queue->device->cpu_shapes, is_local = bins == OCL_EQUALIZE_BINS;
+  gboolean on_cpu = pass->queue->device->cpu_shapes, is_deep = bins > OCL_EQUALIZE_BINS;
   int tiles = tiling->columns * tiling->rows;
-  int parts = MIN (ocl_divide_up (on_cpu ? CPU_GROUPS : GPU_GROUPS, tiles), tiling->height);
+  int parts = tiling->width * tiling->height <= SMALL_TILE ? 1 : MIN (ocl_divide_up (on_cpu ? CPU_GROUPS : GPU_GROUPS, tiles), tiling->height);
 
   /* A GPU's groups share a deep histogram, which none of them can therefore clear. */
-  gboolean is_shared = !is_local && !on_cpu;
-  if (!is_shared)
-    parts = MIN (parts, is_local ? MAX_HISTOGRAMS : MAX_DEEP_HISTOGRAMS);
-  tiling->histograms = is_shared ? 1 : parts;
+  gboolean is_shared = is_deep && !on_cpu;
+  pass->parts = is_shared ? parts : MIN (parts, is_deep ? MAX_DEEP_HISTOGRAMS : MAX_HISTOGRAMS);
+  tiling->histograms = is_shared ? 1 : pass->parts;
 
   gsize size = sizeof (cl_int) * bins * tiling->histograms * tiles;
   g_autoptr (OclBuffer) histograms = ocl_buffer_new (pass->queue, OCL_BUFFER_DEVICE, size, error);
   if (!histograms || (is_shared && !ocl_buffer_zero (histograms, size, error)))
     return NULL;
+  return g_steal_pointer (&histograms);
+}
 
+static gboolean
+count (const Pass *pass, const char *name, const OclArg *args, guint n_args, GError **error)
+{
   OclKernel kernel = pass->kernel;
-  OclArg args[] = { OCL_IMAGE (pass->in, OCL_READ), OCL_VALUE (*tiling),
-                    OCL_BUFFER (histograms, OCL_READ_WRITE) };
-  kernel.name = is_local ? "count_bins" : "count_levels";
+  OclGrid grid = get_groups (pass, pass->parts, pass->tiling.columns * pass->tiling.rows);
+
+  kernel.name = name;
   kernel.is_followed = TRUE;
-  return ocl_kernel_launch (pass->queue, &kernel, get_groups (pass, parts, tiles), args,
-                            G_N_ELEMENTS (args), error)
-             ? g_steal_pointer (&histograms)
-             : NULL;
+  return ocl_kernel_launch (pass->queue, &kernel, grid, args, n_args, error);
 }
 
 static gboolean
@@ -107,13 +111,14 @@ static gboolean
 map_levels (Pass *pass, const OclEqualizeParams *params, OclBuffer *limits, GError **error)
 {
   cl_int bins = get_white (pass->in) + 1, white = get_white (pass->out);
-  g_autoptr (OclBuffer) histograms = count (pass, bins, error);
+  g_autoptr (OclBuffer) histograms = new_histograms (pass, bins, error);
   g_autoptr (OclBuffer) table =
       histograms ? ocl_buffer_new (pass->queue, OCL_BUFFER_DEVICE, bins * sizeof (cl_ushort), error)
                  : NULL;
   if (!table)
     return FALSE;
 
+  OclArg count_args[] = { OCL_IMAGE (pass->in, OCL_READ), OCL_VALUE (pass->tiling), OCL_BUFFER (histograms, OCL_READ_WRITE) };
   /* Global equalisation takes all but the last three. */
   OclStretch stretch = get_stretch (pass->in, params);
   OclArg table_args[] = { OCL_BUFFER (histograms, OCL_READ_WRITE),
@@ -129,7 +134,8 @@ map_levels (Pass *pass, const OclEqualizeParams *params, OclBuffer *limits, GErr
                         OCL_BUFFER (table, OCL_READ) };
 
   pass->kernel.name = "map_levels";
-  return make_tables (pass, limits ? "make_stretch_table" : "make_global_table", table_args,
+  return count (pass, bins > OCL_EQUALIZE_BINS ? "count_levels" : "count_bins", count_args, G_N_ELEMENTS (count_args), error) &&
+ make_tables (pass, limits ? "make_stretch_table" : "make_global_table", table_args,
                       G_N_ELEMENTS (table_args) - (limits ? 0 : 3), error) &&
          ocl_kernel_launch (pass->queue, &pass->kernel, pass->pixels, map_args,
                             G_N_ELEMENTS (map_args), error);
@@ -156,7 +162,7 @@ map_tiles (Pass *pass, const OclEqualizeParams *params, GError **error)
   cl_int is_deep = pass->in->format.bits > 8, area = tiling->width * tiling->height;
   gsize table_size = is_deep ? (OCL_EQUALIZE_BINS + 1) * sizeof (cl_ushort4)
                              : OCL_EQUALIZE_BINS * sizeof (cl_uchar4);
-  g_autoptr (OclBuffer) histograms = count (pass, OCL_EQUALIZE_BINS, error);
+  g_autoptr (OclBuffer) histograms = new_histograms (pass, OCL_EQUALIZE_BINS, error);
   g_autoptr (OclBuffer) tables =
       histograms ? ocl_buffer_new (pass->queue, OCL_BUFFER_DEVICE,
                                    table_size * (tiling->columns + 1) * (tiling->rows + 1), error)
@@ -171,8 +177,8 @@ map_tiles (Pass *pass, const OclEqualizeParams *params, GError **error)
   cl_float to_table = table_white / (float) area,
            to_output = (float) get_white (pass->out) / table_white;
   cl_float2 per_pixel = { { 1 / (float) tiling->width, 1 / (float) tiling->height } };
-  OclArg table_args[] = { OCL_BUFFER (histograms, OCL_READ_WRITE),
-                          OCL_VALUE (*tiling),
+  /* Counting alone takes the first three, and making the tables all but the first. */
+  OclArg args[] = { OCL_IMAGE (pass->in, OCL_READ), OCL_VALUE (*tiling), OCL_BUFFER (histograms, OCL_READ_WRITE),
                           OCL_VALUE (limit),
                           OCL_VALUE (to_table),
                           OCL_VALUE (is_deep),
@@ -181,8 +187,10 @@ map_tiles (Pass *pass, const OclEqualizeParams *params, GError **error)
                         OCL_BUFFER (tables, OCL_READ),  OCL_VALUE (tiling->columns),
                         OCL_VALUE (per_pixel),          OCL_VALUE (to_output) };
 
+  gboolean ok = pass->parts == 1 ? count (pass, "count_and_make_tile_tables", args, G_N_ELEMENTS (args), error)
+     : count (pass, "count_bins", args, 3, error) && make_tables (pass, "make_tile_tables", args + 1, G_N_ELEMENTS (args) - 1, error);
   pass->kernel.name = "map_tiles";
-  return make_tables (pass, "make_tile_tables", table_args, G_N_ELEMENTS (table_args), error) &&
+  return ok &&
          ocl_kernel_launch (pass->queue, &pass->kernel, pass->pixels, map_args,
                             G_N_ELEMENTS (map_args), error);
 }

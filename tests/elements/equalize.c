@@ -144,7 +144,7 @@ GST_START_TEST (test_nothing_is_read_back_or_allocated)
     warm = i == 9 ? support_stats (p, "it") : warm;
   }
   SupportStats last = support_stats (p, "it");
-  fail_unless_equals_uint64 (last.launches - warm.launches, 30);
+  fail_unless_equals_uint64 (last.launches - warm.launches, __i__ ? 30 : 20);
   fail_unless (last.allocations - warm.allocations < 3);
   /* The frames themselves may come down, for the sink. */
   fail_unless (last.downloaded_bytes - warm.downloaded_bytes <= (guint64) 10 * 40 * 21);

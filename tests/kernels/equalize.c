@@ -112,6 +112,20 @@ GST_START_TEST (test_equals_reference)
 }
 GST_END_TEST;
 
+/* Several groups count each of these tiles. */
+GST_START_TEST (test_large_tiles)
+{
+  g_autoptr (RefImage) picture = random_picture (cases[__i__].format, (SupportSize){ 501, 211 });
+
+  for (int method = OCL_EQUALIZE_CLAHE; method <= OCL_EQUALIZE_STRETCH; method++) {
+    OclEqualizeParams params = { .method = method, .clip_limit = 3, .tile_columns = 2, .tile_rows = 1, .high_percentile = 99 };
+    g_auto (Limits) limits = { 0 };
+
+    ref_image_free (equalize (picture, cases[__i__], params, &limits));
+  }
+}
+GST_END_TEST;
+
 static void
 check_row (const double *values, OclEqualizeParams params, Limits *limits, const double *expected)
 {
@@ -152,6 +166,8 @@ equalize_suite (void)
 
   tcase_add_loop_test (tcase, test_equals_reference, 0,
                        support_budget (2, 2, G_N_ELEMENTS (cases)));
+  if (!support_is_quick ())
+    tcase_add_loop_test (tcase, test_large_tiles, 0, 2);
   tcase_add_test (tcase, test_known_values);
   return suite;
 }
