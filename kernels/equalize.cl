@@ -156,7 +156,8 @@ count_bins (IMAGE_ARGS (in), OclTiling tiling, global int *histograms)
 
 /* Where one group counts a whole tile, it can go on to the table, which saves a launch. */
 kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
-count_and_make_tile_tables (IMAGE_ARGS (in), OclTiling tiling, global int *histograms, int limit, float scale, int is_deep, global uchar *tables)
+count_and_make_tile_tables (IMAGE_ARGS (in), OclTiling tiling, global int *histograms, int limit,
+                            float scale, int is_deep, global uchar *tables)
 {
   local int counts[BINS * COPIES];
   local Scratch scratch;

@@ -89,7 +89,8 @@ make_stretch_table (global int *histograms, int count, int bins, int white,
 }
 
 kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
-make_tile_tables (OclTiling tiling, global int *histograms, int limit, float scale, int is_deep, global uchar *tables)
+make_tile_tables (OclTiling tiling, global int *histograms, int limit, float scale, int is_deep,
+                  global uchar *tables)
 {
   local Scratch scratch;
 

@@ -65,7 +65,8 @@ merge (global int *histograms, int count, int bins, int limit)
 /* Writes a @tile's @value into each cell that has the tile at a corner. At the picture's
  * edges a tile stands in for the missing ones. */
 INLINE void
-store_in_cells (global uchar *tables, OclTiling tiling, int tile, bool is_deep, int entry, int value)
+store_in_cells (global uchar *tables, OclTiling tiling, int tile, bool is_deep, int entry,
+                int value)
 {
   int column = tile % tiling.columns, row = tile / tiling.columns;
 
@@ -87,7 +88,8 @@ store_in_cells (global uchar *tables, OclTiling tiling, int tile, bool is_deep, 
 /* What exceeds @limit is dealt out to all bins, and the remainder to every so
  * many. A deep table starts with a 0, so that a bin has a value at each of its ends. */
 INLINE void
-make_tile_table (global int *histograms, OclTiling tiling, int tile, int limit, float scale, int is_deep, global uchar *tables, local Scratch *scratch)
+make_tile_table (global int *histograms, OclTiling tiling, int tile, int limit, float scale,
+                 int is_deep, global uchar *tables, local Scratch *scratch)
 {
   global int *histogram = histograms + tile * tiling.histograms * BINS;
   int kept, through = add_earlier_items (merge (histogram, tiling.histograms, BINS, limit), &kept,

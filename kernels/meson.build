@@ -35,6 +35,7 @@ kernel_headers = files(
   'equalize_types.h',
   'exposure.h',
   'groups.h',
+  'histogram.h',
   'image.h',
   'keys.h',
   'layout.h',

@@ -156,7 +156,8 @@ typedef struct {
 } Pixels;
 
 static __attribute__ ((noinline)) void
-load_at_edge (Pixels *pixels, global const uchar *bytes, int stride, int width, int height, int x, int y)
+load_at_edge (Pixels *pixels, global const uchar *bytes, int stride, int width, int height, int x,
+              int y)
 {
   Gray gray = { bytes, stride, width, height };
 
@@ -206,7 +207,8 @@ load_tile (Pixels *pixels, Gray gray, Tile tile)
 INLINE Blend
 get_pixels (const Pixels *pixels, Tile tile, int column, int row)
 {
-  return convert_ushort16 (UNALIGNED (private const, uchar16, (const uchar *) pixels->rows[row + 1] + column + 1));
+  return convert_ushort16 (
+      UNALIGNED (private const, uchar16, (const uchar *) pixels->rows[row + 1] + column + 1));
 }
 #else
 #define FIRST_ROW(tile) 0

@@ -58,7 +58,9 @@ new_histograms (Pass *pass, int bins, GError **error)
   OclTiling *tiling = &pass->tiling;
   gboolean on_cpu = pass->queue->device->cpu_shapes, is_deep = bins > OCL_EQUALIZE_BINS;
   int tiles = tiling->columns * tiling->rows;
-  int parts = tiling->width * tiling->height <= SMALL_TILE ? 1 : MIN (ocl_divide_up (on_cpu ? CPU_GROUPS : GPU_GROUPS, tiles), tiling->height);
+  int parts = tiling->width * tiling->height <= SMALL_TILE
+                  ? 1
+                  : MIN (ocl_divide_up (on_cpu ? CPU_GROUPS : GPU_GROUPS, tiles), tiling->height);
 
   /* A GPU's groups share a deep histogram, which none of them can therefore clear. */
   gboolean is_shared = is_deep && !on_cpu;
@@ -118,7 +120,8 @@ map_levels (Pass *pass, const OclEqualizeParams *params, OclBuffer *limits, GErr
   if (!table)
     return FALSE;
 
-  OclArg count_args[] = { OCL_IMAGE (pass->in, OCL_READ), OCL_VALUE (pass->tiling), OCL_BUFFER (histograms, OCL_READ_WRITE) };
+  OclArg count_args[] = { OCL_IMAGE (pass->in, OCL_READ), OCL_VALUE (pass->tiling),
+                          OCL_BUFFER (histograms, OCL_READ_WRITE) };
   /* Global equalisation takes all but the last three. */
   OclStretch stretch = get_stretch (pass->in, params);
   OclArg table_args[] = { OCL_BUFFER (histograms, OCL_READ_WRITE),
@@ -134,8 +137,9 @@ map_levels (Pass *pass, const OclEqualizeParams *params, OclBuffer *limits, GErr
                         OCL_BUFFER (table, OCL_READ) };
 
   pass->kernel.name = "map_levels";
-  return count (pass, bins > OCL_EQUALIZE_BINS ? "count_levels" : "count_bins", count_args, G_N_ELEMENTS (count_args), error) &&
- make_tables (pass, limits ? "make_stretch_table" : "make_global_table", table_args,
+  return count (pass, bins > OCL_EQUALIZE_BINS ? "count_levels" : "count_bins", count_args,
+                G_N_ELEMENTS (count_args), error) &&
+         make_tables (pass, limits ? "make_stretch_table" : "make_global_table", table_args,
                       G_N_ELEMENTS (table_args) - (limits ? 0 : 3), error) &&
          ocl_kernel_launch (pass->queue, &pass->kernel, pass->pixels, map_args,
                             G_N_ELEMENTS (map_args), error);
@@ -178,21 +182,25 @@ map_tiles (Pass *pass, const OclEqualizeParams *params, GError **error)
            to_output = (float) get_white (pass->out) / table_white;
   cl_float2 per_pixel = { { 1 / (float) tiling->width, 1 / (float) tiling->height } };
   /* Counting alone takes the first three, and making the tables all but the first. */
-  OclArg args[] = { OCL_IMAGE (pass->in, OCL_READ), OCL_VALUE (*tiling), OCL_BUFFER (histograms, OCL_READ_WRITE),
-                          OCL_VALUE (limit),
-                          OCL_VALUE (to_table),
-                          OCL_VALUE (is_deep),
-                          OCL_BUFFER (tables, OCL_WRITE) };
+  OclArg args[] = { OCL_IMAGE (pass->in, OCL_READ),
+                    OCL_VALUE (*tiling),
+                    OCL_BUFFER (histograms, OCL_READ_WRITE),
+                    OCL_VALUE (limit),
+                    OCL_VALUE (to_table),
+                    OCL_VALUE (is_deep),
+                    OCL_BUFFER (tables, OCL_WRITE) };
   OclArg map_args[] = { OCL_IMAGE (pass->in, OCL_READ), OCL_IMAGE (pass->out, OCL_WRITE),
                         OCL_BUFFER (tables, OCL_READ),  OCL_VALUE (tiling->columns),
                         OCL_VALUE (per_pixel),          OCL_VALUE (to_output) };
 
-  gboolean ok = pass->parts == 1 ? count (pass, "count_and_make_tile_tables", args, G_N_ELEMENTS (args), error)
-     : count (pass, "count_bins", args, 3, error) && make_tables (pass, "make_tile_tables", args + 1, G_N_ELEMENTS (args) - 1, error);
+  gboolean ok =
+      pass->parts == 1
+          ? count (pass, "count_and_make_tile_tables", args, G_N_ELEMENTS (args), error)
+          : count (pass, "count_bins", args, 3, error) &&
+                make_tables (pass, "make_tile_tables", args + 1, G_N_ELEMENTS (args) - 1, error);
   pass->kernel.name = "map_tiles";
-  return ok &&
-         ocl_kernel_launch (pass->queue, &pass->kernel, pass->pixels, map_args,
-                            G_N_ELEMENTS (map_args), error);
+  return ok && ocl_kernel_launch (pass->queue, &pass->kernel, pass->pixels, map_args,
+                                  G_N_ELEMENTS (map_args), error);
 }
 
 /* Deep gray may use only a few of CLAHE's bins, and the clip limit would keep it nearly flat. */

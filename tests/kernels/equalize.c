@@ -118,7 +118,9 @@ GST_START_TEST (test_large_tiles)
   g_autoptr (RefImage) picture = random_picture (cases[__i__].format, (SupportSize){ 501, 211 });
 
   for (int method = OCL_EQUALIZE_CLAHE; method <= OCL_EQUALIZE_STRETCH; method++) {
-    OclEqualizeParams params = { .method = method, .clip_limit = 3, .tile_columns = 2, .tile_rows = 1, .high_percentile = 99 };
+    OclEqualizeParams params = {
+      .method = method, .clip_limit = 3, .tile_columns = 2, .tile_rows = 1, .high_percentile = 99
+    };
     g_auto (Limits) limits = { 0 };
 
     ref_image_free (equalize (picture, cases[__i__], params, &limits));
