@@ -23,7 +23,8 @@ ocl_selection_has_grid (const OclSelectionParams *params)
   return params->grid_columns > 0 && params->grid_rows > 0 && params->cell_corners > 0;
 }
 
-/* The score's key in the high half, then y and x in 16 bits each: the greater comes first.
+/* A candidate has its score's key in the high half, then y and x in 16 bits each. The greater one
+ * ranks higher.
  * kernels/harris.cl makes these. */
 typedef guint64 OclCandidate;
 

@@ -18,7 +18,7 @@ typedef struct {
 void ocl_spacing_reset (OclSpacing *spacing, int width, int height, double distance);
 void ocl_spacing_clear (OclSpacing *spacing);
 
-/* The point lies in the picture. */
+/* Blocks the pixels around a kept point, which must lie in the picture. */
 void ocl_spacing_add (OclSpacing *spacing, int x, int y);
 
 static inline gboolean

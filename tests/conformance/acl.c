@@ -7,7 +7,7 @@
 
 #define N_LEVELS 48
 #define N_LISTS 216
-/* Of the list's top strength. */
+/* The tolerance is a fraction of the greatest strength in the list. */
 #define STRENGTH_TOLERANCE 2e-6
 
 typedef struct {

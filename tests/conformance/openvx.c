@@ -9,12 +9,12 @@
 #define PHOTO_WIDTH 640
 #define PHOTO_HEIGHT 480
 
-/* The suite's own rule. */
+/* The tolerances that the conformance suite itself allows. */
 #define PARTNER_PIXELS 5
 #define PARTNER_DECADES 1.1
 #define MAX_SHARE_WITHOUT_PARTNER 0.1
 
-/* Ours, for the lists that no distance has thinned. */
+/* Our own stricter tolerance, for the lists that were made without a minimum distance. */
 #define CLEAR_OF_WEAKEST 1.001
 #define RELATIVE_TOLERANCE 2e-5
 
