@@ -50,7 +50,7 @@ typedef struct {
 typedef struct {
   cl_uint count, undecided;
   cl_uint has_overflowed; /* Then there are no corners, and the host must select them. */
-  cl_uint unused;
+  cl_uint n_candidates;
 } OclCornerHeader;
 
 typedef struct {

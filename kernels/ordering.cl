@@ -67,6 +67,7 @@ order (global const OclTally *tallies, int turn, OclThinning thinning, global ul
     header->count = wanted;
     header->undecided = tallies[turn].undecided;
     header->has_overflowed = has_overflowed;
+    header->n_candidates = tallies[turn].count;
   }
   if (get_local_id (0) == 0)
     bucket.high = bucket.low = bucket.above = bucket.size = 0;

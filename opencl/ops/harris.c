@@ -10,6 +10,8 @@
 #define TILE_WIDTH 64
 #define TILE_HEIGHT 40
 #define SPARE_CANDIDATES 256
+/* The host selects from a list of up to this length in about a millisecond. */
+#define SHORT_LIST 65536
 
 typedef struct {
   OclTally tallies[OCL_TALLIES];
@@ -165,12 +167,45 @@ ocl_harris_enqueue (OclHarris *harris, const OclImage *gray, const OclHarrisPara
   return FALSE;
 }
 
+static gsize *
+get_last_count (OclHarris *harris, const OclImage *gray)
+{
+  return &harris->last_counts[g_bit_storage ((gulong) gray->width * gray->height)];
+}
+
+/* With many streams on one GPU, launches are scarcer than the host's cores. The host then selects
+ * from a short list, unless sub-pixel positions would make it launch and wait a second time. */
+static gboolean
+prefers_host (OclHarris *harris, const OclImage *gray, const OclHarrisParams *params)
+{
+  const OclDevice *device = harris->queue->device;
+
+  return !ocl_thinner_can_select (device, &params->selection) ||
+         (ocl_device_is_crowded (device) && !params->subpixel &&
+          *get_last_count (harris, gray) <= SHORT_LIST);
+}
+
+/* Sets *@needs_host if there were too many corners for the device. */
+static gboolean
+select_on_device (OclHarris *harris, const OclImage *gray, const OclHarrisParams *params,
+                  GArray *keypoints, gboolean *needs_host, GError **error)
+{
+  OclCornerHeader summary;
+
+  if (!ocl_thinner_select (harris->thinner, &harris->found, gray, params, keypoints, &summary,
+                           error))
+    return FALSE;
+  *get_last_count (harris, gray) = summary.n_candidates;
+  *needs_host = summary.has_overflowed != 0;
+  return TRUE;
+}
+
 /* A frame has about as many candidates as the one before, so one transfer usually gets them all. */
 static const List *
 map_list (OclHarris *harris, const OclImage *gray, GError **error)
 {
   OclBuffer *buffer = harris->found.list;
-  gsize *last_count = &harris->last_counts[g_bit_storage ((gulong) gray->width * gray->height)];
+  gsize *last_count = get_last_count (harris, gray);
   gsize guess = MIN (list_size (*last_count + *last_count / 2 + SPARE_CANDIDATES),
                      ocl_buffer_get_size (buffer));
   const List *list = ocl_buffer_map (buffer, OCL_READ, guess, error);
@@ -210,15 +245,15 @@ ocl_harris_find (OclHarris *harris, const OclImage *gray, const OclHarrisParams 
                  GArray *keypoints, GError **error)
 {
   OclDevice *device = harris->queue->device;
-  gboolean needs_host = !ocl_thinner_can_select (device, &params->selection);
+  gboolean needs_host = prefers_host (harris, gray, params);
 
   if (get_area (gray, params).width == 0)
     return TRUE;
 
   gboolean acquired = ocl_device_acquire_semaphore (device);
-  gboolean ok = ocl_harris_enqueue (harris, gray, params, error) &&
-                (needs_host || ocl_thinner_select (harris->thinner, &harris->found, gray, params,
-                                                   keypoints, &needs_host, error));
+  gboolean ok =
+      ocl_harris_enqueue (harris, gray, params, error) &&
+      (needs_host || select_on_device (harris, gray, params, keypoints, &needs_host, error));
   const List *list = ok && needs_host ? map_list (harris, gray, error) : NULL;
   ocl_device_release_semaphore (device, acquired);
 

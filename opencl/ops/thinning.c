@@ -187,7 +187,7 @@ append_corners (OclThinner *thinner, const OclCornerHeader *header, const OclIma
 
 gboolean
 ocl_thinner_select (OclThinner *thinner, const OclCandidates *candidates, const OclImage *gray,
-                    const OclHarrisParams *params, GArray *keypoints, gboolean *has_overflowed,
+                    const OclHarrisParams *params, GArray *keypoints, OclCornerHeader *summary,
                     GError **error)
 {
   if (!ensure_buffers (thinner, gray, error))
@@ -206,7 +206,7 @@ ocl_thinner_select (OclThinner *thinner, const OclCandidates *candidates, const 
     return FALSE;
 
   *last_count = header->count;
-  *has_overflowed = header->has_overflowed;
+  *summary = *header;
   if (header->count > 0)
     append_corners (thinner, header, gray, &params->selection, keypoints);
   ocl_buffer_unmap (thinner->corners);

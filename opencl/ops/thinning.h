@@ -20,8 +20,8 @@ void ocl_thinner_free (OclThinner *thinner);
 /* Whether the device can make this selection, and sooner than the host. */
 gboolean ocl_thinner_can_select (const OclDevice *device, const OclSelectionParams *params);
 
-/* Appends the corners among the @candidates of @gray to @keypoints. If there are too many for the
- * device, it appends nothing and sets *@has_overflowed. Blocks. */
+/* Appends the corners among the @candidates of @gray to @keypoints, and fills @summary. If there
+ * are too many for the device, it appends nothing and @summary says so. Blocks. */
 gboolean ocl_thinner_select (OclThinner *thinner, const OclCandidates *candidates,
                              const OclImage *gray, const OclHarrisParams *params, GArray *keypoints,
-                             gboolean *has_overflowed, GError **error);
+                             OclCornerHeader *summary, GError **error);

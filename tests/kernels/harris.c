@@ -331,6 +331,31 @@ GST_START_TEST (test_distance_at_any_density)
 }
 GST_END_TEST
 
+/* A stream changes between the device's selection and the host's as other streams come and go. */
+GST_START_TEST (test_crowded_device_gets_one_launch)
+{
+  OclQueue *queue = support_queue ();
+  g_autoptr (OclHarris) finder = new_finder ();
+  OclHarrisParams params = defaults;
+
+  params.selection.min_distance = 6;
+  for (int i = 0; i < 4; i++) {
+    g_autoptr (RefImage) picture = support_random_image (&support_gray8, 40, 30);
+    guint64 launches = ocl_queue_get_count (queue, OCL_LAUNCHES);
+    int others = 0;
+
+    while (i % 2 && !ocl_device_is_crowded (queue->device) &&
+           ocl_device_acquire_semaphore (queue->device))
+      others++;
+    fail_unless (count_corners (finder, picture, &params) > 0);
+    fail_unless_equals_uint64 (ocl_queue_get_count (queue, OCL_LAUNCHES) - launches,
+                               i % 2 || queue->device->cpu_shapes ? 1 : 3);
+    while (others-- > 0)
+      ocl_device_release_semaphore (queue->device, TRUE);
+  }
+}
+GST_END_TEST
+
 /* Around a white dot A = B = 12 * 255^2 and C = 0, and N is 12 * 255. */
 GST_START_TEST (test_score_of_a_dot)
 {
@@ -528,6 +553,7 @@ harris_suite (void)
   tcase_add_test (tcase, test_inner_tiles);
   tcase_add_test (tcase, test_distance_along_a_chain);
   tcase_add_test (tcase, test_distance_at_any_density);
+  tcase_add_test (tcase, test_crowded_device_gets_one_launch);
   tcase_add_test (tcase, test_score_of_a_dot);
   tcase_add_test (tcase, test_plateau_gives_its_last_pixel);
   tcase_add_test (tcase, test_selection_among_equals);
