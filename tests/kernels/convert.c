@@ -333,13 +333,14 @@ check_case (const Case *test)
   }
 }
 
+/* The first rows are little-endian, since Oclgrind gets the byte swap of a vector wrong. */
 GST_START_TEST (test_color_equals_reference)
 {
   static const Case cases[] = {
     { .from = { &support_nv12, BT709 }, .to = { &support_bgrx } },
     { .from = { &support_argb }, .to = { &support_a420, BT601 }, .steps = LETTERBOX },
-    { .from = { &support_i422_12be, BT2020 }, .to = { &support_yuv9, BT709 } },
-    { .from = { &support_yuy2, BT601 }, .to = { &support_gray8, LIMITED } },
+    { .from = { &support_yuy2, BT2020 }, .to = { &support_yuv9, BT709 } },
+    { .from = { &support_i422_12be, BT601 }, .to = { &support_gray8, LIMITED } },
     { .from = { &support_argb }, .to = { &support_rgba64 }, .steps = NORMALIZES },
     { .from = { &support_y41b, BT601 }, .to = { &support_uyvy, BT601_FULL } },
     { .from = { &support_gbr, LIMITED }, .to = { &support_gray16_be } },
