@@ -107,10 +107,14 @@ ensure_buffers (OclHarris *harris, const OclImage *gray, const OclHarrisParams *
     found->list = ocl_buffer_new (harris->queue, OCL_BUFFER_RESULTS, list, error);
 
   /* The kernels index by the tallies and the slices, so they must not run unless those did become
-   * zero. */
-  return found->list && ocl_buffer_zero (found->slices, slices, error) &&
-         ocl_buffer_zero (found->list, sizeof (List), error) &&
-         ocl_queue_finish (harris->queue, error);
+   * zero. The map waits for that. It also allocates the list's host side, which a stream may first
+   * need long after its start. */
+  if (!found->list || !ocl_buffer_zero (found->slices, slices, error) ||
+      !ocl_buffer_zero (found->list, sizeof (List), error) ||
+      !ocl_buffer_map (found->list, OCL_READ, sizeof (List), error))
+    return FALSE;
+  ocl_buffer_unmap (found->list);
+  return TRUE;
 }
 
 static gboolean
@@ -174,15 +178,18 @@ get_last_count (OclHarris *harris, const OclImage *gray)
 }
 
 /* With many streams on one GPU, launches are scarcer than the host's cores. The host then selects
- * from a short list, unless sub-pixel positions would make it launch and wait a second time. */
+ * from a short list, unless sub-pixel positions would make it launch and wait a second time. The
+ * first frame is always left to the device, so that its memory and kernels are ready from then on.
+ */
 static gboolean
 prefers_host (OclHarris *harris, const OclImage *gray, const OclHarrisParams *params)
 {
   const OclDevice *device = harris->queue->device;
+  gsize last_count = *get_last_count (harris, gray);
 
   return !ocl_thinner_can_select (device, &params->selection) ||
-         (ocl_device_is_crowded (device) && !params->subpixel &&
-          *get_last_count (harris, gray) <= SHORT_LIST);
+         (ocl_device_is_crowded (device) && !params->subpixel && last_count > 0 &&
+          last_count <= SHORT_LIST);
 }
 
 /* Sets *@needs_host if there were too many corners for the device. */

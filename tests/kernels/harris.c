@@ -335,24 +335,36 @@ GST_END_TEST
 GST_START_TEST (test_crowded_device_gets_one_launch)
 {
   OclQueue *queue = support_queue ();
+  g_autoptr (RefImage) picture = support_random_image (&support_gray8, 40, 30);
   g_autoptr (OclHarris) finder = new_finder ();
   OclHarrisParams params = defaults;
 
   params.selection.min_distance = 6;
+  g_autoptr (GArray) expected = find (finder, picture, &params);
+  g_auto (OclImage) gray = support_upload (picture, &support_gray8);
+  guint64 allocations = 0;
+
+  fail_unless (expected->len > 0);
   for (int i = 0; i < 4; i++) {
-    g_autoptr (RefImage) picture = support_random_image (&support_gray8, 40, 30);
+    g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (OclKeypoint));
     guint64 launches = ocl_queue_get_count (queue, OCL_LAUNCHES);
     int others = 0;
 
     while (i % 2 && !ocl_device_is_crowded (queue->device) &&
            ocl_device_acquire_semaphore (queue->device))
       others++;
-    fail_unless (count_corners (finder, picture, &params) > 0);
-    fail_unless_equals_uint64 (ocl_queue_get_count (queue, OCL_LAUNCHES) - launches,
-                               i % 2 || queue->device->cpu_shapes ? 1 : 3);
+    assert_ok (ocl_harris_find (finder, &gray, &params, found, &error));
     while (others-- > 0)
       ocl_device_release_semaphore (queue->device, TRUE);
+
+    fail_unless_equals_int (found->len, expected->len);
+    fail_unless (memcmp (found->data, expected->data, found->len * sizeof (OclKeypoint)) == 0);
+    fail_unless_equals_uint64 (ocl_queue_get_count (queue, OCL_LAUNCHES) - launches,
+                               i % 2 || queue->device->cpu_shapes ? 1 : 3);
+    if (i == 0)
+      allocations = ocl_queue_get_count (queue, OCL_ALLOCATIONS);
   }
+  fail_unless_equals_uint64 (ocl_queue_get_count (queue, OCL_ALLOCATIONS), allocations);
 }
 GST_END_TEST
 
