@@ -82,11 +82,11 @@ class InstalledTest(unittest.TestCase):
     def check_kernel(self, source):
         """Runs it with the parameters that its first comment shows. It must change the picture."""
         parameters = re.findall(r'parameters="([^"]*)"', source.read_text())[:1]
+        kernel = ["clkernel", f"location={source}", *(f'parameters="{p}"' for p in parameters)]
         pictures = []
-        for element in ["identity"], ["clkernel", f"location={source}",
-                                      *(f'parameters="{text}"' for text in parameters)]:
-            self.call("gst-launch-1.0", *"filesrc location=coffee.png ! pngdec !".split(), *element,
-                      "!", "filesink", "location=picture")
+        for element in ["identity"], kernel:
+            self.call("gst-launch-1.0", "videotestsrc", "num-buffers=1", "!",
+                      "video/x-raw,format=RGBA", "!", *element, "!", "filesink", "location=picture")
             pictures.append((self.folder / "picture").read_bytes())
         self.assertEqual(len(pictures[0]), len(pictures[1]))
         self.assertTrue(pictures[0] != pictures[1] and len(set(pictures[1])) > 1)
