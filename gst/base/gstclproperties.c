@@ -305,6 +305,10 @@ gst_cl_setting_check (const GstClSetting *setting, gconstpointer settings, GErro
 
   if (setting->kind == GST_CL_SETTING_INT)
     return check_number (setting, *(const int *) field, error);
+  if (setting->kind == GST_CL_SETTING_UINT)
+    return check_number (setting, *(const guint *) field, error);
+  if (setting->kind == GST_CL_SETTING_UINT64)
+    return check_number (setting, (double) *(const guint64 *) field, error);
   if (setting->kind == GST_CL_SETTING_DOUBLE)
     return check_number (setting, *(const double *) field, error);
   return setting->kind < GST_CL_SETTING_CHANNELS || check_list (setting, field, error);

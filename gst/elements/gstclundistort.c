@@ -58,8 +58,8 @@ static const GstClSetting settings_table[] = {
     GST_CL_SETTING_NUMBERS, FIELD (intrinsics), .lengths = 1 << 4 },
   { "distortion", "The lens's coefficients in OpenCV's order, for use with intrinsics",
     GST_CL_SETTING_NUMBERS, FIELD (distortion), .lengths = 1 << 4 | 1 << 5 | 1 << 8 },
-  { "model", "The lens model, for use with intrinsics", GST_CL_SETTING_ENUM, FIELD (model),
-    .enum_type = get_model_type },
+  { "model", "The lens model, for use with intrinsics or with a file that names none",
+    GST_CL_SETTING_ENUM, FIELD (model), .enum_type = get_model_type },
   { "remap", "Undistort the pixels. If false, only attach the camera, so that keypoints get rays",
     GST_CL_SETTING_BOOLEAN, FIELD (remap), .initial = TRUE },
   { "rectify", "Also rotate the view so that the rows of a stereo pair line up",
@@ -106,8 +106,11 @@ get_calibration (Plan *plan, const Plan *old, OclCalibration *calibration, GErro
   plan->document = settings->calibration == old->settings.calibration
                        ? ocl_node_ref (old->document)
                        : ocl_document_load (settings->calibration, error);
-  return plan->document && ocl_calibration_read (calibration, plan->document, settings->camera,
-                                                 settings->remap && settings->rectify, error);
+  return plan->document &&
+         ocl_calibration_read (calibration, plan->document, settings->camera,
+                               settings->remap && settings->rectify, error) &&
+         (settings->model != OCL_LENS_EQUIDISTANT ||
+          ocl_calibration_make_fisheye (calibration, error));
 }
 
 static gboolean

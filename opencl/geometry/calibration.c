@@ -61,7 +61,7 @@ set_lens (OclCamera *camera, OclLensModel model, const double *coefficients, int
 
   while (used > most && used <= MAX_FILE_COEFFICIENTS && coefficients[used - 1] == 0)
     used--;
-  if (used != 4 && used != most && (is_fisheye || used != 5))
+  if (used != 0 && used != 4 && used != most && (is_fisheye || used != 5))
     return OCL_DOCUMENT_ERROR (error, "%s has %d numbers, but the %s model takes %s", key, count,
                                ocl_lens_model_get_name (model), is_fisheye ? "4" : "4, 5 or 8");
   camera->lens = ocl_lens_new (model, coefficients, used);
@@ -167,6 +167,33 @@ read_ros_matrices (OclCalibration *calibration, const OclNode *node, GError **er
   return TRUE;
 }
 
+/* OpenCV leaves the names to the program, and its samples and tutorials differ. */
+static const char *
+find_coefficients_key (const OclNode *node)
+{
+  static const char *const keys[] = { "distortion_coefficients", "dist_coeffs", "dist_coeff" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (keys); i++) {
+    if (ocl_node_has (node, keys[i]))
+      return keys[i];
+  }
+  return keys[0];
+}
+
+static gboolean
+read_optional_size (OclCamera *camera, const OclNode *node, GError **error)
+{
+  double size[2];
+
+  if (ocl_node_has (node, "image_width") || ocl_node_has (node, "image_height"))
+    return ocl_node_get_numbers (node, "image_width", &size[0], 1, error) &&
+           ocl_node_get_numbers (node, "image_height", &size[1], 1, error) &&
+           set_size (camera, size, "image_width and image_height", error);
+  return !ocl_node_has (node, "cameraResolution") ||
+         (ocl_node_get_numbers (node, "cameraResolution", size, 2, error) &&
+          set_size (camera, size, "cameraResolution", error));
+}
+
 /* A ROS file is an OpenCV file with more keys. OpenCV's calibration sample marks a fisheye lens
  * with fisheye_model. */
 static gboolean
@@ -175,15 +202,12 @@ read_opencv (OclCalibration *calibration, const OclNode *node, GError **error)
   OclLensModel model =
       is_set (node, "fisheye_model") ? OCL_LENS_EQUIDISTANT : OCL_LENS_RADIAL_TANGENTIAL;
   OclCamera *camera = &calibration->camera;
-  double size[2];
 
+  calibration->is_model_assumed =
+      !ocl_node_has (node, "fisheye_model") && !ocl_node_has (node, "distortion_model");
   if (!read_camera_matrix (camera, node, error) || !read_model (node, &model, error) ||
-      !read_lens (camera, node, "distortion_coefficients", model, error))
-    return FALSE;
-  if ((ocl_node_has (node, "image_width") || ocl_node_has (node, "image_height")) &&
-      !(ocl_node_get_numbers (node, "image_width", &size[0], 1, error) &&
-        ocl_node_get_numbers (node, "image_height", &size[1], 1, error) &&
-        set_size (camera, size, "image_width and image_height", error)))
+      !read_lens (camera, node, find_coefficients_key (node), model, error) ||
+      !read_optional_size (camera, node, error))
     return FALSE;
   return !(ocl_node_has (node, "rectification_matrix") ||
            ocl_node_has (node, "projection_matrix")) ||
@@ -385,16 +409,29 @@ ocl_calibration_read (OclCalibration *calibration, const OclNode *document, guin
 }
 
 gboolean
+ocl_calibration_make_fisheye (OclCalibration *calibration, GError **error)
+{
+  OclCamera *camera = &calibration->camera;
+  OclLens lens = camera->lens;
+
+  return lens.model == OCL_LENS_EQUIDISTANT ||
+         (calibration->is_model_assumed &&
+          set_lens (camera, OCL_LENS_EQUIDISTANT, lens.coefficients, OCL_LENS_MAX_COEFFICIENTS, "",
+                    NULL)) ||
+         OCL_DOCUMENT_ERROR (error, "its lens is radial-tangential, not equidistant as the "
+                                    "property model says");
+}
+
+gboolean
 ocl_calibration_from_numbers (OclCalibration *calibration, const double intrinsics[4],
                               OclLensModel model, const double *coefficients, int count,
                               GError **error)
 {
   OclCamera *camera = &calibration->camera;
 
-  *calibration = (OclCalibration){ .camera = { .lens = ocl_lens_new (model, NULL, 0),
-                                               .rotation = OCL_MATRIX_IDENTITY } };
+  *calibration = (OclCalibration){ .camera.rotation = OCL_MATRIX_IDENTITY };
   return set_intrinsics (camera, intrinsics, error) &&
-         (count == 0 || set_lens (camera, model, coefficients, count, "distortion", error));
+         set_lens (camera, model, coefficients, count, "distortion", error);
 }
 
 /* Scaling keeps the picture's outer edges in place, which lie half a pixel from the centres. */

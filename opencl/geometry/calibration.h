@@ -8,6 +8,8 @@
 typedef struct {
   /* Its size is 0x0 if the calibration gives none. */
   OclCamera camera;
+  /* The file names no lens model, so it was taken to be radial-tangential. */
+  gboolean is_model_assumed;
 
   /* From a ROS file: the rotation into the rectified camera's axes, and that camera's matrix. */
   gboolean has_projection;
@@ -22,6 +24,10 @@ typedef struct {
  * other formats. A camchain's other cameras can cause an error only @with_partner. */
 gboolean ocl_calibration_read (OclCalibration *calibration, const OclNode *document, guint index,
                                gboolean with_partner, GError **error);
+
+/* Takes the coefficients as those of an equidistant lens. Fails if the file says otherwise, or has
+ * more than four. */
+gboolean ocl_calibration_make_fisheye (OclCalibration *calibration, GError **error);
 
 /* @intrinsics is fx, fy, cx, cy. No coefficients stand for zeros. */
 gboolean ocl_calibration_from_numbers (OclCalibration *calibration, const double intrinsics[4],

@@ -5,6 +5,17 @@
 /* Larger numbers would not fit the floats of a kernel. */
 #define MAX_NUMBER 1e38
 
+static gboolean
+is_same_key (const char *a, const char *b)
+{
+  for (;; a++, b++) {
+    a += strspn (a, "_");
+    b += strspn (b, "_");
+    if (!*a || g_ascii_tolower (*a) != g_ascii_tolower (*b))
+      return *a == *b;
+  }
+}
+
 /* NOLINTBEGIN(misc-no-recursion): the parser limits the depth and the size of the tree. */
 
 /* The value of @key, and in @again that of its second entry, if there is one. YAML's merge key "<<"
@@ -18,7 +29,7 @@ find (const OclNode *node, const char *key, const OclNode **again)
     const OclNode *name = node->items->pdata[i], *value = node->items->pdata[i + 1];
     if (g_strcmp0 (name->text, "<<") == 0)
       merged = value;
-    else if (g_strcmp0 (name->text, key) == 0)
+    else if (name->text && is_same_key (name->text, key))
       *(found ? again : &found) = value;
   }
   if (found || !merged || !merged->items)

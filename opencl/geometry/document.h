@@ -1,5 +1,6 @@
 /* A YAML or JSON file as a tree of values. It is read within fixed limits, so that no file can take
- * much time or memory.
+ * much time or memory. Case and underscores do not count in a key, because OpenCV's own programs
+ * write camera_matrix, Camera_Matrix and cameraMatrix.
  *
  * Errors are of G_FILE_ERROR. Their messages give the cause as a clause, such as "data is missing",
  * for the caller to put after the file's name. */

@@ -210,6 +210,11 @@ ocl_document_parse (const char *bytes, gsize size, GError **error)
   g_autofree char *text = decode (bytes, size, error);
   if (!text)
     return NULL;
+  if (g_str_has_prefix (text, "<?xml")) {
+    (void) OCL_DOCUMENT_ERROR (error, "it is XML, but only YAML and JSON are read. OpenCV writes "
+                                      "YAML if the file's name ends in .yml");
+    return NULL;
+  }
   mend_lines (text);
   replace_surrogates (text);
 

@@ -129,6 +129,19 @@ GST_START_TEST (test_changes_while_playing)
 }
 GST_END_TEST
 
+/* OpenCV saves a fisheye's four coefficients just as it saves those of its usual model. */
+GST_START_TEST (test_model_tells_what_the_file_does_not)
+{
+  g_autoptr (RefImage) picture = support_blank_frame (GRAY);
+  g_autoptr (GstSample) sample =
+      support_process (with_file ("opencv.json", "model=equidistant remap=false"), GRAY,
+                       support_pack (picture, GRAY, SUPPORT_WHOLE));
+  OclLens lens = support_get_camera (gst_sample_get_buffer (sample)).lens;
+
+  ck_assert (lens.model == OCL_LENS_EQUIDISTANT && lens.coefficients[1] == 0.0625);
+}
+GST_END_TEST
+
 GST_START_TEST (test_errors)
 {
   const char *const cases[][3] = {
@@ -137,6 +150,8 @@ GST_START_TEST (test_errors)
     { "clundistort intrinsics=<0,1,1,1>", "intrinsics", "focal" },
     { "clundistort intrinsics=<1,1,1,1> distortion=<1,1,1,1,1> model=equidistant", "distortion",
       "takes 4" },
+    { with_file ("ros.yaml", "model=equidistant"), "ros.yaml", "not equidistant" },
+    { with_file ("camchain.yaml", "camera=64"), "camera", "0 to 63" },
     { with_file ("README.md", ""), "README.md", "YAML" },
     { with_file ("gyroflow.json", ""), "gyroflow.json",
       "1920x1080 picture, but the frame is 320x240" },
@@ -164,6 +179,7 @@ undistort_suite (void)
   tcase_add_loop_test (tcase, test_attached_keypoints_get_rays, 0, 2);
   tcase_add_test (tcase, test_no_pixel_moves_without_remap);
   tcase_add_test (tcase, test_changes_while_playing);
+  tcase_add_test (tcase, test_model_tells_what_the_file_does_not);
   tcase_add_test (tcase, test_errors);
   return suite;
 }

@@ -6,8 +6,10 @@
 #include <math.h>
 #include <sys/stat.h>
 
-#define MATRIX "camera_matrix: [250.5, 0, 161.25, 0, 251, 118.5, 0, 0, 1]\n"
-#define LENS "distortion_coefficients: [-0.25, 0.0625, 0.001, 1e-05]\n"
+#define K "[250.5, 0, 161.25, 0, 251, 118.5, 0, 0, 1]\n"
+#define D "[-0.25, 0.0625, 0.001, 1e-05]\n"
+#define MATRIX "camera_matrix: " K
+#define LENS "distortion_coefficients: " D
 #define SIZE "image_width: 320\nimage_height: 240\n"
 #define CHAIN_CAMERA                                                                               \
   "{camera_model: pinhole, intrinsics: [250.5, 251, 161.25, 118.5], resolution: [320, 240], "      \
@@ -105,10 +107,23 @@ GST_START_TEST (test_other_spellings)
     SIZE MATRIX LENS "name: \"\\ud83d\\udcf7\"\n",
     "shared: &both " CHAIN_CAMERA "cam0: {<<: *both}\n",
     "cam0: " CHAIN_CAMERA "cam1: {camera_model: omni}\n",
+    "image_Width: 320\nimage_Height: 240\nCamera_Matrix: " K "Distortion_Coefficients: " D,
+    "cameraResolution: [320, 240]\ncameraMatrix: " K "dist_coeffs: " D,
+    SIZE MATRIX "dist_coeff: " D,
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
     assert_first_camera (texts[i], strlen (texts[i]));
+}
+GST_END_TEST
+
+GST_START_TEST (test_an_empty_list_is_no_distortion)
+{
+  const char *text = MATRIX "distortion_coefficients: {rows: 1, cols: 0, data: []}\n";
+  OclCalibration calibration;
+
+  assert_ok (parse (text, strlen (text), 0, &calibration, &error));
+  ck_assert (!ocl_lens_distorts (&calibration.camera.lens));
 }
 GST_END_TEST
 
@@ -170,7 +185,7 @@ GST_START_TEST (test_wrong_content)
 {
   static const char *const cases[][2] = {
     { "", "none of the keys" },
-    { "<?xml version=\"1.0\"?>\n<opencv_storage>\n", "none of the keys" },
+    { "<?xml version=\"1.0\"?>\n<opencv_storage>\n", "it is XML" },
     { "\x89PNG\r\n\x1a\n", "not text" },
     { SIZE "camera_matrix: [1, 0", "not valid YAML" },
     { MATRIX, "distortion_coefficients is missing" },
@@ -329,6 +344,7 @@ calibration_suite (void)
 
   tcase_add_loop_test (tcase, test_files_as_users_save_them, 0, N_ALIKE);
   tcase_add_test (tcase, test_other_spellings);
+  tcase_add_test (tcase, test_an_empty_list_is_no_distortion);
   tcase_add_test (tcase, test_fisheyes);
   tcase_add_test (tcase, test_poses);
   tcase_add_test (tcase, test_other_sizes);
