@@ -15,12 +15,23 @@
   "uridecodebin name=" prefix "source caps=video/x-raw(ANY) expose-all-streams=false "             \
   "! videoconvert name=" prefix "decoded ! clconvert name=" prefix "upright video-direction=auto "
 
+/* The converter gives gray pictures colour, so that the marks stand out. */
 #define WRITE_AND_DRAW(overlay)                                                                    \
-  "tee name=both both. ! queue ! clkeypointenc ! filesink name=keypoints "                         \
-  "both. ! queue ! clkeypointoverlay " overlay
+  "tee name=both both. ! queue ! clkeypointenc name=writer ! filesink name=keypoints "             \
+  "both. ! queue ! videoconvert ! capsfilter name=canvas ! clkeypointoverlay " overlay
 
-/* The plain branch must hold the frames that the stabiliser looks ahead by. */
+/* A camera's photo shows its subject far larger than a video does, beyond what clorb's levels span.
+ * So a large picture is shrunk for clorb, and enlarged again to bring its keypoints back. */
+#define MAX_PICTURE_SIDE 1024
+#define DESCRIBE_PICTURE                                                                           \
+  "clconvert name=shrinker method=area ! capsfilter name=shrunk ! clorb max-features=3000 "        \
+  "levels=12 "                                                                                     \
+  "! clconvert method=nearest ! capsfilter name=restored "
+
+/* The pixels are made square, because the compositor would stretch others past their place. The
+ * plain branch must hold the frames that the stabiliser looks ahead by. */
 #define SIDE_BY_SIDE                                                                               \
+  "clconvert ! video/x-raw,pixel-aspect-ratio=1/1 ! "                                              \
   "tee name=both both. ! queue max-size-buffers=0 max-size-bytes=0 max-size-time=0 ! pair.sink_0 " \
   "both. ! queue ! clstabilize name=stabilizer ! pair.sink_1 compositor name=pair "                \
   "background=black"
@@ -46,7 +57,7 @@ get_elements (Job job, gboolean is_photo)
       return "clwarp name=shaker matrix=<1,0,0,0,1,0> ! " SIDE_BY_SIDE;
     case JOB_FIND:
       return "clorb max-features=2000 ! match.sink " DECODE (
-          "picture-") "! clorb max-features=2000 ! match.reference "
+          "picture-") "! " DESCRIBE_PICTURE "! match.reference "
                       "clmatch name=match ! clmotion model=homography threshold=3 "
                       "! " WRITE_AND_DRAW ("points=none");
     default:
@@ -85,6 +96,38 @@ place_on_the_right (GstPad *pad, GstPadProbeInfo *info, gpointer pipeline)
   get_frame_size (pad, &width, &height);
   gst_child_proxy_set (pipeline, "pair::sink_1::xpos", width, NULL);
   return GST_PAD_PROBE_REMOVE;
+}
+
+static void
+set_size (gpointer pipeline, const char *property, int width, int height)
+{
+  g_autoptr (GstCaps) caps = gst_caps_new_simple ("video/x-raw", "width", G_TYPE_INT, width,
+                                                  "height", G_TYPE_INT, height, NULL);
+  gst_child_proxy_set (pipeline, property, caps, NULL);
+}
+
+static GstPadProbeReturn
+shrink_picture (GstPad *pad, GstPadProbeInfo *info, gpointer pipeline)
+{
+  int width, height;
+
+  get_frame_size (pad, &width, &height);
+  double scale = MIN (1, (double) MAX_PICTURE_SIDE / MAX (width, height));
+  set_size (pipeline, "shrunk::caps", (int) ceil (width * scale), (int) ceil (height * scale));
+  set_size (pipeline, "restored::caps", width, height);
+  return GST_PAD_PROBE_REMOVE;
+}
+
+static GstPadProbeReturn
+count_found (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  GstCustomMeta *meta =
+      gst_buffer_get_custom_meta (gst_pad_probe_info_get_buffer (info), "GstClMotionMeta");
+  gboolean found = FALSE;
+
+  gst_structure_get_boolean (gst_custom_meta_get_structure (meta), "found", &found);
+  *(int *) count += found;
+  return GST_PAD_PROBE_OK;
 }
 
 /* A hand trembles a few times a second. */
@@ -149,17 +192,23 @@ run (Job job, const char *folder, const char *input, const char *picture, GError
   g_autofree char *result = get_output_path (folder, input, stabilizes ? "stabilized" : "annotated",
                                              is_photo ? "png" : "webm");
   gst_child_proxy_set (elements, "source::uri", uri, "result::location", result, NULL);
-  if (stabilizes)
+  if (stabilizes) {
     demo_probe_frames (pipeline, "stabilizer", place_on_the_right, pipeline);
-  else
-    gst_child_proxy_set (elements, "keypoints::location", keypoints, NULL);
+  } else {
+    g_autoptr (GstCaps) canvas = gst_caps_new_simple ("video/x-raw", "format", G_TYPE_STRING,
+                                                      is_photo ? "RGBA" : "I420", NULL);
+    gst_child_proxy_set (elements, "keypoints::location", keypoints, "canvas::caps", canvas, NULL);
+  }
   if (job == JOB_SHAKE)
     demo_probe_frames (pipeline, "shaker", shake, NULL);
   if (is_photo)
     demo_probe_frames (pipeline, "decoded", demo_mend_deep_png, NULL);
+  int n_found = 0;
   if (picture) {
     gst_child_proxy_set (elements, "picture-source::uri", picture_uri, NULL);
     demo_probe_frames (pipeline, "picture-decoded", demo_mend_deep_png, NULL);
+    demo_probe_frames (pipeline, "shrinker", shrink_picture, pipeline);
+    demo_probe_frames (pipeline, "writer", count_found, &n_found);
   }
 
   /* Should this fail, filesink says why. */
@@ -168,6 +217,8 @@ run (Job job, const char *folder, const char *input, const char *picture, GError
     g_prefix_error (error, "%s: ", input);
     return FALSE;
   }
+  if (picture)
+    g_print ("Found:     in %d %s\n", n_found, n_found == 1 ? "frame" : "frames");
   if (!stabilizes)
     g_print ("Keypoints: %s\n", keypoints);
   g_print ("%s: %s\n", stabilizes ? "Steadied" : "Annotated", result);

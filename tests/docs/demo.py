@@ -57,10 +57,27 @@ class Demo(ScratchTest):
         drawn = self.decode("out/coffee-annotated.png", "RGB").reshape(400, 600, 3)
         self.assertEqual(drawn[145, 150].tolist(), [0, 255, 0])
 
-        self.demo("--find", DATA / "camera.png", DATA / "coffee.png")
+        self.assertIn("in 0 frames", self.demo("--find", DATA / "camera.png", DATA / "coffee.png"))
         self.assertIsNone(self.read_frames("out/coffee-keypoints.jsonl")[0]["motion"])
         self.assertIn("picture first",
                       self.demo("--find", DATA / "coffee.webm", "cup.png", status=1))
+
+    def test_find_a_large_photo_in_a_gray_one(self):
+        self.launch(f"filesrc location={DATA / 'camera.png'} ! decodebin ! videoconvert "
+                    "! videocrop left=128 top=40 right=128 bottom=216 ! videoscale "
+                    "! video/x-raw,width=2048,height=2048 ! jpegenc ! filesink location=large.jpg")
+        self.assertIn("in 1 frame", self.demo("--find", "large.jpg", DATA / "camera.png"))
+        [frame] = self.read_frames("out/camera-keypoints.jsonl")
+        middle = np.reshape(frame["motion"]["matrix"], (3, 3)) @ (1023.5, 1023.5, 1)
+        np.testing.assert_allclose(middle[:2] / middle[2], (255.5, 167.5), atol=1.5)
+        drawn = self.decode("out/camera-annotated.png", "RGB").reshape(512, 512, 3)
+        self.assertIn([0, 255, 0], drawn[168, 122:134].tolist())
+
+    def test_wide_pixels_stand_side_by_side(self):
+        self.launch(BARS.format(120, 120, "I420") + ",pixel-aspect-ratio=4/3 ! x264enc ! mp4mux "
+                    "! filesink location=wide.mp4")
+        self.demo("--stabilize", "wide.mp4")
+        self.assertEqual(self.decode("out/wide-stabilized.webm", "GRAY8").size, 3 * 2 * 160 * 120)
 
     def test_sideways_files_come_out_upright(self):
         bars = BARS.format(160, 120, "I420")
