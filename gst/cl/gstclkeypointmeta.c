@@ -14,9 +14,9 @@ gst_cl_keypoints_import_column (OclKeypoints *keypoints, const char *name, gcons
   gsize known_size = ocl_column_get_known_size (name);
   gsize item_size = known_size == 0 && keypoints->count > 0 ? size / keypoints->count : known_size;
 
-  if (size != keypoints->count * item_size) {
+  if (size != keypoints->count * item_size || (size == 0 && keypoints->count > 0)) {
     g_autofree char *each = known_size ? g_strdup_printf ("%" G_GSIZE_FORMAT " bytes", known_size)
-                                       : g_strdup ("the same number");
+                                       : g_strdup ("the same number, at least 1,");
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
                  "The keypoint column %s has %" G_GSIZE_FORMAT
                  " bytes, but it needs %s for each of the %u points.",

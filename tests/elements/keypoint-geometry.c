@@ -1,5 +1,5 @@
-/* The keypoint meta follows the picture through GStreamer's own elements. This needs the matrix
- * transforms of GStreamer 1.28. */
+/* The keypoint meta follows the picture through GStreamer's own elements, and others' metas follow
+ * it through ours. This needs the matrix transforms of GStreamer 1.28. */
 #include "tests/support/pipeline.h"
 
 #include <gst/cl/cl.h>
@@ -91,21 +91,40 @@ GST_START_TEST (keypoints_stay_on_their_pixels)
 }
 GST_END_TEST;
 
-GST_START_TEST (keypoints_survive_serialisation)
+/* Another project's meta. As GStreamer's analytics meta does, it moves a box by a matrix. */
+static gboolean
+transform_box (GstBuffer *to, GstCustomMeta *meta, GstBuffer *from, GQuark type, gpointer data,
+               gpointer box)
 {
-  guint count = __i__, consumed, width, height;
-  g_autoptr (GstBuffer) sent = gst_buffer_new (), received = gst_buffer_new ();
-  g_autoptr (GByteArray) wire = g_byte_array_new ();
-  g_autoptr (GArray) read = NULL;
+  return GST_META_TRANSFORM_IS_COPY (type) ||
+         (GST_VIDEO_META_TRANSFORM_IS_MATRIX (type) &&
+          gst_video_meta_transform_matrix_rectangle_clipped (data, box));
+}
 
-  gst_cl_buffer_set_keypoints (sent, points, count, WIDTH, HEIGHT);
-  fail_unless (gst_meta_serialize_simple (
-      (GstMeta *) gst_buffer_get_custom_meta (sent, GST_CL_KEYPOINT_META_NAME), wire));
-  fail_unless (gst_meta_deserialize (received, wire->data, wire->len, &consumed) != NULL);
+GST_START_TEST (a_foreign_box_follows_our_elements)
+{
+  static const gchar *tags[] = { GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR, NULL };
+  static const struct {
+    const char *chain;
+    GstVideoRectangle box;
+  } cases[] = {
+    { "clconvert add-borders=true ! video/x-raw,width=32,height=32", { 10, 9, 6, 4 } },
+    { "clconvert add-borders=true ! video/x-raw,width=256,height=256", { 80, 72, 48, 32 } },
+    { "clconvert roi=<8,4,40,40>", { 12, 6, 12, 8 } },
+    { "clconvert video-direction=horiz", { 32, 10, 12, 8 } },
+    { "clconvert video-direction=90r", { 30, 20, 8, 12 } },
+    { "clconvert video-direction=180 ! video/x-raw,width=128,height=96", { 64, 60, 24, 16 } },
+  };
+  static GstVideoRectangle box;
+  GstBuffer *buffer = new_frame ();
 
-  assert_ok (read = gst_cl_buffer_get_keypoints (received, &width, &height, &error));
-  fail_unless (width == WIDTH && height == HEIGHT && read->len == count);
-  fail_unless (count == 0 || memcmp (read->data, points, count * sizeof *points) == 0);
+  if (!gst_meta_get_info ("BoxMeta"))
+    gst_meta_register_custom ("BoxMeta", tags, transform_box, &box, NULL);
+  box = (GstVideoRectangle){ 20, 10, 12, 8 };
+  gst_buffer_add_custom_meta (buffer, "BoxMeta");
+  gst_sample_unref (support_process (cases[__i__].chain, CAPS, buffer));
+  fail_unless (memcmp (&box, &cases[__i__].box, sizeof box) == 0, "%s: %dx%d at (%d, %d)",
+               cases[__i__].chain, box.w, box.h, box.x, box.y);
 }
 GST_END_TEST;
 
@@ -116,7 +135,7 @@ keypoint_geometry_suite (void)
   TCase *tcase = support_add_tcase (suite, "keypoint-geometry");
 
   tcase_add_loop_test (tcase, keypoints_stay_on_their_pixels, 0, G_N_ELEMENTS (moves));
-  tcase_add_loop_test (tcase, keypoints_survive_serialisation, 0, G_N_ELEMENTS (points) + 1);
+  tcase_add_loop_test (tcase, a_foreign_box_follows_our_elements, 0, 6);
   return suite;
 }
 

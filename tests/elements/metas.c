@@ -73,7 +73,8 @@ GST_END_TEST
 GST_START_TEST (test_a_column_of_the_wrong_size_is_an_error)
 {
   g_autoptr (SupportPipeline) p = support_launch ("appsrc name=in ! clinvert ! appsink");
-  g_autoptr (GBytes) bytes = g_bytes_new_static ("12345", __i__ ? 5 : 4);
+  const gsize sizes[] = { 4, 5, 0 };
+  g_autoptr (GBytes) bytes = g_bytes_new_static ("12345", sizes[__i__]);
   GstBuffer *buffer = new_frame_with_points ();
   const char *name = __i__ ? "label" : "descriptor";
 
@@ -219,6 +220,47 @@ GST_START_TEST (test_a_malformed_camera_or_motion_is_an_error)
 }
 GST_END_TEST
 
+#if GST_CHECK_VERSION(1, 24, 0)
+/* The number of points decides how the base64 text of the records and of a column ends. */
+GST_START_TEST (test_metas_survive_serialisation)
+{
+  const char *const names[] = { GST_CL_KEYPOINT_META_NAME, GST_CL_MOTION_META_NAME,
+                                GST_CL_CAMERA_META_NAME };
+  g_autoptr (OclKeypoints) set = ocl_keypoints_new (NULL, __i__, 200, 120);
+  g_autoptr (GstBuffer) received = gst_buffer_new ();
+  GstBuffer *buffer = new_frame_with_geometry ();
+
+  for (guint i = 0; i < set->count; i++)
+    set->points[i] = (OclKeypoint){ .x = 0.1F + (float) i, .y = 7, .id = G_MAXUINT64 - i };
+  ocl_keypoints_set_column (set, "label", "abcde", 1);
+  ocl_keypoints_add_column (set, OCL_COLUMN_MATCH);
+  support_attach_keypoints (buffer, set);
+  g_autoptr (GstSample) out = support_process (LETTERBOX, CAPS, buffer);
+  GstBuffer *sent = gst_sample_get_buffer (out);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++) {
+    g_autoptr (GByteArray) wire = g_byte_array_new ();
+    guint32 consumed;
+    fail_unless (
+        gst_meta_serialize_simple ((GstMeta *) gst_buffer_get_custom_meta (sent, names[i]), wire));
+    fail_unless (gst_meta_deserialize (received, wire->data, wire->len, &consumed) != NULL);
+
+    const GstStructure *before = support_meta_fields (sent, names[i]);
+    const GstStructure *after = support_meta_fields (received, names[i]);
+    for (int f = 0; f < gst_structure_n_fields (before); f++) {
+      const char *field = gst_structure_nth_field_name (before, f);
+      const GValue *a = gst_structure_get_value (before, field);
+      const GValue *b = gst_structure_get_value (after, field);
+      fail_unless (b && (G_VALUE_HOLDS (a, G_TYPE_BYTES)
+                             ? g_bytes_equal (g_value_get_boxed (a), g_value_get_boxed (b))
+                             : gst_value_compare (a, b) == GST_VALUE_EQUAL),
+                   "%s of %s has changed", field, names[i]);
+    }
+  }
+}
+GST_END_TEST
+#endif
+
 static Suite *
 metas_suite (void)
 {
@@ -226,7 +268,7 @@ metas_suite (void)
   TCase *tcase = support_add_tcase (suite, "general");
 
   tcase_add_test (tcase, test_an_applications_fields_and_columns_survive);
-  tcase_add_loop_test (tcase, test_a_column_of_the_wrong_size_is_an_error, 0, 2);
+  tcase_add_loop_test (tcase, test_a_column_of_the_wrong_size_is_an_error, 0, 3);
   tcase_add_test (tcase, test_keypoints_of_another_picture_are_not_relabelled);
   tcase_add_test (tcase, test_the_application_may_register_the_meta_first);
   tcase_add_loop_test (tcase, test_regions_follow_a_crop, 0, 2);
@@ -234,6 +276,9 @@ metas_suite (void)
   tcase_add_test (tcase, test_camera_and_motion_follow_a_letterbox);
   tcase_add_test (tcase, test_a_camera_follows_a_later_crop);
   tcase_add_loop_test (tcase, test_a_malformed_camera_or_motion_is_an_error, 0, 2);
+#if GST_CHECK_VERSION(1, 24, 0)
+  tcase_add_loop_test (tcase, test_metas_survive_serialisation, 0, 6);
+#endif
   return suite;
 }
 
