@@ -1,4 +1,4 @@
-/* Corner refinement, as docs/arithmetic.md defines it. */
+/* Corner refinement, as docs/arithmetic/corners.md defines it. */
 #pragma once
 
 #include "reference/window.h"

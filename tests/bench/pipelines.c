@@ -12,11 +12,12 @@
 
 /* The queues let the host's work on one frame overlap the device's on the next. */
 #define QUEUE " ! queue max-size-buffers=2"
+#define QUEUED_TRACKS "clpyramid name=first ! clharris" QUEUE " ! cltrack"
 #define LOOKAHEAD 15
 #define STABILIZE "clstabilize name=first lookahead=" G_STRINGIFY (LOOKAHEAD) QUEUE
 #define ODOMETRY                                                                                   \
-  "clundistort name=first intrinsics=<%d,%d,%d,%d> remap=false ! clharris method=min-eigen ! "     \
-  "cltrack" QUEUE " ! clmotion model=essential"
+  "clundistort name=first intrinsics=<%d,%d,%d,%d> remap=false ! clharris method=min-eigen" QUEUE  \
+  " ! cltrack" QUEUE " ! clmotion model=essential"
 
 /* More frames than any of the pipelines holds. */
 #define MIN_BUFFERS (3 * BENCH_N_FRAMES)
@@ -152,12 +153,12 @@ measure_corners (const BenchScene *scene, const char *name, gboolean foreign, in
 }
 
 static void
-measure_tracks (const BenchScene *scene, const char *name)
+measure_tracks (const BenchScene *scene, const char *name, const char *elements)
 {
   if (!bench_wants (name))
     return;
 
-  BenchStreamParams params = { .elements = TRACKS, .scene = scene, .lumas = scene->gliding };
+  BenchStreamParams params = { .elements = elements, .scene = scene, .lumas = scene->gliding };
   g_auto (Group) group = group_new (params, 1);
   BenchRow row = bench_row_new (name, "gst-cl", scene->width, scene->height);
 
@@ -272,7 +273,8 @@ bench_pipelines (const BenchScene *scene)
   measure_corners (scene, "pipeline-corners-foreign", TRUE, 1, &corners);
   if (scene->width * scene->height <= MAX_PIXELS_OF_MANY)
     measure_corners (scene, "pipeline-corners-x16", FALSE, MANY_STREAMS, &corners);
-  measure_tracks (scene, "pipeline-track");
+  measure_tracks (scene, "pipeline-track", TRACKS);
+  measure_tracks (scene, "pipeline-track-queued", QUEUED_TRACKS);
   measure_odometry (scene, "pipeline-odometry");
   measure_stabilizer (scene, "pipeline-stabilize", FALSE);
   measure_stabilizer (scene, "pipeline-stabilize-foreign", TRUE);

@@ -25,8 +25,7 @@ CAMERA = """
   resolution: [320, 240]
 """
 CAMCHAIN = (f"cam0:{CAMERA}cam1:{CAMERA}"
-            "  T_cn_cnm1: [[1, 0, 0, -0.1], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
-")
+            "  T_cn_cnm1: [[1, 0, 0, -0.1], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]\n")
 
 
 def find_free_port():
