@@ -144,7 +144,7 @@ typedef struct {
 INLINE bool
 is_aligned (global const void *address, int bytes, int unit)
 {
-  return bytes % unit == 0 && (ALIGNED || (size_t) address % unit == 0);
+  return (ALIGNED || (size_t) address % unit == 0) && bytes % unit == 0;
 }
 
 INLINE bool

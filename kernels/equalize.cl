@@ -262,7 +262,8 @@ map_tiles (IMAGE_ARGS (in), IMAGE_ARGS (out), global const Entry *restrict table
       InRun pixels[4];
       load_pixels (&in, x, y, pixels);
 
-      ValueRun u = CONVERT (float, min (x + LANE_NUMBERS, out.width - 1)) * per_pixel.x + 0.5f;
+      IntRun column = min (x + LANE_NUMBERS, (IntRun) (out.width - 1));
+      ValueRun u = CONVERT (float, column) * per_pixel.x + 0.5f;
       IntRun cell = CONVERT (int, u), luma = get_luma (pixels);
       IntRun index = cell * ENTRIES + (luma >> BIN_SHIFT);
       ValueRun across = u - CONVERT (float, cell), mapped = look_up (row, index, across, down);

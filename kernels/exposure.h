@@ -102,7 +102,8 @@ expose (Patch *patches, const Exposure *exposure)
     EACH_ROW
     for (int row = 0; row < TILE_ROWS; row++) {
       Wide scaled = (TO_WIDE (patches[n].value[row]) * exposure->gain + UNIT_GAIN / 2) >> GAIN_BITS;
-      patches[n].value[row] = TO_SAMPLES (min (max (scaled + exposure->offset, 0), WHITE));
+      Wide value = min (max (scaled + exposure->offset, (Wide) 0), (Wide) WHITE);
+      patches[n].value[row] = TO_SAMPLES (value);
     }
   }
 }

@@ -32,7 +32,7 @@ copy_meta (GstBuffer *to, GstMeta *meta, GstBuffer *from)
 static int
 round_down (double position)
 {
-  return (int) floor (CLAMP (position, -G_MAXINT / 2, G_MAXINT / 2) + ROUNDING);
+  return (int) floor (CLAMP (position, -G_MAXINT / 2.0, G_MAXINT / 2.0) + ROUNDING);
 }
 
 /* The bounds of what becomes of @box, which counts from the buffer's corner and not from @crop's.

@@ -118,7 +118,7 @@ list_matches (const OclTrackResult *results, guint count, guint *rows)
 static OclKeypoints *
 move_tracks (const OclKeypoints *tracks, const OclTrackResult *results, guint max_tracks)
 {
-  g_autofree guint *rows = g_new (guint, tracks->count);
+  g_autofree guint *rows = g_new0 (guint, tracks->count);
   guint count = list_matches (results, tracks->count, rows);
   OclKeypoints *moved =
       ocl_keypoints_select (tracks, rows, max_tracks ? MIN (count, max_tracks) : count);

@@ -16,7 +16,8 @@ STAND_INS = {
     "gltestsrc": "videotestsrc",
     "gldownload": "identity",
 }
-INPUTS = {"in.mp4", "left.mp4", "right.mp4", "photo.png", "camera.yaml", "camchain.yaml", "docs"}
+INPUTS = {"in.mp4", "left.mp4", "right.mp4", "photo.png", "photo.jpg", "camera.yaml",
+          "camchain.yaml", "docs"}
 CAMERA = """
   camera_model: pinhole
   intrinsics: [300, 300, 160, 120]
@@ -59,6 +60,8 @@ class Manual(ScratchTest):
         shutil.copy(DATA / "coffee.png", self.folder / "photo.png")
         self.launch("videotestsrc num-buffers=10 ! video/x-raw,format=I420,width=320,height=240 "
                     "! x264enc ! mp4mux ! filesink location=in.mp4")
+        self.launch("videotestsrc num-buffers=1 ! video/x-raw,format=I420 ! jpegenc "
+                    "! filesink location=photo.jpg")
         for name in "left.mp4", "right.mp4":
             shutil.copy(self.folder / "in.mp4", self.folder / name)
         (self.folder / "camera.yaml").write_text(CALIBRATION.format(320, 240, 300, 160, 120))

@@ -44,7 +44,7 @@ check_pixel (const char *properties, const char *from, const double *values, con
   support_assert_values (out, expected, tolerance, support_printf ("%s to %s", from, to));
 }
 
-#define VALUES(...) ((const double[]){ __VA_ARGS__ })
+#define VALUES(...) ((const double[4]){ __VA_ARGS__ })
 #define PIXEL(format) support_video_caps (format, 1, 1)
 #define ELEMENT(type, channels) support_tensor_caps (type, channels, "interleaved", 1, 1)
 

@@ -248,8 +248,8 @@ GST_START_TEST (test_motion_in_json)
   const char *motions[] = {
     "null",
     "{\"model\":\"affine\",\"matrix\":[1,0,0.10000000000000001,0,1,-2,0,0,1],\"inliers\":12}",
-    "{\"model\":\"essential\",\"matrix\":[0,-1,0,1,0,0,0,0,0],\"inliers\":9,\"rotation\":[1,0,0,0,"
-    "1,0,0,0,1],\"translation\":[0,0,1]}",
+    ("{\"model\":\"essential\",\"matrix\":[0,-1,0,1,0,0,0,0,0],\"inliers\":9,"
+     "\"rotation\":[1,0,0,0,1,0,0,0,1],\"translation\":[0,0,1]}"),
   };
   g_autoptr (SupportPipeline) p = support_launch (
       "appsrc name=in ! clkeypointenc %s ! appsink name=out", __i__ ? "content=motion" : "");

@@ -61,7 +61,7 @@ push_frame (GstHarness *harness, GstBuffer *frame)
   g_autoptr (GstBuffer) out = gst_harness_pull (harness);
   assert_ok (points = gst_cl_buffer_get_keypoints (out, NULL, NULL, &error));
   FOR_POINTS (point, points)
-  fail_unless (isfinite (point->x + point->y + point->dx + point->dy + point->strength));
+    fail_unless (isfinite (point->x + point->y + point->dx + point->dy + point->strength));
   return points;
 }
 
@@ -74,8 +74,7 @@ push (GstHarness *harness, const RefImage *picture)
 static const GstClKeypoint *
 find_track (const GArray *tracks, guint64 id)
 {
-  FOR_POINTS (track, tracks)
-  {
+  FOR_POINTS (track, tracks) {
     if (track->id == id)
       return track;
   }
@@ -87,8 +86,7 @@ assert_all_are_new (const GArray *tracks, const GArray *earlier)
 {
   fail_unless (tracks->len > 0 && earlier->len > 0);
   guint64 last_id = g_array_index (earlier, GstClKeypoint, earlier->len - 1).id;
-  FOR_POINTS (track, tracks)
-  {
+  FOR_POINTS (track, tracks) {
     fail_unless (track->id > last_id && track->age == 0 && track->dx == 0 && track->dy == 0,
                  "Track %" G_GUINT64_FORMAT " at (%g, %g) is not new", track->id, track->x,
                  track->y);
@@ -114,8 +112,7 @@ check_step (const GArray *before, const GArray *after, SupportMotion motion,
   g_autoptr (GArray) errors = g_array_new (FALSE, FALSE, sizeof (double));
   guint in_view = 0;
 
-  FOR_POINTS (old, before)
-  {
+  FOR_POINTS (old, before) {
     const GstClKeypoint *track = find_track (after, old->id);
     SupportPoint truth = support_move_point ((SupportPoint){ old->x, old->y }, motion, picture);
     double inside = MIN (MIN (truth.x, picture->width - 1 - truth.x),
@@ -179,13 +176,12 @@ GST_START_TEST (test_tracks_last_and_are_replaced)
 
     fail_unless_equals_int (after->len, 150);
     fail_unless (check_step (before, after, step, photo) < 0.1);
-    FOR_POINTS (track, after)
-    {
+    FOR_POINTS (track, after) {
       if (find_track (before, track->id))
         continue;
       fail_unless (track->id == ++last_id && track->age == 0);
       FOR_POINTS (other, after)
-      fail_unless (other == track || hypotf (other->x - track->x, other->y - track->y) >= 15);
+        fail_unless (other == track || hypotf (other->x - track->x, other->y - track->y) >= 15);
     }
     g_array_unref (before);
     before = after;
@@ -212,8 +208,7 @@ GST_START_TEST (test_covered_tracks_end)
             cover.width);
   g_autoptr (GArray) after = push (harness, photo);
 
-  FOR_POINTS (old, before)
-  {
+  FOR_POINTS (old, before) {
     if (ref_rect_contains (hidden, (int) old->x, (int) old->y)) {
       fail_if (find_track (after, old->id), "(%g, %g) is covered", old->x, old->y);
       n_hidden++;
@@ -358,8 +353,7 @@ GST_START_TEST (test_subpixel_corners_of_a_chessboard)
   g_autoptr (GArray) corners = push (harness, board);
   g_autoptr (GArray) errors = g_array_new (FALSE, FALSE, sizeof (double));
 
-  FOR_POINTS (corner, corners)
-  {
+  FOR_POINTS (corner, corners) {
     double error =
         support_chessboard_error ((SupportPoint){ corner->x, corner->y }, square, motion, board);
     g_array_append_val (errors, error);

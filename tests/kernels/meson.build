@@ -23,12 +23,16 @@ kernel_tests = [
 ]
 
 oclgrind = find_program('oclgrind', required: false)
-# Oclgrind cannot run some intrinsics that its own compiler emits: one for inlined restrict
-# pointers, and, when it optimises, one for the pyramid's shifts across words.
-oclgrind_build_options = {'pyramid': '-Drestrict= -cl-opt-disable'}
+# Oclgrind cannot run, or gets wrong, some intrinsics that its own compiler emits. One comes from
+# inlining, and others from optimising the kernels that are named here.
+unoptimised = ['equalize', 'pyramid', 'track', 'warp']
 
 foreach name : kernel_tests
   program = executable(name, name + '.c', dependencies: support_dep)
+  build_options = '-Drestrict='
+  if name in unoptimised
+    build_options += ' -Dalways_inline=unused -cl-opt-disable'
+  endif
 
   foreach suffix, paths_env : {'': {}, '-gpu-paths': gpu_paths_env}
     env = no_plugins_env + paths_env
@@ -38,9 +42,8 @@ foreach name : kernel_tests
     # Oclgrind exits with 0 whatever it finds, so the fixture reads its log after each test.
     if oclgrind.found()
       test(name + suffix + '-oclgrind', oclgrind,
-        args: ['--data-races', '--check-api',
-          '--build-options', oclgrind_build_options.get(name, '-Drestrict='), program],
-        suite: 'oclgrind',
+        args: ['--data-races', '--check-api', '--build-options', build_options, program],
+        suite: ['oclgrind', 'slow'],
         env: env + {
           'GST_CL_DEVICE': 'Oclgrind',
           'GST_CL_TEST_QUICK': '1',

@@ -11,7 +11,8 @@ import numpy as np
 
 
 def equalize(picture: Array, properties: str) -> Array:
-    return np.frombuffer(run([picture], f"clequalize {properties}"), np.uint8).reshape(picture.shape)
+    result = run([picture], f"clequalize {properties}")
+    return np.frombuffer(result, np.uint8).reshape(picture.shape)
 
 
 def count_deep_corners(picture: Array, elements: str) -> int:
@@ -64,7 +65,8 @@ class Equalize(unittest.TestCase):
                                     ("thermal", deep + 7700)]:
                 for method in ["stretch", "clahe"]:
                     with self.subTest(name=name, camera=camera, method=method):
-                        count = count_deep_corners(picture, f"clequalize method={method} ! clharris")
+                        detector = f"clequalize method={method} ! clharris"
+                        count = count_deep_corners(picture, detector)
                         self.assertGreaterEqual(count, 0.9 * plain)
 
 

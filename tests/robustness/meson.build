@@ -31,7 +31,9 @@ robustness_tests = [
 ]
 
 foreach row : robustness_tests
-  test(row[0], robustness[row[1]], args: row[3], suite: 'robustness', env: plugin_env + row[2],
+  # These two build every kernel once more.
+  suite = row[0] in ['faults-gpu-paths', 'small-gpu'] ? ['robustness', 'slow'] : 'robustness'
+  test(row[0], robustness[row[1]], args: row[3], suite: suite, env: plugin_env + row[2],
     depends: gstcl_plugin, timeout: test_timeout)
 endforeach
 
