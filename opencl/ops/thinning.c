@@ -12,6 +12,9 @@
 #define MARGIN_REACHES 4
 /* Each group that sorts reads the whole list, so a longer one is left to the host. */
 #define MAX_SURVIVORS (1 << 17)
+/* So are denser corners, which only noise has and for which every stream would pay in memory. */
+#define PIXELS_PER_SURVIVOR 32
+#define MIN_SURVIVORS (1 << 12)
 #define MAX_SORTING_GROUPS 1024
 #define SPARE_CORNERS 256
 
@@ -66,7 +69,9 @@ corners_size (gsize count)
 static gboolean
 ensure_buffers (OclThinner *thinner, const OclImage *gray, GError **error)
 {
-  guint capacity = MIN (ocl_selection_count_room (gray->width, gray->height), MAX_SURVIVORS);
+  guint likely = gray->width * gray->height / PIXELS_PER_SURVIVOR;
+  guint capacity = MIN (ocl_selection_count_room (gray->width, gray->height),
+                        CLAMP (likely, MIN_SURVIVORS, MAX_SURVIVORS));
 
   if (thinner->capacity >= capacity)
     return TRUE;
