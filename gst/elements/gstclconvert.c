@@ -42,7 +42,7 @@ static const GstClSetting settings_table[] = {
   { "video-direction", NULL, GST_CL_SETTING_ENUM, FIELD (direction), .overrides = TRUE },
   { "method", "How to resize", GST_CL_SETTING_ENUM, FIELD (method), .enum_type = get_method_type },
   { "add-borders",
-    "Keep the picture's shape and fill the rest with border-value. Pixels are square unless the "
+    "Keep the aspect ratio and fill the rest with border-value. Pixels are square unless the "
     "output caps say otherwise",
     GST_CL_SETTING_BOOLEAN, FIELD (add_borders) },
   { "border-value", "The gray of the borders, as a full-range RGB level", GST_CL_SETTING_DOUBLE,

@@ -465,7 +465,7 @@ ocl_calibration_resize (OclCalibration *calibration, int width, int height, GErr
   if (fabs (across - down) * MIN (camera->width, camera->height) > 1)
     return OCL_DOCUMENT_ERROR (error,
                                "it is for a %dx%d picture, but the frame is %dx%d, which is "
-                               "another shape",
+                               "another aspect ratio",
                                camera->width, camera->height, width, height);
 
   scale_camera (camera, across, down);

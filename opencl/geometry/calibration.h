@@ -34,6 +34,6 @@ gboolean ocl_calibration_from_numbers (OclCalibration *calibration, const double
                                        OclLensModel model, const double *coefficients, int count,
                                        GError **error);
 
-/* Makes it the calibration of the same picture at this size. Fails if the shapes differ. */
+/* Makes it the calibration of the same picture at this size. Fails for another aspect ratio. */
 gboolean ocl_calibration_resize (OclCalibration *calibration, int width, int height,
                                  GError **error);

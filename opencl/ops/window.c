@@ -40,16 +40,3 @@ ocl_window_launch (OclQueue *queue, OclKernel kernel, int window_size, OclWindow
              ? g_steal_pointer (&results)
              : NULL;
 }
-
-gboolean
-ocl_window_run (OclQueue *queue, OclKernel kernel, int window_size, OclPosition *positions,
-                guint count, const OclArg *args, guint n_args, GError **error)
-{
-  if (count == 0)
-    return TRUE;
-
-  OclWindowLists lists = { positions, count, sizeof *positions, sizeof *positions };
-  g_autoptr (OclBuffer) results =
-      ocl_window_launch (queue, kernel, window_size, lists, args, n_args, error);
-  return results && ocl_list_read_results (results, positions, count * sizeof *positions, error);
-}

@@ -29,7 +29,3 @@ typedef struct {
 OclBuffer *ocl_window_launch (OclQueue *queue, OclKernel kernel, int window_size,
                               OclWindowLists lists, const OclArg *args, guint n_args,
                               GError **error);
-
-/* The same for a kernel that takes @count @positions and gives new ones in their place. Blocks. */
-gboolean ocl_window_run (OclQueue *queue, OclKernel kernel, int window_size, OclPosition *positions,
-                         guint count, const OclArg *args, guint n_args, GError **error);
