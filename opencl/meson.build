@@ -26,6 +26,7 @@ opencl_sources = files(
   'geometry/smoothing.c',
   'geometry/sort.c',
   'geometry/spacing.c',
+  'geometry/steps.c',
   'geometry/triangulation.c',
   'geometry/undistortion.c',
   'ops/color.c',

@@ -110,7 +110,8 @@ gst_cl_convert_fixate (GstClFilter *filter, const GstCaps *caps, const GstCaps *
 
   read_settings (self, &settings, NULL);
   self->negotiated_view = get_view (self, &settings, &in.layout);
-  return gst_cl_convert_fixate_caps (caps, &in, self->negotiated_view, choices,
+  g_autoptr (GstCaps) floats = settings.normalize ? gst_cl_convert_prefer_floats (choices) : NULL;
+  return gst_cl_convert_fixate_caps (caps, &in, self->negotiated_view, floats ? floats : choices,
                                      settings.add_borders);
 }
 

@@ -324,6 +324,18 @@ apply_view (const GstClFrameInfo *info, GstClConvertView view)
 }
 
 GstCaps *
+gst_cl_convert_prefer_floats (const GstCaps *choices)
+{
+  g_autoptr (GstCaps) tensors = gst_caps_from_string ("other/tensors");
+  g_autoptr (GstCaps) floats =
+      gst_caps_from_string ("other/tensors,types={float16,float32,float64}");
+
+  return gst_caps_is_subset (choices, tensors) && gst_caps_can_intersect (choices, floats)
+             ? gst_caps_intersect_full ((GstCaps *) choices, floats, GST_CAPS_INTERSECT_FIRST)
+             : gst_caps_copy (choices);
+}
+
+GstCaps *
 gst_cl_convert_fixate_caps (const GstCaps *caps, const GstClFrameInfo *info, GstClConvertView view,
                             const GstCaps *choices, gboolean add_borders)
 {

@@ -7,6 +7,10 @@
 /* What one pad can have if the other has @caps. That is the same in both directions. */
 GstCaps *gst_cl_convert_transform_caps (const GstCaps *caps);
 
+/* Those of @choices that can hold numbers between 0 and 1, if they are all tensors and some can.
+ * Otherwise all of them. */
+GstCaps *gst_cl_convert_prefer_floats (const GstCaps *choices);
+
 /* The size of the part of the input that is converted, and whether its axes are swapped. */
 typedef struct {
   int width, height;

@@ -5,7 +5,11 @@
 #include "gst/elements/gstclelements.h"
 #include "opencl/geometry/background.h"
 #include "opencl/geometry/path.h"
+#include "opencl/geometry/steps.h"
 #include "opencl/ops/scenetracker.h"
+
+/* A cut or a blur hides the motion of a few frames. So many in a row have another cause. */
+#define LOST_FRAMES 25
 
 typedef struct {
   double zoom;
@@ -21,10 +25,12 @@ struct _GstClStabilize {
   Settings settings;
 
   /* These follow the frames that arrive. */
-  OclSceneTracker *tracker; /* NULL while the frames bring their own tracks or motion. */
+  OclSceneTracker *tracker;    /* NULL while the frames bring their own tracks or motion. */
+  OclKeypoints *last_attached; /* The previous frame's tracks, if it brought any. */
   OclBackground background;
   GstClockTime last_pts;
   int width, height;
+  guint n_lost; /* Frames in a row that had points but no motion. It stops at LOST_FRAMES. */
 
   OclPath *path; /* NULL before the first frame. */
 
@@ -61,15 +67,15 @@ gst_cl_stabilize_get_delay (GstClFilter *filter)
   return gst_cl_settings_read (filter, &settings, sizeof settings, NULL) ? settings.lookahead : 0;
 }
 
-/* Reads the attached motion if it is a planar one from the previous frame. Otherwise it reads the
- * attached keypoints, if they are tracks. */
+/* Reads the attached motion if it is a planar one from the previous frame, and the attached
+ * keypoints if they are tracks. */
 static gboolean
 read_attached (const GstClFrame *in, OclMotion *motion, OclKeypoints **tracks, GError **error)
 {
   if (gst_cl_motion_meta_peek (in->buffer) && !gst_cl_frame_get_motion (in, motion, error))
     return FALSE;
   motion->found &= ocl_motion_model_is_planar (motion->model) && motion->reference_width == 0;
-  if (motion->found || !gst_cl_keypoint_meta_peek (in->buffer))
+  if (!gst_cl_keypoint_meta_peek (in->buffer))
     return TRUE;
 
   g_autoptr (OclKeypoints) keypoints = gst_cl_frame_get_keypoints (in, error);
@@ -96,6 +102,24 @@ track (GstClStabilize *self, GstClFrame *in, gboolean discontinuous, GError **er
              : NULL;
 }
 
+/* Without this, a video that cannot be steadied would just come out enlarged. Blank frames have no
+ * points, and nothing to steady. */
+static void
+warn_if_lost (GstClStabilize *self, const OclKeypoints *tracks)
+{
+  if (self->n_lost == LOST_FRAMES)
+    return;
+  self->n_lost = self->background.found || !tracks || tracks->count == 0 ? 0 : self->n_lost + 1;
+  if (self->n_lost == LOST_FRAMES)
+    GST_ELEMENT_WARNING (
+        self, STREAM, FAILED,
+        ("No motion was found in %d frames in a row, so they are not steadied. %s", LOST_FRAMES,
+         self->tracker ? "For a dim, 10-bit, 12-bit or thermal camera, put \"clequalize "
+                         "method=stretch\" first."
+                       : "Too few of the attached tracks agree. Attach more, or none."),
+        (NULL));
+}
+
 static gboolean
 gst_cl_stabilize_analyze (GstClFilter *filter, GstClFrame *in, GError **error)
 {
@@ -103,11 +127,16 @@ gst_cl_stabilize_analyze (GstClFilter *filter, GstClFrame *in, GError **error)
   gboolean discontinuous = in->layout.width != self->width || in->layout.height != self->height ||
                            gst_cl_buffer_ends_tracks (in->buffer, &filter->parent.segment,
                                                       self->last_pts, GST_CL_DEFAULT_MAX_GAP);
-  g_autoptr (OclKeypoints) tracks = NULL;
+  g_autoptr (OclKeypoints) attached = NULL, tracks = NULL;
   OclMotion motion = { 0 };
 
-  if (!gst_cl_frame_check_size (in, error) || !read_attached (in, &motion, &tracks, error))
+  if (!gst_cl_frame_check_size (in, error) || !read_attached (in, &motion, &attached, error))
     return FALSE;
+  /* After dropped or repeated frames, the attached steps and motion start at another frame. */
+  if (attached && self->last_attached)
+    tracks = ocl_tracks_step_from (attached, self->last_attached);
+  if (attached && !tracks && !motion.found)
+    tracks = ocl_keypoints_ref (attached);
   if (motion.found || tracks)
     g_clear_pointer (&self->tracker, ocl_scene_tracker_free);
   else if (!(tracks = track (self, in, discontinuous, error)))
@@ -117,6 +146,8 @@ gst_cl_stabilize_analyze (GstClFilter *filter, GstClFrame *in, GError **error)
                                     : (OclBackground){ TRUE, motion.matrix, NULL };
   ocl_background_clear (&self->background);
   self->background = background;
+  g_clear_pointer (&self->last_attached, ocl_keypoints_unref);
+  self->last_attached = g_steal_pointer (&attached);
   self->last_pts = GST_BUFFER_PTS (in->buffer);
   self->width = in->layout.width;
   self->height = in->layout.height;
@@ -126,6 +157,7 @@ gst_cl_stabilize_analyze (GstClFilter *filter, GstClFrame *in, GError **error)
     GST_CL_LOG (self, "%u of %u %s tracks move with the background",
                 background.ids ? background.ids->len : 0, tracks->count,
                 self->tracker ? "own" : "attached");
+  warn_if_lost (self, tracks);
   if (!continues)
     GST_CL_DEBUG (self, "starts a new path at %" GST_TIME_FORMAT, GST_TIME_ARGS (self->last_pts));
   if (!self->path)
@@ -168,8 +200,10 @@ gst_cl_stabilize_reset (GstClFilter *filter)
 
   g_clear_pointer (&self->tracker, ocl_scene_tracker_free);
   g_clear_pointer (&self->path, ocl_path_free);
+  g_clear_pointer (&self->last_attached, ocl_keypoints_unref);
   ocl_background_clear (&self->background);
   self->width = self->last_mapping.width = 0;
+  self->n_lost = 0;
 }
 
 static void

@@ -5,6 +5,7 @@
 
 typedef struct {
   const char *calibration;
+  guint version; /* Counts the times that calibration was set, since its file may have changed. */
   guint camera;
   GstClList intrinsics, distortion;
   OclLensModel model;
@@ -103,7 +104,8 @@ get_calibration (Plan *plan, const Plan *old, OclCalibration *calibration, GErro
                                          settings->distortion.items, settings->distortion.length,
                                          error);
 
-  plan->document = settings->calibration == old->settings.calibration
+  plan->document = settings->calibration == old->settings.calibration &&
+                           settings->version == old->settings.version
                        ? ocl_node_ref (old->document)
                        : ocl_document_load (settings->calibration, error);
   return plan->document &&
@@ -235,6 +237,14 @@ gst_cl_undistort_stop (GstBaseTransform *trans)
 }
 
 static void
+gst_cl_undistort_notify (GObject *object, GParamSpec *pspec)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (object));
+
+  GST_CL_UNDISTORT (object)->settings.version += g_str_equal (pspec->name, "calibration");
+}
+
+static void
 gst_cl_undistort_class_init (GstClUndistortClass *klass)
 {
   gst_element_class_set_static_metadata (
@@ -243,6 +253,7 @@ gst_cl_undistort_class_init (GstClUndistortClass *klass)
       GST_CL_AUTHORS);
   gst_cl_filter_class_add_pads (klass, GST_CL_VIDEO_CAPS);
   gst_cl_settings_install (klass, settings_table, offsetof (GstClUndistort, settings));
+  G_OBJECT_CLASS (klass)->notify = gst_cl_undistort_notify;
   GST_BASE_TRANSFORM_CLASS (klass)->stop = gst_cl_undistort_stop;
   GST_CL_FILTER_CLASS (klass)->annotates = TRUE;
   GST_CL_FILTER_CLASS (klass)->is_passthrough = gst_cl_undistort_is_passthrough;

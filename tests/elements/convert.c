@@ -180,6 +180,18 @@ GST_START_TEST (test_normalize_makes_white_one)
 }
 GST_END_TEST
 
+GST_START_TEST (test_normalize_prefers_floats)
+{
+  g_autoptr (SupportPipeline) p = support_launch (
+      "videotestsrc num-buffers=1 ! video/x-raw,format=RGB ! clconvert normalize=true "
+      "! other/tensors ! appsink name=out");
+  g_autoptr (GstSample) sample = support_pull (p, "out");
+  const GstStructure *caps = gst_caps_get_structure (gst_sample_get_caps (sample), 0);
+
+  ck_assert_str_eq (gst_structure_get_string (caps, "types"), "float32");
+}
+GST_END_TEST
+
 GST_START_TEST (test_normalize_refuses_yuv)
 {
   g_autoptr (SupportPipeline) p = support_launch (
@@ -336,6 +348,7 @@ convert_suite (void)
   tcase_add_test (tcase, test_a_range_without_a_matrix_is_kept);
   tcase_add_test (tcase, test_gray_can_have_limited_range);
   tcase_add_test (tcase, test_normalize_makes_white_one);
+  tcase_add_test (tcase, test_normalize_prefers_floats);
   tcase_add_test (tcase, test_normalize_refuses_yuv);
   tcase_add_test (tcase, test_a_new_matrix_alone_is_converted);
   tcase_add_test (tcase, test_tensor_rows_are_tight);

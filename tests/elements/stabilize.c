@@ -113,6 +113,48 @@ GST_START_TEST (test_shake_is_removed)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+drop_odd_frames (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  return (*(int *) count)++ % 2 ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (test_frames_may_be_dropped_after_the_tracker)
+{
+  g_autoptr (SupportPipeline) pipeline = launch (support_printf (
+      "clharris method=min-eigen ! cltrack ! %s clstabilize name=it mode=lock lookahead=0",
+      __i__ ? "clmotion !" : ""));
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (support_element (pipeline, "it"), "sink");
+  g_autoptr (RefImage) scene = support_random_scene (WIDTH, HEIGHT);
+  int count = 0;
+
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, drop_odd_frames, &count, NULL);
+  for (int i = 0; i <= FRAMES; i++)
+    push_shaken (pipeline, scene, get_shake (i, 3), i);
+
+  OclPoint first = locate (scene, get_shake (0, 3), pull_warp (pipeline));
+  for (int i = 2; i <= FRAMES; i += 2)
+    assert_below (distance (locate (scene, get_shake (i, 3), pull_warp (pipeline)), first), 0.5);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_video_without_motion_gives_a_warning)
+{
+  g_autoptr (SupportPipeline) pipeline =
+      launch (__i__ ? "clharris ! cltrack max-tracks=5 ! clstabilize" : "clstabilize");
+  g_autoptr (RefImage) scene = support_random_scene (WIDTH, HEIGHT);
+
+  /* The top 8 bits of a thermal camera's picture have a few levels. */
+  for (int y = 0; !__i__ && y < HEIGHT; y++) {
+    for (int x = 0; x < WIDTH; x++)
+      ref_image_set (scene, 0, x, y, 30 + (ref_image_get (scene, 0, x, y) > 128));
+  }
+  for (int i = 0; i < 30; i++)
+    push (pipeline, scene, make_frame (scene, i));
+  support_expect_warning (pipeline, __i__ ? "attached tracks" : "clequalize");
+}
+GST_END_TEST;
+
 /* The subject slides in until it covers two thirds of the picture. */
 GST_START_TEST (test_subject_does_not_drag_the_picture)
 {
@@ -202,6 +244,7 @@ GST_START_TEST (test_pixels_and_metas_follow_attached_motion)
   for (int i = 0; i < 3; i++) {
     GstBuffer *frame = make_frame (scene, i);
 
+    tracks->points[0].age++;
     support_attach_keypoints (frame, tracks);
     support_attach_motion (frame, &motion, WIDTH, HEIGHT);
     push (pipeline, scene, frame);
@@ -254,6 +297,8 @@ stabilize_suite (void)
   TCase *tcase = support_add_tcase (suite, "clstabilize");
 
   tcase_add_loop_test (tcase, test_shake_is_removed, 0, G_N_ELEMENTS (ways));
+  tcase_add_loop_test (tcase, test_frames_may_be_dropped_after_the_tracker, 0, 2);
+  tcase_add_loop_test (tcase, test_video_without_motion_gives_a_warning, 0, 2);
   tcase_add_test (tcase, test_subject_does_not_drag_the_picture);
   tcase_add_loop_test (tcase, test_break_starts_a_new_path, 0, N_BREAKS);
   tcase_add_test (tcase, test_pixels_and_metas_follow_attached_motion);

@@ -129,6 +129,28 @@ GST_START_TEST (test_changes_while_playing)
 }
 GST_END_TEST
 
+GST_START_TEST (test_setting_the_same_path_reads_it_again)
+{
+  g_autofree char *original = support_calibration_path ("opencv.yml"), *text = NULL;
+  g_autofree char *folder = g_dir_make_tmp (NULL, NULL);
+  g_autofree char *path = g_build_filename (folder, "camera.yml", NULL);
+  g_autoptr (RefImage) picture = support_random_frame (GRAY);
+  g_autoptr (RefImage) expected = expect (picture, "opencv.yml", 0, FALSE, OCL_FIT_CALIBRATION);
+  g_autoptr (SupportPipeline) pipeline = support_launch (
+      "appsrc name=in ! clundistort name=it calibration=\"%s\" ! appsink name=out", path);
+
+  assert_ok (g_file_get_contents (original, &text, NULL, &error));
+  assert_ok (g_file_set_contents (path, text, -1, &error));
+  support_push_frame (pipeline, "in", GRAY, picture, 0);
+  support_expect_frame (pipeline, "out", expected, "first");
+
+  ck_assert (g_remove (path) == 0 && g_remove (folder) == 0);
+  support_set (pipeline, "it", "calibration", path);
+  support_push_frame (pipeline, "in", GRAY, picture, 1);
+  support_expect_warning (pipeline, "camera.yml");
+}
+GST_END_TEST
+
 /* OpenCV saves a fisheye's four coefficients just as it saves those of its usual model. */
 GST_START_TEST (test_model_tells_what_the_file_does_not)
 {
@@ -179,6 +201,7 @@ undistort_suite (void)
   tcase_add_loop_test (tcase, test_attached_keypoints_get_rays, 0, 2);
   tcase_add_test (tcase, test_no_pixel_moves_without_remap);
   tcase_add_test (tcase, test_changes_while_playing);
+  tcase_add_test (tcase, test_setting_the_same_path_reads_it_again);
   tcase_add_test (tcase, test_model_tells_what_the_file_does_not);
   tcase_add_test (tcase, test_errors);
   return suite;
