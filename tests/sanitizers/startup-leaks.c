@@ -6,6 +6,7 @@
 
 /* Not from gst-check's header, so as to depend on no library that would then start before this. */
 int gst_check_run_suite (void *suite, const char *name, const char *file);
+void gst_debug_add_log_function (void *function, void *data, void *notify);
 
 __attribute__ ((constructor)) static void
 ignore_leaks (void)
@@ -20,4 +21,15 @@ gst_check_run_suite (void *suite, const char *name, const char *file)
 
   __lsan_enable ();
   return run (suite, name, file);
+}
+
+/* GStreamer leaks its list of log functions on purpose, since a thread may still be reading it. */
+void
+gst_debug_add_log_function (void *function, void *data, void *notify)
+{
+  __typeof__ (gst_debug_add_log_function) *add = dlsym (RTLD_NEXT, "gst_debug_add_log_function");
+
+  __lsan_disable ();
+  add (function, data, notify);
+  __lsan_enable ();
 }
