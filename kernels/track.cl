@@ -268,8 +268,9 @@ list_level (local Level *level, Gray gray, int2 origin)
   level->origin = origin;
 }
 
-/* A point must come back to within @max_error of its start, unless that is 0. */
-kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
+/* A point must come back to within @max_error of its start, unless that is 0. Without the hint,
+ * Intel's CPU compiler spends over a minute on vectorising the kernel again. */
+kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1), vec_type_hint (short16))) void
 track (PLANE_ARGS (queries), global OclTrackResult *restrict results, PYRAMID_ARGS (from),
        PYRAMID_ARGS (to), OclTrackOrigins origins, int n_levels, float max_error)
 {

@@ -65,6 +65,7 @@ RELEASES (g_async_queue_push, queue, (GAsyncQueue * queue, gpointer data), queue
 RELEASES (gst_atomic_queue_push, queue, (GstAtomicQueue * queue, gpointer data), queue, data);
 
 UNREFS (g_atomic_rc_box_release_full, box, (gpointer box, GDestroyNotify clear), box, clear);
+UNREFS (g_atomic_rc_box_release, box, (gpointer box), box);
 UNREFS (g_object_unref, object, (gpointer object), object);
 UNREFS (gst_mini_object_unref, object, (GstMiniObject * object), object);
 
