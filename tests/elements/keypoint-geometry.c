@@ -103,7 +103,8 @@ transform_box (GstBuffer *to, GstCustomMeta *meta, GstBuffer *from, GQuark type,
 
 GST_START_TEST (a_foreign_box_follows_our_elements)
 {
-  static const gchar *tags[] = { GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR, NULL };
+  static const gchar *tags[] = { GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
+                                 GST_META_TAG_VIDEO_ORIENTATION_STR, NULL };
   static const struct {
     const char *chain;
     GstVideoRectangle box;
@@ -111,9 +112,13 @@ GST_START_TEST (a_foreign_box_follows_our_elements)
     { "clconvert add-borders=true ! video/x-raw,width=32,height=32", { 10, 9, 6, 4 } },
     { "clconvert add-borders=true ! video/x-raw,width=256,height=256", { 80, 72, 48, 32 } },
     { "clconvert roi=<8,4,40,40>", { 12, 6, 12, 8 } },
-    { "clconvert video-direction=horiz", { 32, 10, 12, 8 } },
-    { "clconvert video-direction=90r", { 30, 20, 8, 12 } },
-    { "clconvert video-direction=180 ! video/x-raw,width=128,height=96", { 64, 60, 24, 16 } },
+    /* GStreamer's flips take a box's edges for pixels, which moves it by one. Ours do the same. */
+    { "videoflip video-direction=horiz", { 31, 10, 12, 8 } },
+    { "clconvert video-direction=horiz", { 31, 10, 12, 8 } },
+    { "videoflip video-direction=90r", { 29, 20, 8, 12 } },
+    { "clconvert video-direction=90r", { 29, 20, 8, 12 } },
+    { "videoflip video-direction=180", { 31, 29, 12, 8 } },
+    { "clconvert video-direction=180 ! video/x-raw,width=128,height=96", { 62, 58, 24, 16 } },
   };
   static GstVideoRectangle box;
   GstBuffer *buffer = new_frame ();
@@ -135,7 +140,7 @@ keypoint_geometry_suite (void)
   TCase *tcase = support_add_tcase (suite, "keypoint-geometry");
 
   tcase_add_loop_test (tcase, keypoints_stay_on_their_pixels, 0, G_N_ELEMENTS (moves));
-  tcase_add_loop_test (tcase, a_foreign_box_follows_our_elements, 0, 6);
+  tcase_add_loop_test (tcase, a_foreign_box_follows_our_elements, 0, 9);
   return suite;
 }
 

@@ -188,7 +188,7 @@ GST_START_TEST (test_two_masks_both_apply)
 }
 GST_END_TEST
 
-/* videobox does not tell metas where it puts the picture. */
+/* Before GStreamer 1.28, videobox does not tell metas where it puts the picture. */
 GST_START_TEST (test_a_lost_mask_is_named_once)
 {
   g_autoptr (RefImage) noise = support_random_frame (GRAY);
@@ -196,9 +196,12 @@ GST_START_TEST (test_a_lost_mask_is_named_once)
 
   for (int i = 0; i < 2; i++) {
     support_push_frame (p, "in", GRAY, noise, i);
-    ocl_keypoints_unref (pull_keypoints (p));
+    g_autoptr (OclKeypoints) corners = pull_keypoints (p);
+    guint inside = count_inside (corners, (RefRect){ 10, 20, 60, 70 });
+    fail_unless (inside > 0 && (inside == corners->count) == GST_CHECK_VERSION (1, 28, 0));
   }
-  support_expect_warning (p, "mask of clmask is ignored");
+  if (!GST_CHECK_VERSION (1, 28, 0))
+    support_expect_warning (p, "mask of clmask is ignored");
   fail_unless_equals_int (support_count_messages (p, GST_MESSAGE_WARNING), 0);
 }
 GST_END_TEST

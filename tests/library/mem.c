@@ -162,11 +162,13 @@ GST_START_TEST (test_no_kernel_reads_write_only_mem)
   cl_mem mem;
   g_autoptr (GstBuffer) frame = wrap_filled (context, CL_MEM_WRITE_ONLY, 1, &mem);
 
+  clRetainMemObject (mem);
   fail_unless (fill_on_device (context, frame, 30) == mem);
   g_autoptr (GstBuffer) inverted = app_process (chain, gst_buffer_ref (frame));
   fail_unless_equals_uint64 (app_get_count (chain, "downloaded-bytes"), PIXELS);
   app_assert_bytes (inverted, PIXELS, 225);
   fail_if (assert_on_device (context, frame, 30) == mem);
+  clReleaseMemObject (mem);
 }
 GST_END_TEST
 
@@ -176,8 +178,11 @@ GST_START_TEST (test_no_kernel_writes_read_only_mem)
   cl_mem mem;
   g_autoptr (GstBuffer) frame = wrap_filled (context, CL_MEM_READ_ONLY, 1, &mem);
 
+  /* Once it is freed, its address could serve for the copy. */
+  clRetainMemObject (mem);
   fail_unless (assert_on_device (context, frame, 1) == mem);
   fail_if (fill_on_device (context, frame, 2) == mem);
+  clReleaseMemObject (mem);
   app_assert_bytes (frame, PIXELS, 2);
 }
 GST_END_TEST

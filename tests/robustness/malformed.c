@@ -283,6 +283,7 @@ GST_START_TEST (outputs_past_the_limit)
   const char *const wanted[] = { support_video_caps ("GRAY8", 16385, 16385),
                                  support_tensor_caps ("float32", 3, "planar", 16, G_MAXINT),
                                  "other/tensors,types=uint8,dimensions=(string)3:16385:16385:1" };
+  guint64 before = shim_get_census ().buffers_ever;
 
   for (gsize i = 0; i < G_N_ELEMENTS (wanted); i++) {
     g_autoptr (SupportPipeline) pipeline =
@@ -291,7 +292,7 @@ GST_START_TEST (outputs_past_the_limit)
     support_set_state (pipeline, GST_STATE_PLAYING);
     support_expect_not_negotiated (pipeline);
   }
-  fail_unless_equals_uint64 (shim_get_census ().buffers_ever, 0);
+  fail_unless_equals_uint64 (shim_get_census ().buffers_ever, before);
 }
 GST_END_TEST;
 
