@@ -93,8 +93,9 @@ make_strip (PLANE_ARGS (parent), PLANE_ARGS (child), int x, int top, int2 first,
   }
 }
 
-/* @shift is 1 along an axis whose samples are centred on odd ones of the parent. */
-kernel void
+/* @shift is 1 along an axis whose samples are centred on odd ones of the parent. Without the hint,
+ * Intel's CPU compiler vectorises the kernel again, and crashes on RGB. */
+kernel __attribute__ ((vec_type_hint (int4))) void
 pyramid (PLANE_ARGS (parent), PLANE_ARGS (child), int2 shift, int rounding, int border,
          float border_value)
 {

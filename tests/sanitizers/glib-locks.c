@@ -76,3 +76,28 @@ g_cond_wait (GCond *cond, GMutex *mutex)
   REAL (g_cond_wait) (cond, mutex);
   __tsan_acquire (mutex);
 }
+
+typedef struct {
+  GFunc function;
+  gpointer data;
+} Worker;
+
+static void
+run_after_push (gpointer task, gpointer data)
+{
+  const Worker *worker = data;
+
+  __tsan_acquire (task);
+  worker->function (task, worker->data);
+}
+
+GThreadPool *
+g_thread_pool_new (GFunc function, gpointer data, int threads, gboolean exclusive, GError **error)
+{
+  Worker *worker = g_memdup2 (&(Worker){ function, data }, sizeof *worker);
+
+  return REAL (g_thread_pool_new) (run_after_push, worker, threads, exclusive, error);
+}
+
+PASSES_THROUGH (gboolean, g_thread_pool_push, task,
+                (GThreadPool * pool, gpointer task, GError **error), pool, task, error);
