@@ -118,6 +118,21 @@ shrink_picture (GstPad *pad, GstPadProbeInfo *info, gpointer pipeline)
   return GST_PAD_PROBE_REMOVE;
 }
 
+/* Decoders sometimes give two frames the same time. vp8enc would lose the second, and with it the
+ * picture up to the next key frame. */
+static GstPadProbeReturn
+separate_times (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  GstClockTime *earliest = data;
+  GstBuffer *frame = info->data = gst_buffer_make_writable (info->data);
+
+  if (GST_BUFFER_PTS_IS_VALID (frame)) {
+    GST_BUFFER_PTS (frame) = MAX (GST_BUFFER_PTS (frame), *earliest);
+    *earliest = GST_BUFFER_PTS (frame) + GST_MSECOND;
+  }
+  return GST_PAD_PROBE_OK;
+}
+
 static GstPadProbeReturn
 count_found (GstPad *pad, GstPadProbeInfo *info, gpointer count)
 {
@@ -203,6 +218,8 @@ run (Job job, const char *folder, const char *input, const char *picture, GError
     demo_probe_frames (pipeline, "shaker", shake, NULL);
   if (is_photo)
     demo_probe_frames (pipeline, "decoded", demo_mend_deep_png, NULL);
+  GstClockTime earliest = 0;
+  demo_probe_frames (pipeline, "encoder", separate_times, &earliest);
   int n_found = 0;
   if (picture) {
     gst_child_proxy_set (elements, "picture-source::uri", picture_uri, NULL);

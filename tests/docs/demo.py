@@ -37,6 +37,15 @@ class Demo(ScratchTest):
         self.assertEqual(max(point["age"] for point in last["keypoints"]), 119)
         self.assertEqual(self.decode("out/coffee-annotated.webm", "GRAY8").size, 120 * 480 * 320)
 
+    def test_frames_of_the_same_time_are_all_written(self):
+        # In ticks of about 1/15 s, these frames share their times in pairs.
+        self.launch("videotestsrc num-buffers=12 pattern=ball ! video/x-raw,width=160,height=120,"
+                    "framerate=30/1 ! jpegenc ! matroskamux timecodescale=66661111 "
+                    "! filesink location=pairs.mkv")
+        self.demo("pairs.mkv")
+        self.assertEqual(self.decode("out/pairs-annotated.webm", "GRAY8").size,
+                         len(self.read_frames("out/pairs-keypoints.jsonl")) * 160 * 120)
+
     def test_stabilize(self):
         self.launch(f"filesrc location={DATA / 'coffee.png'} ! decodebin ! videoconvertscale "
                     "! imagefreeze num-buffers=30 ! video/x-raw,width=240,height=160,"
