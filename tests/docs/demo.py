@@ -40,7 +40,7 @@ class Demo(ScratchTest):
     def test_frames_of_the_same_time_are_all_written(self):
         # In ticks of about 1/15 s, these frames share their times in pairs.
         self.launch("videotestsrc num-buffers=12 pattern=ball ! video/x-raw,width=160,height=120,"
-                    "framerate=30/1 ! jpegenc ! matroskamux timecodescale=66661111 "
+                    "framerate=30/1,format=I420 ! matroskamux timecodescale=66661111 "
                     "! filesink location=pairs.mkv")
         self.demo("pairs.mkv")
         self.assertEqual(self.decode("out/pairs-annotated.webm", "GRAY8").size,

@@ -36,7 +36,8 @@ class InstalledTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
-        self.env = {}
+        # PoCL runs the linker, and finds it only through PATH.
+        self.env = {"PATH": "/usr/bin:/bin"}
         shutil.copytree(ROOT / "tests" / "data", self.folder, dirs_exist_ok=True)
 
     def call(self, *command, text=""):

@@ -1,4 +1,4 @@
-"""The installed Debian packages work with an empty environment. scripts/test-packages runs this."""
+"""The installed Debian packages work with no variable but PATH. scripts/test-packages runs it."""
 import unittest
 from pathlib import Path
 
