@@ -49,9 +49,17 @@ find_sample (int i, int size, int border)
   return i >= 0 && i < size ? i : border == CONSTANT ? -1 : border_index (i, size, border);
 }
 
+/* Whether Clang compiles straight for the CPU. A driver that goes through SPIR-V also defines
+ * __clang__, but may abort on a vector or a built-in function that OpenCL lacks. */
+#if CPU_SHAPES && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define NATIVE_CLANG 1
+#else
+#define NATIVE_CLANG 0
+#endif
+
 /* Asks a CPU for a cache line that is about to be needed; any address will do. Its own prefetcher
  * stops at each page, and PoCL's prefetch() does nothing. */
-#if CPU_SHAPES && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#if NATIVE_CLANG
 #define PREFETCH(pointer, bytes_ahead)                                                             \
   __builtin_prefetch ((const void *) ((size_t) (pointer) + (bytes_ahead)))
 #else

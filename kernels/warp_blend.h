@@ -12,7 +12,7 @@ weigh (Words first, Words second, Words fraction)
   return first * (ONE - fraction) + second * fraction;
 }
 
-#if CPU_SHAPES && defined(__clang__)
+#if NATIVE_CLANG
 typedef ushort Halves __attribute__ ((ext_vector_type (2 * RUN)));
 #define AS_HALVES(words) __builtin_astype (words, Halves)
 
@@ -51,7 +51,7 @@ blend_bilinear (const Words above[2], const Words below[2], Words across, Words 
 {
   Words result = 0;
 
-#if CPU_SHAPES && defined(__clang__)
+#if NATIVE_CLANG
   if (SAMPLE_SIZE == 1 && SIZE (layer) > 2)
     return blend_bytes (above, below, across, down);
 #endif
