@@ -1,7 +1,7 @@
 /* What every kernel starts from. The device's options are CPU_SHAPES and GROUP_SIZE. */
 #pragma once
 
-#include "layout.h"
+#include "kernels/layout.h"
 
 /* Results equal the C reference only if nothing is fused. */
 #pragma OPENCL FP_CONTRACT OFF

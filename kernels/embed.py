@@ -7,6 +7,8 @@ import re
 import sys
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parent.parent
+
 
 def expand(path: Path) -> str:
     """The file's text; #line keeps a driver's build log pointing at the right place."""
@@ -15,7 +17,7 @@ def expand(path: Path) -> str:
     for number, line in enumerate(path.read_text(encoding="ascii").splitlines(), start=1):
         include = re.fullmatch(r'#include "(.+)"', line)
         if include:
-            lines += [expand(path.parent / include[1]), f'#line {number + 1} "{path.name}"']
+            lines += [expand(ROOT / include[1]), f'#line {number + 1} "{path.name}"']
         elif line == "#pragma once":
             # All files become one text, in which the pragma would mean nothing.
             lines = [f"#ifndef {guard}", f"#define {guard}", *lines, ""]

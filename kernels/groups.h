@@ -1,7 +1,7 @@
 /* What the items of a group of GROUP_SIZE need to share work. */
 #pragma once
 
-#include "common.h"
+#include "kernels/common.h"
 
 /* A CPU's groups are one item, whose code is in vectors already. The hint says so. Without it,
  * Intel's CPU compiler tries to vectorise the kernel again, and may crash. */

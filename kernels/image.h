@@ -1,7 +1,7 @@
 /* Where the planes of an image lie, whatever its format. */
 #pragma once
 
-#include "common.h"
+#include "kernels/common.h"
 
 typedef OclImageLayout Layout;
 

@@ -2,7 +2,7 @@
  * same in ocl_score_to_key() and ocl_score_from_key(). */
 #pragma once
 
-#include "common.h"
+#include "kernels/common.h"
 
 INLINE uint
 to_key (float score)

@@ -1,7 +1,7 @@
 /* How the host describes an image to a kernel. Both sides include this header. */
 #pragma once
 
-#include "shared.h"
+#include "kernels/shared.h"
 
 #define OCL_MAX_CHANNELS 4
 

@@ -5,9 +5,9 @@
  * WHOLE_RUNS says that every run is ALIGNED and inside the images. That leaves no branch between
  * an item's loads, so a GPU has them all under way at once. */
 
-#include "common.h"
-#include "image.h"
-#include "runs.h"
+#include "kernels/common.h"
+#include "kernels/image.h"
+#include "kernels/runs.h"
 
 #define RAW_1 uchar
 #define RAW_2 ushort
@@ -66,7 +66,7 @@ existing_row (const Image *image, int channel, int row)
   return SHORT_CHROMA && SUB_Y (channel) ? min (row, last - 1) : row;
 }
 
-#include "blocks.h"
+#include "kernels/blocks.h"
 
 INLINE InRun
 gather_channel (global const InSample *row, int channel, int x, const Image *image)

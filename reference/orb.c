@@ -1,7 +1,7 @@
 #include "reference/orb.h"
 
 /* This header is only a table of numbers. The comparison with OpenCV checks them. */
-#include "kernels/orb_pattern.h"
+#include "kernels/matching/orb_pattern.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "gst/elements/gstclorientation.h"
 
-#include "kernels/convert_types.h"
+#include "kernels/pixels/convert_types.h"
 
 static GstEvent *
 reset_tag (GstEvent *event)

@@ -25,7 +25,7 @@ ocl_selection_has_grid (const OclSelectionParams *params)
 
 /* A candidate has its score's key in the high half, then y and x in 16 bits each. The greater one
  * ranks higher.
- * kernels/harris.cl makes these. */
+ * kernels/corners/harris.cl makes these. */
 typedef guint64 OclCandidate;
 
 /* Keys compare as unsigned integers the way their scores compare as floats. */

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "kernels/convert_types.h"
+#include "kernels/pixels/convert_types.h"
 #include "opencl/ops/color.h"
 
 /* One of the OCL_RESIZE_ macros. */

@@ -1,6 +1,6 @@
 #include "opencl/ops/equalize.h"
 
-#include "kernels/equalize_types.h"
+#include "kernels/pixels/equalize_types.h"
 #include "kernels/sources.h"
 #include "opencl/ops/pixels.h"
 

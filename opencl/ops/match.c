@@ -1,6 +1,6 @@
 #include "opencl/ops/match.h"
 
-#include "kernels/match_types.h"
+#include "kernels/matching/match_types.h"
 #include "kernels/sources.h"
 #include "opencl/runtime/kernel.h"
 #include "opencl/runtime/list.h"

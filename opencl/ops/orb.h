@@ -3,7 +3,7 @@
  * them in order. docs/arithmetic/orb.md defines the result. */
 #pragma once
 
-#include "kernels/orb_types.h"
+#include "kernels/matching/orb_types.h"
 #include "opencl/geometry/keypoints.h"
 #include "opencl/runtime/image.h"
 

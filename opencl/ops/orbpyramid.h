@@ -2,7 +2,7 @@
  * descriptors agree only if the pixels do. */
 #pragma once
 
-#include "kernels/orb_types.h"
+#include "kernels/matching/orb_types.h"
 #include "opencl/runtime/image.h"
 
 /* Sets the scale, size and place of up to @most @levels, and returns how many it has set. It stops

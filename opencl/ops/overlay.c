@@ -1,6 +1,6 @@
 #include "opencl/ops/overlay.h"
 
-#include "kernels/overlay_types.h"
+#include "kernels/output/overlay_types.h"
 #include "kernels/sources.h"
 #include "opencl/runtime/kernel.h"
 #include "opencl/runtime/list.h"

@@ -1,7 +1,7 @@
 #include "opencl/ops/pyramid.h"
 
-#include "kernels/pyramid_types.h"
 #include "kernels/sources.h"
+#include "kernels/tracking/pyramid_types.h"
 #include "opencl/runtime/kernel.h"
 
 #include <math.h>
@@ -86,7 +86,8 @@ has_whole_words (const OclImage *plane)
              ocl_buffer_get_size (bytes->buffer);
 }
 
-/* How many of the @count planes after @planes[0] kernels/pyramid_tiles.cl can make at once. */
+/* How many of the @count planes after @planes[0] kernels/tracking/pyramid_tiles.cl can make at
+ * once. */
 static int
 count_fusable (const OclDevice *device, const OclImage *planes, int count)
 {

@@ -2,7 +2,7 @@
  * result. */
 #pragma once
 
-#include "kernels/stereo_types.h"
+#include "kernels/matching/stereo_types.h"
 #include "opencl/geometry/keypoints.h"
 #include "opencl/runtime/image.h"
 

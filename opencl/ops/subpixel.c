@@ -1,6 +1,6 @@
 #include "opencl/ops/subpixel.h"
 
-#include "kernels/corner_types.h"
+#include "kernels/corners/corner_types.h"
 #include "kernels/sources.h"
 #include "opencl/runtime/kernel.h"
 #include "opencl/runtime/list.h"

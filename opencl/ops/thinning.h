@@ -2,7 +2,7 @@
  * sorts, and refines the positions, so the host waits once and reads little but the final list. */
 #pragma once
 
-#include "kernels/corner_types.h"
+#include "kernels/corners/corner_types.h"
 #include "opencl/ops/harris.h"
 
 /* What a search has left on the device. */

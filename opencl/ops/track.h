@@ -1,7 +1,7 @@
 /* Follows points from one picture to the next by pyramidal Lucas-Kanade, in one launch. */
 #pragma once
 
-#include "kernels/track_types.h"
+#include "kernels/tracking/track_types.h"
 #include "opencl/ops/pyramid.h"
 #include "opencl/ops/window.h"
 

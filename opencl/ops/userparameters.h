@@ -2,7 +2,7 @@
  * are an argument of the launch, so new numbers need no new build. */
 #pragma once
 
-#include "kernels/user_types.h"
+#include "kernels/pixels/user_types.h"
 
 #include <glib.h>
 

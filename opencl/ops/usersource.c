@@ -69,8 +69,9 @@ ocl_user_source_from_file (const char *path, GError **error)
 
 /* Composing */
 
-/* Frees the names that kernels/user.cl takes up, such as STEP or limit(), for the user's own use.
- * Its macros are undefined, and the user's namesakes of its functions and types get a prefix. */
+/* Frees the names that kernels/pixels/user.cl takes up, such as STEP or limit(), for the user's own
+ * use. Its macros are undefined, and the user's namesakes of its functions and types get a prefix.
+ */
 static void
 append_name_releases (GString *program, const OclKernel *kernel)
 {

@@ -1,5 +1,5 @@
-/* The text of a user's kernel: reading it, joining it with kernels/user.cl, and explaining what is
- * wrong with it. Errors that blame the text are OCL_ERROR_BUILD. */
+/* The text of a user's kernel: reading it, joining it with kernels/pixels/user.cl, and explaining
+ * what is wrong with it. Errors that blame the text are OCL_ERROR_BUILD. */
 #pragma once
 
 #include "opencl/ops/userparameters.h"

@@ -1,7 +1,7 @@
 /* Resamples an image through a mapping, in its own format and in one launch. */
 #pragma once
 
-#include "kernels/warp_types.h"
+#include "kernels/warp/warp_types.h"
 #include "opencl/geometry/mapping.h"
 #include "opencl/runtime/image.h"
 

@@ -1,0 +1,111 @@
+/* Finds where a run of output samples lies in the input. Only additions and multiplications are
+ * used, because every device rounds those alike, which is not true of divisions and roots. */
+#pragma once
+
+#include "kernels/runs.h"
+#include "kernels/warp/warp_types.h"
+
+typedef RUN_OF (float) Floats;
+typedef RUN_OF (int) Ints;
+
+/* A point nearer to the horizon than this counts as lying behind it. */
+#define MIN_DEPTH 0x1p-40f
+
+/* In 1/256 of a sample. x is NaN where the input has no such point. */
+typedef struct {
+  Floats x, y;
+} Positions;
+
+/* Newton's method, from a first guess that is read off the number's bits. */
+INLINE Floats
+reciprocal (Floats x)
+{
+  Floats y = REINTERPRET (float, 0x7ef311c7u - REINTERPRET (uint, x));
+
+  UNROLL
+  for (int i = 0; i < 3; i++)
+    y = y * (2.0f - x * y);
+  return y;
+}
+
+INLINE Floats
+square_root (Floats x)
+{
+  Floats y = REINTERPRET (float, 0x5f375a86u - (REINTERPRET (uint, x) >> 1));
+
+  UNROLL
+  for (int i = 0; i < 3; i++)
+    y = y * (1.5f - 0.5f * x * y * y);
+  return x * y;
+}
+
+/* 2 atan(t) / t for t from 0 to 1, given t squared (Abramowitz and Stegun, formula 4.4.49). */
+INLINE Floats
+arc_ratio (Floats t2)
+{
+  Floats sum = 0.0057324514f * t2 - 0.0323314734f;
+
+  sum = sum * t2 + 0.0858192276f;
+  sum = sum * t2 - 0.15057928f;
+  sum = sum * t2 + 0.2131252786f;
+  sum = sum * t2 - 0.2841779888f;
+  sum = sum * t2 + 0.399871017f;
+  sum = sum * t2 - 0.6666629056f;
+  return sum * t2 + 2.0f;
+}
+
+/* The tangent of half the ray's angle is at most 1, and needs no special case at the centre. */
+INLINE Positions
+distort_equidistant (const OclWarpMap *map, Floats x, Floats y, Floats z)
+{
+  const float *k = map->coefficients;
+  const Floats r2 = x * x + y * y, shrink = reciprocal (z + square_root (r2 + z * z));
+  const Floats ratio = arc_ratio (r2 * shrink * shrink) * shrink, a2 = r2 * ratio * ratio;
+  const Floats scale = ratio * (1.0f + a2 * (k[0] + a2 * (k[1] + a2 * (k[2] + a2 * k[3]))));
+  const Positions distorted = { a2 < map->fold ? x * scale : NAN, y * scale };
+
+  return distorted;
+}
+
+INLINE Positions
+distort_radial_tangential (const OclWarpMap *map, Floats x, Floats y)
+{
+  const float *k = map->coefficients;
+  const Floats r2 = x * x + y * y;
+  Floats scale = 1.0f + r2 * (k[0] + r2 * (k[1] + r2 * k[4]));
+
+  if (map->model == OCL_WARP_RATIONAL)
+    scale *= reciprocal (1.0f + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
+  scale += 2.0f * k[3] * x + 2.0f * k[2] * y;
+
+  const Positions distorted = { r2 < map->fold ? x * scale + k[3] * r2 : NAN,
+                                y * scale + k[2] * r2 };
+  return distorted;
+}
+
+INLINE Positions
+find_positions (const OclWarpMap *map, Floats column, float row)
+{
+  const float *m = map->matrix, *c = map->camera;
+  Positions p = { m[0] * column + (m[1] * row + m[2]), m[3] * column + (m[4] * row + m[5]) };
+  Floats z = 1.0f;
+
+  if (map->has_perspective) {
+    z = m[6] * column + (m[7] * row + m[8]);
+    p.x = z > MIN_DEPTH ? p.x : NAN;
+    if (map->model != OCL_WARP_EQUIDISTANT) {
+      const Floats shrink = reciprocal (z);
+      p.x *= shrink;
+      p.y *= shrink;
+    }
+  }
+  if (map->model == OCL_WARP_PLANAR)
+    return p;
+
+  const Positions d = map->model == OCL_WARP_EQUIDISTANT
+                          ? distort_equidistant (map, p.x, p.y, z)
+                          : distort_radial_tangential (map, p.x, p.y);
+  p.x = c[0] * d.x + c[1] * d.y + c[2];
+  p.y = c[3] * d.x + c[4] * d.y + c[5];
+  return p;
+}
