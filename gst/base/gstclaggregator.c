@@ -3,7 +3,7 @@
 #include "gst/base/gstclpads.h"
 #include "gst/base/gstclqueries.h"
 #include "gst/cl/gstclbuffer-private.h"
-#include "opencl/ops/copy.h"
+#include "opencl/ops/pixels/copy.h"
 
 G_DEFINE_ABSTRACT_TYPE (GstClAggregator, gst_cl_aggregator, GST_TYPE_AGGREGATOR)
 

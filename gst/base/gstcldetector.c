@@ -2,7 +2,7 @@
 
 #include "gst/base/gstclmetas.h"
 #include "gst/cl/gstclmaskmeta-private.h"
-#include "opencl/ops/extremes.h"
+#include "opencl/ops/pixels/extremes.h"
 
 /* Samples that span no more than 12 bits leave a detector 16 gray levels or fewer. */
 #define NARROW_SPAN (1U << 12)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gst/cl/gstclframe-private.h"
-#include "opencl/ops/track.h"
+#include "opencl/ops/tracking/track.h"
 
 /* Tracks survive a discontinuity of so long, unless an element is told otherwise. */
 #define GST_CL_DEFAULT_MAX_GAP (500 * GST_MSECOND)

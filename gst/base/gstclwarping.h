@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gst/base/gstclfilter.h"
-#include "opencl/ops/warp.h"
+#include "opencl/ops/warp/warp.h"
 
 typedef struct {
   OclWarpMethod method;

@@ -3,8 +3,8 @@
 #include "gst/cl/gstclmemory-private.h"
 #include "gst/cl/gstclstaging-private.h"
 #include "gst/cl/gstcluploadmeta-private.h"
-#include "opencl/ops/convert.h"
-#include "opencl/ops/copy.h"
+#include "opencl/ops/pixels/convert.h"
+#include "opencl/ops/pixels/copy.h"
 
 #define FORMAT_ERROR(error, ...)                                                                   \
   (g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, __VA_ARGS__), FALSE)

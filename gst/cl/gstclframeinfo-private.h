@@ -1,7 +1,7 @@
 /* What fixed caps, of video or of tensors, say about a frame. */
 #pragma once
 
-#include "opencl/ops/color.h"
+#include "opencl/ops/pixels/color.h"
 
 #include <gst/video/video.h>
 
@@ -25,7 +25,7 @@ char *gst_cl_frame_info_describe (const GstClFrameInfo *info);
 OclColor gst_cl_frame_info_get_color (const GstClFrameInfo *info);
 
 /* Whether @buffer is an interlaced frame whose fields can be processed separately into a new frame
- * of @out, as opencl/ops/fields.h asks. */
+ * of @out, as opencl/ops/pixels/fields.h asks. */
 gboolean gst_cl_can_separate_fields (GstBuffer *buffer, const GstClFrameInfo *in,
                                      const GstClFrameInfo *out);
 

@@ -1,8 +1,8 @@
 #include "gst/cl/gstclmaskmeta-private.h"
 
 #include "gst/cl/gstclmetatransform-private.h"
-#include "opencl/ops/mask.h"
-#include "opencl/ops/warp.h"
+#include "opencl/ops/pixels/mask.h"
+#include "opencl/ops/warp/warp.h"
 
 #include <math.h>
 

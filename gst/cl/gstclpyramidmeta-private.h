@@ -2,7 +2,7 @@
 
 #include "gst/cl/gstclframe-private.h"
 #include "gst/cl/gstclpyramidmeta.h"
-#include "opencl/ops/pyramid.h"
+#include "opencl/ops/tracking/pyramid.h"
 
 typedef struct {
   GstClContext *context;

@@ -4,7 +4,7 @@
 #include "gst/cl/gstclmemory-private.h"
 #include "gst/cl/gstcltensor-private.h"
 #include "gst/cl/gstclwriteguard-private.h"
-#include "opencl/ops/copy.h"
+#include "opencl/ops/pixels/copy.h"
 
 typedef struct {
   GstMeta parent;

@@ -5,7 +5,7 @@
 #include "gst/elements/gstclconvertplan.h"
 #include "gst/elements/gstclelements.h"
 #include "gst/elements/gstclorientation.h"
-#include "opencl/ops/fields.h"
+#include "opencl/ops/pixels/fields.h"
 
 typedef GstClConvertSettings Settings;
 

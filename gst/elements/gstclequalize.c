@@ -1,7 +1,7 @@
 #include "gst/base/gstclfilter.h"
 #include "gst/cl/gstcllog-private.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/ops/equalize.h"
+#include "opencl/ops/pixels/equalize.h"
 
 #include <math.h>
 

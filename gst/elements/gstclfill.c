@@ -1,6 +1,6 @@
 #include "gst/base/gstclfilter.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/ops/fill.h"
+#include "opencl/ops/pixels/fill.h"
 
 typedef struct {
   GstClList value, roi;

@@ -1,7 +1,7 @@
 #include "gst/base/gstcldetector.h"
 #include "gst/cl/gstclpyramidmeta-private.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/ops/harris.h"
+#include "opencl/ops/corners/harris.h"
 
 typedef struct {
   OclScore method;

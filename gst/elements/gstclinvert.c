@@ -1,6 +1,6 @@
 #include "gst/base/gstclfilter.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/ops/invert.h"
+#include "opencl/ops/pixels/invert.h"
 
 G_DECLARE_FINAL_TYPE (GstClInvert, gst_cl_invert, GST, CL_INVERT, GstClFilter)
 

@@ -2,8 +2,8 @@
 #include "gst/cl/gstcllog-private.h"
 #include "gst/elements/gstclelements.h"
 #include "gst/elements/gstclkernelparameters.h"
-#include "opencl/ops/userkernel.h"
-#include "opencl/ops/usersource.h"
+#include "opencl/ops/pixels/userkernel.h"
+#include "opencl/ops/pixels/usersource.h"
 
 /* The table's properties come first, and are numbered from 1. */
 enum { PROP_SOURCE = 1, PROP_LOCATION, PROP_PARAMETERS };

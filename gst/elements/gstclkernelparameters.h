@@ -1,7 +1,7 @@
 /* Turns clkernel's property parameters into the members of the kernel's struct Parameters. */
 #pragma once
 
-#include "opencl/ops/userparameters.h"
+#include "opencl/ops/pixels/userparameters.h"
 
 #include <gst/gst.h>
 

@@ -1,8 +1,8 @@
 #include "gst/base/gstclfilter.h"
 #include "gst/base/gstclmetas.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/ops/copy.h"
-#include "opencl/ops/overlay.h"
+#include "opencl/ops/output/overlay.h"
+#include "opencl/ops/pixels/copy.h"
 
 #include <math.h>
 

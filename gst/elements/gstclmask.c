@@ -2,8 +2,8 @@
 #include "gst/base/gstclmetas.h"
 #include "gst/cl/gstclmaskmeta-private.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/ops/fill.h"
-#include "opencl/ops/mask.h"
+#include "opencl/ops/pixels/fill.h"
+#include "opencl/ops/pixels/mask.h"
 
 typedef enum { MODE_PIXELS, MODE_KEYPOINTS } Mode;
 enum { INPUT_SINK, INPUT_MASK, INPUT_BACKGROUND };

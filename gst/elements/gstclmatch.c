@@ -1,7 +1,7 @@
 #include "gst/base/gstclaggregator.h"
 #include "gst/base/gstclmetas.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/ops/match.h"
+#include "opencl/ops/matching/match.h"
 
 enum { INPUT_SINK, INPUT_REFERENCE };
 

@@ -2,7 +2,7 @@
 #include "gst/base/gstclqueries.h"
 #include "gst/elements/gstclelements.h"
 #include "gst/elements/gstclmergecaps.h"
-#include "opencl/ops/copy.h"
+#include "opencl/ops/pixels/copy.h"
 
 G_DECLARE_FINAL_TYPE (GstClMerge, gst_cl_merge, GST, CL_MERGE, GstClAggregator)
 

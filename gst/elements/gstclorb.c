@@ -1,4 +1,4 @@
-#include "opencl/ops/orb.h"
+#include "opencl/ops/matching/orb.h"
 
 #include "gst/base/gstcldetector.h"
 #include "gst/base/gstclmetas.h"

@@ -1,7 +1,7 @@
 #include "gst/base/gstclmetas.h"
 #include "gst/base/gstclsplitter.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/ops/copy.h"
+#include "opencl/ops/pixels/copy.h"
 
 G_DECLARE_FINAL_TYPE (GstClSplit, gst_cl_split, GST, CL_SPLIT, GstClSplitter)
 

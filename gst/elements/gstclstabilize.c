@@ -6,7 +6,7 @@
 #include "opencl/geometry/background.h"
 #include "opencl/geometry/path.h"
 #include "opencl/geometry/steps.h"
-#include "opencl/ops/scenetracker.h"
+#include "opencl/ops/stabilize/scenetracker.h"
 
 /* A cut or a blur hides the motion of a few frames. So many in a row have another cause. */
 #define LOST_FRAMES 25

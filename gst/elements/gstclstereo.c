@@ -2,8 +2,8 @@
 #include "gst/base/gstclmetas.h"
 #include "gst/elements/gstclelements.h"
 #include "opencl/geometry/triangulation.h"
-#include "opencl/ops/match.h"
-#include "opencl/ops/stereo.h"
+#include "opencl/ops/matching/match.h"
+#include "opencl/ops/matching/stereo.h"
 
 /* In pixels. A search along the row still finds most points at this. */
 #define MOST_ROW_ERROR 1.0

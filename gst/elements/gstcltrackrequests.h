@@ -2,7 +2,7 @@
  * expect. Any thread may add to it. */
 #pragma once
 
-#include "opencl/ops/tracker.h"
+#include "opencl/ops/tracking/tracker.h"
 
 #include <gst/gst.h>
 

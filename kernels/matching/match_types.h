@@ -1,4 +1,4 @@
-/* What opencl/ops/match.c and match.cl exchange. Both sides include this header. */
+/* What opencl/ops/matching/match.c and match.cl exchange. Both sides include this header. */
 #pragma once
 
 #include "kernels/shared.h"

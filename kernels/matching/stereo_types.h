@@ -1,4 +1,4 @@
-/* What opencl/ops/stereo.c and stereo.cl exchange. Both sides include this header. */
+/* What opencl/ops/matching/stereo.c and stereo.cl exchange. Both sides include this header. */
 #pragma once
 
 #include "kernels/shared.h"

@@ -1,4 +1,4 @@
-/* What opencl/ops/overlay.c gives kernels/output/overlay.cl. */
+/* What opencl/ops/output/overlay.c gives kernels/output/overlay.cl. */
 #pragma once
 
 #include "kernels/layout.h"

@@ -1,5 +1,5 @@
 /* Samples, converts colour, normalises and rounds, as docs/arithmetic/conversion.md defines.
- * opencl/ops/convert.c explains the options. */
+ * opencl/ops/pixels/convert.c explains the options. */
 
 #include "kernels/pixels.h"
 #include "kernels/values.h"

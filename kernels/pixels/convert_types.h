@@ -1,4 +1,4 @@
-/* What opencl/ops/convert.c passes to convert.cl. */
+/* What opencl/ops/pixels/convert.c passes to convert.cl. */
 #pragma once
 
 #include "kernels/layout.h"

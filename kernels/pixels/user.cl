@@ -1,4 +1,4 @@
-/* Runs a user's function on every pixel. opencl/ops/usersource.c appends that function, and
+/* Runs a user's function on every pixel. opencl/ops/pixels/usersource.c appends that function, and
  * gst_cl_call_process(). The input and the output have the same format.
  *
  * WORD_PIXELS says that each pixel of the input is one aligned 32-bit word. WHOLE_CHROMA says

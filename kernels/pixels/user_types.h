@@ -1,4 +1,4 @@
-/* What opencl/ops/userkernel.c passes to user.cl. */
+/* What opencl/ops/pixels/userkernel.c passes to user.cl. */
 #pragma once
 
 #include "kernels/shared.h"

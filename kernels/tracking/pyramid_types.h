@@ -1,4 +1,5 @@
-/* What opencl/ops/pyramid.c tells the pyramid's kernels. Both sides include this header. */
+/* What opencl/ops/tracking/pyramid.c tells the pyramid's kernels. Both sides include this header.
+ */
 #pragma once
 
 #include "kernels/shared.h"

@@ -1,4 +1,4 @@
-/* What opencl/ops/warp.c tells warp.cl. Both sides include this header. */
+/* What opencl/ops/warp/warp.c tells warp.cl. Both sides include this header. */
 #pragma once
 
 #include "kernels/shared.h"

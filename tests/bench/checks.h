@@ -1,8 +1,8 @@
 /* The work that several rows share, and how their results are held against reference/. */
 #pragma once
 
-#include "opencl/ops/harris.h"
-#include "opencl/ops/tracker.h"
+#include "opencl/ops/corners/harris.h"
+#include "opencl/ops/tracking/tracker.h"
 #include "reference/convert.h"
 #include "tests/bench/row.h"
 #include "tests/support/images.h"

@@ -1,8 +1,8 @@
 /* The rows of clorb, clmatch, clstereo and clmotion. Each result ends up on the host. */
 #include "opencl/geometry/fit.h"
-#include "opencl/ops/match.h"
-#include "opencl/ops/orb.h"
-#include "opencl/ops/stereo.h"
+#include "opencl/ops/matching/match.h"
+#include "opencl/ops/matching/orb.h"
+#include "opencl/ops/matching/stereo.h"
 #include "reference/match.h"
 #include "reference/stereo.h"
 #include "tests/bench/checks.h"

@@ -1,6 +1,6 @@
 /* The output of Arm Compute Library's validation references. An index.tsv gives each file's
  * parameters. */
-#include "opencl/ops/pyramid.h"
+#include "opencl/ops/tracking/pyramid.h"
 #include "tests/conformance/oracles.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Reads other projects' expected results from the folder that GST_CL_ORACLES names. */
 #pragma once
 
-#include "opencl/ops/harris.h"
+#include "opencl/ops/corners/harris.h"
 #include "tests/support/support.h"
 
 /* A main() that skips the suite where there is no folder. */

@@ -1,4 +1,4 @@
-#include "opencl/ops/convert.h"
+#include "opencl/ops/pixels/convert.h"
 #include "reference/convert.h"
 #include "tests/support/support.h"
 

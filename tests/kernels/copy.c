@@ -1,4 +1,4 @@
-#include "opencl/ops/copy.h"
+#include "opencl/ops/pixels/copy.h"
 #include "reference/copy.h"
 #include "tests/support/support.h"
 

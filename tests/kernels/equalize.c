@@ -1,4 +1,4 @@
-#include "opencl/ops/equalize.h"
+#include "opencl/ops/pixels/equalize.h"
 #include "reference/equalize.h"
 #include "tests/support/support.h"
 

@@ -1,4 +1,4 @@
-#include "opencl/ops/fill.h"
+#include "opencl/ops/pixels/fill.h"
 #include "reference/fill.h"
 #include "tests/support/support.h"
 

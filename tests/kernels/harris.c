@@ -1,4 +1,4 @@
-#include "opencl/ops/harris.h"
+#include "opencl/ops/corners/harris.h"
 #include "reference/harris.h"
 #include "reference/subpixel.h"
 #include "tests/support/support.h"

@@ -1,4 +1,4 @@
-#include "opencl/ops/invert.h"
+#include "opencl/ops/pixels/invert.h"
 #include "reference/invert.h"
 #include "tests/support/support.h"
 

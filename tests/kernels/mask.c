@@ -1,4 +1,4 @@
-#include "opencl/ops/mask.h"
+#include "opencl/ops/pixels/mask.h"
 #include "reference/mask.h"
 #include "tests/support/support.h"
 

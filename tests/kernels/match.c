@@ -1,4 +1,4 @@
-#include "opencl/ops/match.h"
+#include "opencl/ops/matching/match.h"
 #include "reference/match.h"
 #include "tests/support/support.h"
 

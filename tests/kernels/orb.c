@@ -1,4 +1,4 @@
-#include "opencl/ops/orb.h"
+#include "opencl/ops/matching/orb.h"
 #include "tests/support/orbfeatures.h"
 #include "tests/support/scenes.h"
 #include "tests/support/support.h"

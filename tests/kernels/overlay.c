@@ -1,4 +1,4 @@
-#include "opencl/ops/overlay.h"
+#include "opencl/ops/output/overlay.h"
 #include "reference/overlay.h"
 #include "tests/support/support.h"
 

@@ -1,4 +1,4 @@
-#include "opencl/ops/pyramid.h"
+#include "opencl/ops/tracking/pyramid.h"
 #include "reference/pyramid.h"
 #include "tests/support/support.h"
 

@@ -1,4 +1,4 @@
-#include "opencl/ops/stereo.h"
+#include "opencl/ops/matching/stereo.h"
 #include "reference/stereo.h"
 #include "tests/support/scenes.h"
 #include "tests/support/support.h"

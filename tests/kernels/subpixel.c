@@ -1,4 +1,4 @@
-#include "opencl/ops/subpixel.h"
+#include "opencl/ops/corners/subpixel.h"
 #include "reference/subpixel.h"
 #include "tests/support/scenes.h"
 #include "tests/support/support.h"

@@ -1,4 +1,4 @@
-#include "opencl/ops/track.h"
+#include "opencl/ops/tracking/track.h"
 #include "opencl/runtime/list.h"
 #include "reference/pyramid.h"
 #include "reference/track.h"

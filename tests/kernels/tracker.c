@@ -1,4 +1,4 @@
-#include "opencl/ops/tracker.h"
+#include "opencl/ops/tracking/tracker.h"
 #include "tests/support/scenes.h"
 #include "tests/support/support.h"
 

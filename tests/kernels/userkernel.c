@@ -1,5 +1,5 @@
-#include "opencl/ops/userkernel.h"
-#include "opencl/ops/usersource.h"
+#include "opencl/ops/pixels/userkernel.h"
+#include "opencl/ops/pixels/usersource.h"
 #include "reference/user.h"
 #include "tests/support/support.h"
 

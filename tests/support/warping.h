@@ -1,7 +1,7 @@
 /* Gives the warp's reference the mappings that the product makes. */
 #pragma once
 
-#include "opencl/ops/warp.h"
+#include "opencl/ops/warp/warp.h"
 #include "reference/warp.h"
 
 RefImage *support_warp (const RefImage *in, const OclMapping *mapping, const OclWarpParams *params);

@@ -1,0 +1,337 @@
+#include "opencl/ops/pixels/convert.h"
+
+#include "kernels/sources.h"
+#include "opencl/ops/pixels.h"
+
+#define ALPHA 3
+#define FIXED_ONE ((gint64) 1 << 32)
+
+typedef OclConvertConstants Constants;
+
+#define N_CONSTANTS (sizeof (Constants) / sizeof (OclReal))
+
+/* The steps that a conversion needs. Each is a build option, so that the others cost nothing. */
+typedef struct {
+  int terms;          /* Bit 3 * c + k: output c depends on input k. */
+  int kept;           /* Bit c: the colour step leaves output c as it is. */
+  int zeros;          /* Bit k: input k has a zero to take off; bit 3 + c: output c one to add. */
+  gboolean same_luma; /* All outputs weigh input 0 alike, so one product serves them. */
+  gboolean clamps;    /* To the range of gray or RGB. */
+  int resize;         /* An OclResize, or -1. */
+  gboolean borders;   /* The content does not fill the output. */
+  gboolean averages;  /* Chroma is averaged on its way down. */
+  gboolean pairs;     /* Two rows at a time share their chroma. */
+  int normalized;     /* Bit c: scale and offset apply to output c. */
+  gboolean standardizes; /* So do mean and std. */
+} Steps;
+
+OclConvertParams
+ocl_convert_params (const OclColor *from, const OclColor *to, int width, int height)
+{
+  return (OclConvertParams){
+    .from = *from, .to = *to, .content = { 0, 0, width, height }, .scale = 1, .std = { 1, 1, 1, 1 }
+  };
+}
+
+guint
+ocl_convert_get_used_channels (const OclFormat *in, const OclFormat *out,
+                               const OclConvertParams *params)
+{
+  if (params->from.model == OCL_MODEL_YUV && params->to.model == OCL_MODEL_GRAY)
+    return 1;
+  return (1U << (out->n_channels > ALPHA ? in->n_channels : MIN (in->n_channels, ALPHA))) - 1;
+}
+
+static void
+plan_color (const OclFormat *in, const OclFormat *out, const OclConvertParams *params, Steps *steps,
+            Constants *constants)
+{
+  const OclColor *from = &params->from, *to = &params->to;
+  double matrix[3][3];
+
+  ocl_color_get_matrix (from, to, matrix);
+  memcpy (constants->matrix, matrix, sizeof matrix);
+  for (int c = 0; c < ocl_color_count (to); c++) {
+    const double *row = matrix[c];
+    int terms = (row[0] != 0) | (row[1] != 0) << 1 | (row[2] != 0) << 2;
+    int only = terms >> 1;
+
+    steps->terms |= terms << 3 * c;
+    if ((terms == 1 || terms == 2 || terms == 4) && row[only] == 1 &&
+        from->zero[only] == to->zero[c])
+      steps->kept |= 1 << c;
+    steps->zeros |= (to->zero[c] != 0) << (3 + c);
+    constants->zero_out[c] = to->zero[c];
+    constants->top[c] = to->zero[c] + to->span[c];
+    constants->border[c] =
+        to->zero[c] +
+        (to->model == OCL_MODEL_YUV && c > 0 ? 0 : to->span[c] * params->border_level / 255);
+  }
+  steps->same_luma = matrix[0][0] == matrix[1][0] && matrix[0][0] == matrix[2][0];
+  for (int k = 0; k < ocl_color_count (from); k++) {
+    steps->zeros |= (from->zero[k] != 0) << k;
+    constants->zero_in[k] = from->zero[k];
+  }
+
+  if (out->n_channels > ALPHA) {
+    constants->alpha = constants->border[ALPHA] = to->span[ALPHA];
+    constants->alpha_gain = in->n_channels > ALPHA ? to->span[ALPHA] / from->span[ALPHA] : 1;
+    steps->kept |= (constants->alpha_gain == 1) << ALPHA;
+  }
+
+  /* Rounding saturates anyway, which is enough if the type's range is the colour's own.
+   * Limited-range gray is luma, and like luma it keeps values outside its range. */
+  double lowest, highest;
+  ocl_format_get_range (out, &lowest, &highest);
+  gboolean saturates = !steps->normalized && lowest == to->zero[0] && highest == constants->top[0];
+  gboolean is_luma =
+      to->model == OCL_MODEL_YUV || (to->model == OCL_MODEL_GRAY && to->zero[0] != 0);
+  steps->clamps = !is_luma && (from->model == OCL_MODEL_YUV || from->zero[0] != 0) && !saturates;
+}
+
+static void
+plan_normalizing (const OclFormat *out, const OclConvertParams *params, Steps *steps,
+                  Constants *constants)
+{
+  int count = params->normalize_alpha ? out->n_channels : MIN (out->n_channels, ALPHA);
+
+  constants->scale = params->scale;
+  constants->offset = params->offset;
+  for (int c = 0; c < count; c++) {
+    constants->mean[c] = params->mean[c];
+    constants->std[c] = params->std[c];
+    steps->standardizes |= params->mean[c] != 0 || params->std[c] != 1;
+  }
+  if (steps->standardizes || params->scale != 1 || params->offset != 0)
+    steps->normalized = (1 << count) - 1;
+}
+
+/* @numerator / @denominator in fixed point, rounded up. */
+static gint64
+to_fixed (gint64 numerator, gint64 denominator)
+{
+  gint64 rest = numerator % denominator * FIXED_ONE;
+  return numerator / denominator * FIXED_ONE + rest / denominator + (rest % denominator > 0);
+}
+
+/* How one channel's samples lie along an axis. All is in pixels. */
+typedef struct {
+  gint64 size;
+  gint64 coverage;     /* Of one sample. */
+  gint64 twice_centre; /* Of a sample, from its own start. */
+  gint64 phase;        /* From the first sample's start to the picture's. */
+} Sampling;
+
+static Sampling
+get_sampling (int size, int subsampling, gboolean cosited, int phase)
+{
+  return (Sampling){ size, 1 << subsampling, cosited ? 1 : 1 << subsampling, phase };
+}
+
+/* The kernel mirrors the indexes of the samples that the picture touches. */
+static Sampling
+flip_sampling (Sampling axis)
+{
+  gint64 within_sample = axis.coverage - 1;
+
+  axis.twice_centre = 2 * axis.coverage - axis.twice_centre;
+  axis.phase = (axis.phase & ~within_sample) + (-(axis.phase + axis.size) & within_sample);
+  return axis;
+}
+
+static void
+place_samples (Sampling in, Sampling out, OclResize method, cl_long *start, cl_long *step)
+{
+  /* Twice the centres, and a common denominator, keep the first position exact. */
+  gint64 denominator = 2 * in.coverage * out.size;
+  gint64 first = out.twice_centre * in.size + (2 * in.phase - in.twice_centre) * out.size;
+
+  if (method != OCL_RESIZE_BILINEAR)
+    first += denominator / 2;
+  if (method == OCL_RESIZE_AREA)
+    first -= out.coverage * in.size;
+  *start = to_fixed (first, denominator);
+  *step = to_fixed (2 * out.coverage * in.size, denominator);
+}
+
+static gboolean
+keeps_size (const OclImage *in, const OclConvertParams *params)
+{
+  gboolean transposes = (params->orientation & OCL_TRANSPOSE) != 0;
+
+  return params->content.width == (transposes ? in->height : in->width) &&
+         params->content.height == (transposes ? in->width : in->height);
+}
+
+static void
+plan_positions (const OclImage *in, const OclFormat *out, const OclConvertParams *params,
+                OclResize method, OclConvertPositions *positions, Constants *constants)
+{
+  const OclColor *from = &params->from, *to = &params->to;
+  /* A picture that is only turned keeps its chroma samples, wherever they are sited. */
+  gboolean heeds_siting = !keeps_size (in, params);
+  int transposes = (params->orientation & OCL_TRANSPOSE) != 0;
+
+  for (int i = 0; i < 4; i++) {
+    int grid = i / 2, chroma = i % 2;
+    OclChannel source = in->format.channels[chroma], target = out->channels[grid];
+    Sampling inputs[] = {
+      get_sampling (in->width, source.sub_x, heeds_siting && from->cosited_x, in->phase_x),
+      get_sampling (in->height, source.sub_y, heeds_siting && from->cosited_y, in->phase_y)
+    };
+    Sampling outputs[] = {
+      get_sampling (params->content.width, target.sub_x, heeds_siting && to->cosited_x, 0),
+      get_sampling (params->content.height, target.sub_y, heeds_siting && to->cosited_y, 0)
+    };
+    double area = 1;
+
+    for (int down = 0; down < 2; down++) {
+      int axis = OCL_AXIS (grid, chroma, down);
+      Sampling input = inputs[down ^ transposes];
+      if (params->orientation & (down ? OCL_FLIP_Y : OCL_FLIP_X))
+        input = flip_sampling (input);
+      place_samples (input, outputs[down], method, &positions->starts[axis],
+                     &positions->steps[axis]);
+      area *= (double) positions->steps[axis] / FIXED_ONE;
+    }
+    constants->area_scales[OCL_SAMPLING (grid, chroma)] = 1 / area;
+  }
+}
+
+/* At equal size, chroma is repeated on its way up and averaged on its way down. */
+static OclResize
+choose_turning_method (OclChannel from, OclChannel to, int orientation)
+{
+  gboolean transposes = (orientation & OCL_TRANSPOSE) != 0;
+
+  return to.sub_x > (transposes ? from.sub_y : from.sub_x) ||
+                 to.sub_y > (transposes ? from.sub_x : from.sub_y)
+             ? OCL_RESIZE_AREA
+             : OCL_RESIZE_NEAREST;
+}
+
+static void
+plan_sampling (const OclImage *in, const OclImage *out, const OclConvertParams *params,
+               Steps *steps)
+{
+  OclChannel from = ocl_format_get_coarsest (&in->format),
+             to = ocl_format_get_coarsest (&out->format);
+  gboolean same_chroma =
+      from.sub_x == to.sub_x && from.sub_y == to.sub_y && in->phase_x == 0 && in->phase_y == 0;
+
+  steps->resize = !keeps_size (in, params) ? params->method
+                  : params->orientation    ? choose_turning_method (from, to, params->orientation)
+                                           : -1;
+  steps->borders = params->content.width != out->width || params->content.height != out->height;
+  steps->averages = steps->resize < 0 && to.sub_x > 0 && !same_chroma;
+  steps->pairs = steps->resize < 0 && from.sub_y > 0 && in->phase_y == 0 && !steps->borders &&
+                 !steps->averages;
+}
+
+/* The bytes of the working type, or 0 where samples need only be moved. */
+static int
+choose_work_size (const OclFormat *in, const OclFormat *out, const Steps *steps)
+{
+  gboolean interpolates = steps->resize >= 0 && steps->resize != OCL_RESIZE_NEAREST;
+  gboolean computes = steps->kept != (1 << out->n_channels) - 1 || steps->clamps || interpolates ||
+                      steps->borders || steps->averages || steps->normalized;
+
+  if (!computes && in->depth == out->depth && in->bits == out->bits)
+    return 0;
+  if (in->depth == OCL_F64 || out->depth == OCL_F64 ||
+      (computes && (in->depth == OCL_S32 || out->depth == OCL_S32)))
+    return sizeof (double);
+  return sizeof (float);
+}
+
+static Steps
+plan (const OclImage *in, const OclImage *out, const OclConvertParams *params, Constants *constants)
+{
+  Steps steps = { 0 };
+
+  plan_sampling (in, out, params, &steps);
+  plan_normalizing (&out->format, params, &steps, constants);
+  plan_color (&in->format, &out->format, params, &steps, constants);
+  return steps;
+}
+
+gboolean
+ocl_convert_only_moves (const OclImage *in, const OclImage *out, const OclConvertParams *params)
+{
+  Steps steps = plan (in, out, params, &(Constants){ 0 });
+  return steps.resize < 0 && choose_work_size (&in->format, &out->format, &steps) == 0;
+}
+
+static gboolean
+has_word_taps (const OclDevice *device, const OclImage *in, const Steps *steps, int orientation)
+{
+  gboolean fits = device->cpu_shapes && !(orientation & (OCL_FLIP_X | OCL_TRANSPOSE)) &&
+                  steps->resize == OCL_RESIZE_BILINEAR && in->format.depth == OCL_U8;
+
+  for (int c = 0; c < in->format.n_channels; c++)
+    fits = fits && (in->width >> in->format.channels[c].sub_x) * in->format.channels[c].step >= 4;
+  return fits;
+}
+
+static void
+define_steps (OclKernel *kernel, const Steps *steps)
+{
+  ocl_kernel_define (kernel, "TERMS", steps->terms);
+  ocl_kernel_define (kernel, "KEPT", steps->kept);
+  ocl_kernel_define (kernel, "ZEROS", steps->zeros);
+  ocl_kernel_define (kernel, "SAME_LUMA", steps->same_luma);
+  ocl_kernel_define (kernel, "CLAMPS", steps->clamps);
+  ocl_kernel_define (kernel, "RESIZE", steps->resize);
+  ocl_kernel_define (kernel, "BORDERS", steps->borders);
+  ocl_kernel_define (kernel, "AVERAGES", steps->averages);
+  ocl_kernel_define (kernel, "PAIRS", steps->pairs);
+  ocl_kernel_define (kernel, "NORMALIZED", steps->normalized);
+  ocl_kernel_define (kernel, "STANDARDIZES", steps->standardizes);
+}
+
+gboolean
+ocl_convert (OclQueue *queue, const OclImage *in, const OclImage *out,
+             const OclConvertParams *params, GError **error)
+{
+  OclImage used =
+      ocl_image_select (in, ocl_convert_get_used_channels (&in->format, &out->format, params));
+  union {
+    Constants named;
+    double all[N_CONSTANTS];
+  } constants = { 0 };
+  OclConvertPositions positions = { 0 };
+  Steps steps = plan (&used, out, params, &constants.named);
+
+  if (steps.resize >= 0)
+    plan_positions (&used, &out->format, params, steps.resize, &positions, &constants.named);
+
+  int work_size = choose_work_size (&used.format, &out->format, &steps);
+  OclKernel kernel = { .source = ocl_source_convert, .name = "convert" };
+  if (!ocl_pixels_define_values (&kernel, queue->device, &used.format, &out->format, work_size,
+                                 error))
+    return FALSE;
+
+  OclGrid grid = ocl_pixels_specialize (
+      &kernel, queue->device,
+      &(OclPixelWork){ .in = &used,
+                       .out = out,
+                       .shifts = steps.borders,
+                       .gathers = steps.resize >= 0,
+                       .transposes = (params->orientation & OCL_TRANSPOSE) != 0 });
+  define_steps (&kernel, &steps);
+  ocl_kernel_define (&kernel, "ORIENTATION", params->orientation);
+  ocl_kernel_define (&kernel, "SHORT_CHROMA", params->lacks_last_chroma_row);
+  ocl_kernel_define (&kernel, "WORD_TAPS",
+                     has_word_taps (queue->device, &used, &steps, params->orientation));
+
+  float singles[N_CONSTANTS];
+  for (gsize i = 0; i < N_CONSTANTS; i++)
+    singles[i] = (float) constants.all[i];
+  cl_int4 content = ocl_rect_get_edges (params->content);
+  cl_ulong opaque = ocl_format_encode (&out->format, constants.named.alpha);
+  OclArg args[] = { OCL_IMAGE (&used, OCL_READ), OCL_IMAGE (out, OCL_WRITE), OCL_VALUE (singles),
+                    OCL_VALUE (positions),       OCL_VALUE (content),        OCL_VALUE (opaque) };
+  if (work_size == sizeof (double))
+    args[2] = (OclArg) OCL_VALUE (constants);
+  return ocl_kernel_launch (queue, &kernel, grid, args, G_N_ELEMENTS (args), error);
+}
