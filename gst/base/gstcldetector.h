@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gst/base/gstclfilter.h"
-#include "opencl/geometry/keypoints.h"
+#include "opencl/geometry/keypoints/keypoints.h"
 
 #define GST_TYPE_CL_DETECTOR (gst_cl_detector_get_type ())
 #define GST_CL_DETECTOR(object)                                                                    \

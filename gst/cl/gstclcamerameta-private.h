@@ -3,7 +3,7 @@
 
 #include "gst/cl/gstclcamerameta.h"
 #include "gst/cl/gstclcustommeta-private.h"
-#include "opencl/geometry/camera.h"
+#include "opencl/geometry/camera/camera.h"
 
 extern GstClCustomMetaType gst_cl_camera_meta;
 

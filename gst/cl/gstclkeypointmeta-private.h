@@ -3,7 +3,7 @@
 
 #include "gst/cl/gstclcustommeta-private.h"
 #include "gst/cl/gstclkeypointmeta.h"
-#include "opencl/geometry/keypoints.h"
+#include "opencl/geometry/keypoints/keypoints.h"
 
 extern GstClCustomMetaType gst_cl_keypoint_meta;
 

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "gst/cl/gstclframe-private.h"
-#include "opencl/geometry/keypoints.h"
+#include "opencl/geometry/keypoints/keypoints.h"
 
 GType gst_cl_mask_meta_api_get_type (void);
 

@@ -2,7 +2,7 @@
  * GStreamer's with transforms of their own, which are turned into one here. */
 #pragma once
 
-#include "opencl/geometry/mapping.h"
+#include "opencl/geometry/math/mapping.h"
 
 #include <gst/gst.h>
 

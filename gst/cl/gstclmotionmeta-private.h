@@ -3,7 +3,7 @@
 
 #include "gst/cl/gstclcustommeta-private.h"
 #include "gst/cl/gstclmotionmeta.h"
-#include "opencl/geometry/motion.h"
+#include "opencl/geometry/fit/motion.h"
 
 extern GstClCustomMetaType gst_cl_motion_meta;
 

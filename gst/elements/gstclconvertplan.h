@@ -3,7 +3,7 @@
 
 #include "gst/base/gstclproperties.h"
 #include "gst/cl/gstclframeinfo-private.h"
-#include "opencl/geometry/mapping.h"
+#include "opencl/geometry/math/mapping.h"
 #include "opencl/ops/pixels/convert.h"
 
 typedef enum { GST_CL_CHANNEL_ORDER_RGB, GST_CL_CHANNEL_ORDER_BGR } GstClChannelOrder;

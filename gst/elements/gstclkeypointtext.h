@@ -1,8 +1,8 @@
 /* The JSON lines and CSV of clkeypointenc, which docs/metadata.md defines. */
 #pragma once
 
-#include "opencl/geometry/keypoints.h"
-#include "opencl/geometry/motion.h"
+#include "opencl/geometry/fit/motion.h"
+#include "opencl/geometry/keypoints/keypoints.h"
 
 #include <gst/gst.h>
 

@@ -2,7 +2,7 @@
 #include "gst/base/gstclmetas.h"
 #include "gst/cl/gstcllog-private.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/geometry/fit.h"
+#include "opencl/geometry/fit/fit.h"
 
 typedef struct {
   OclMotionModel model;

@@ -3,9 +3,9 @@
 #include "gst/base/gstclwarping.h"
 #include "gst/cl/gstcllog-private.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/geometry/background.h"
-#include "opencl/geometry/path.h"
-#include "opencl/geometry/steps.h"
+#include "opencl/geometry/keypoints/steps.h"
+#include "opencl/geometry/stabilize/background.h"
+#include "opencl/geometry/stabilize/path.h"
 #include "opencl/ops/stabilize/scenetracker.h"
 
 /* A cut or a blur hides the motion of a few frames. So many in a row have another cause. */

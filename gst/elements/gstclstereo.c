@@ -1,7 +1,7 @@
 #include "gst/base/gstclaggregator.h"
 #include "gst/base/gstclmetas.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/geometry/triangulation.h"
+#include "opencl/geometry/camera/triangulation.h"
 #include "opencl/ops/matching/match.h"
 #include "opencl/ops/matching/stereo.h"
 

@@ -1,7 +1,7 @@
 #include "gst/base/gstclmetas.h"
 #include "gst/base/gstclwarping.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/geometry/undistortion.h"
+#include "opencl/geometry/camera/undistortion.h"
 
 typedef struct {
   const char *calibration;

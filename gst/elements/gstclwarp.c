@@ -1,7 +1,7 @@
 #include "gst/base/gstclmetas.h"
 #include "gst/base/gstclwarping.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/geometry/horizon.h"
+#include "opencl/geometry/math/horizon.h"
 
 /* A shift by this many pixels leaves nothing of the picture, whatever the border. */
 #define OUT_OF_SIGHT 1e8

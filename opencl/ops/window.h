@@ -1,7 +1,7 @@
 /* The host's side of kernels/window.h: runs a kernel that moves points by what lies around them. */
 #pragma once
 
-#include "opencl/geometry/keypoints.h"
+#include "opencl/geometry/keypoints/keypoints.h"
 #include "opencl/runtime/kernel.h"
 
 #define OCL_MIN_WINDOW 3

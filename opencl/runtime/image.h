@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/layout.h"
-#include "opencl/geometry/rect.h"
+#include "opencl/geometry/math/rect.h"
 #include "opencl/runtime/buffer.h"
 
 #define OCL_MAX_SIDE 16384

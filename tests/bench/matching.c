@@ -1,5 +1,5 @@
 /* The rows of clorb, clmatch, clstereo and clmotion. Each result ends up on the host. */
-#include "opencl/geometry/fit.h"
+#include "opencl/geometry/fit/fit.h"
 #include "opencl/ops/matching/match.h"
 #include "opencl/ops/matching/orb.h"
 #include "opencl/ops/matching/stereo.h"

@@ -2,7 +2,7 @@
  * in a pixel stays real. */
 #pragma once
 
-#include "opencl/geometry/matrix.h"
+#include "opencl/geometry/math/matrix.h"
 #include "tests/support/images.h"
 
 /* The camera goes round a small circle in so many frames. */

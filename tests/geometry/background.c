@@ -1,4 +1,4 @@
-#include "opencl/geometry/background.h"
+#include "opencl/geometry/stabilize/background.h"
 
 #include "tests/support/bounds.h"
 #include "tests/support/fixture.h"

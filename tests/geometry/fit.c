@@ -1,7 +1,7 @@
 /* Model fitting, held to random true models. */
-#include "opencl/geometry/fit.h"
+#include "opencl/geometry/fit/fit.h"
 
-#include "opencl/geometry/algebra.h"
+#include "opencl/geometry/math/algebra.h"
 #include "tests/support/bounds.h"
 #include "tests/support/fixture.h"
 

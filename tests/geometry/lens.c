@@ -1,4 +1,4 @@
-#include "opencl/geometry/lens.h"
+#include "opencl/geometry/camera/lens.h"
 #include "tests/support/fixture.h"
 
 #include <math.h>

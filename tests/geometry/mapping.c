@@ -1,6 +1,6 @@
 /* Whatever describes a picture still describes it after a mapping. */
-#include "opencl/geometry/camera.h"
-#include "opencl/geometry/motion.h"
+#include "opencl/geometry/camera/camera.h"
+#include "opencl/geometry/fit/motion.h"
 #include "tests/support/fixture.h"
 
 #include <math.h>

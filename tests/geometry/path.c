@@ -1,5 +1,5 @@
 /* The virtual camera's path, for cameras whose motion is known. */
-#include "opencl/geometry/path.h"
+#include "opencl/geometry/stabilize/path.h"
 
 #include "tests/support/bounds.h"
 #include "tests/support/fixture.h"

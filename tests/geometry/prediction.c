@@ -1,4 +1,4 @@
-#include "opencl/geometry/prediction.h"
+#include "opencl/geometry/keypoints/prediction.h"
 
 #include <gst/check/gstcheck.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "opencl/geometry/triangulation.h"
+#include "opencl/geometry/camera/triangulation.h"
 #include "tests/support/fixture.h"
 
 #include <math.h>

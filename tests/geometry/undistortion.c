@@ -1,4 +1,4 @@
-#include "opencl/geometry/undistortion.h"
+#include "opencl/geometry/camera/undistortion.h"
 #include "tests/support/calibrations.h"
 #include "tests/support/fixture.h"
 

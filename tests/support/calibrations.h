@@ -1,7 +1,7 @@
 /* The files in tests/data/calibration. */
 #pragma once
 
-#include "opencl/geometry/calibration.h"
+#include "opencl/geometry/camera/calibration.h"
 
 char *support_calibration_path (const char *name);
 /* With the partner, where the file has one. */

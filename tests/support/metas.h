@@ -2,8 +2,8 @@
  * would, and so with none of the library's code. Crop metas are not taken into account. */
 #pragma once
 
-#include "opencl/geometry/camera.h"
-#include "opencl/geometry/motion.h"
+#include "opencl/geometry/camera/camera.h"
+#include "opencl/geometry/fit/motion.h"
 
 #include <gst/gst.h>
 

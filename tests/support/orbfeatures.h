@@ -1,7 +1,7 @@
 /* Holds ORB features to the reference's. */
 #pragma once
 
-#include "opencl/geometry/keypoints.h"
+#include "opencl/geometry/keypoints/keypoints.h"
 #include "reference/orb.h"
 
 /* The defaults of clorb. */

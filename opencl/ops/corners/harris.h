@@ -3,8 +3,8 @@
  * does (geometry/selection.h), with the same result. docs/arithmetic/corners.md defines it. */
 #pragma once
 
-#include "opencl/geometry/keypoints.h"
-#include "opencl/geometry/selection.h"
+#include "opencl/geometry/keypoints/keypoints.h"
+#include "opencl/geometry/keypoints/selection.h"
 #include "opencl/runtime/image.h"
 
 typedef enum { OCL_SCORE_HARRIS, OCL_SCORE_MIN_EIGEN } OclScore;

@@ -1,7 +1,7 @@
 #include "opencl/ops/corners/thinning.h"
 
 #include "kernels/sources.h"
-#include "opencl/geometry/spacing.h"
+#include "opencl/geometry/keypoints/spacing.h"
 #include "opencl/ops/corners/subpixel.h"
 #include "opencl/runtime/kernel.h"
 

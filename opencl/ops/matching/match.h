@@ -1,7 +1,7 @@
 /* Matches binary descriptors by brute force. docs/arithmetic/matching.md defines the result. */
 #pragma once
 
-#include "opencl/geometry/keypoints.h"
+#include "opencl/geometry/keypoints/keypoints.h"
 #include "opencl/runtime/image.h"
 
 /* The work grows with the product of two counts, and at this it takes a CPU core many seconds. */

@@ -1,8 +1,8 @@
 #include "opencl/ops/matching/orb.h"
 
 #include "kernels/sources.h"
-#include "opencl/geometry/selection.h"
-#include "opencl/geometry/sort.h"
+#include "opencl/geometry/keypoints/selection.h"
+#include "opencl/geometry/math/sort.h"
 #include "opencl/ops/matching/orbpyramid.h"
 #include "opencl/runtime/kernel.h"
 #include "opencl/runtime/list.h"

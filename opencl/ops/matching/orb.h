@@ -4,7 +4,7 @@
 #pragma once
 
 #include "kernels/matching/orb_types.h"
-#include "opencl/geometry/keypoints.h"
+#include "opencl/geometry/keypoints/keypoints.h"
 #include "opencl/runtime/image.h"
 
 /* Every cell has a list of its own, so their number is limited. */

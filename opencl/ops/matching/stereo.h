@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/matching/stereo_types.h"
-#include "opencl/geometry/keypoints.h"
+#include "opencl/geometry/keypoints/keypoints.h"
 #include "opencl/runtime/image.h"
 
 typedef struct {

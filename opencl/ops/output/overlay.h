@@ -1,7 +1,7 @@
 /* Draws rings and lines on a picture. */
 #pragma once
 
-#include "opencl/geometry/marks.h"
+#include "opencl/geometry/keypoints/marks.h"
 #include "opencl/runtime/image.h"
 
 /* A value for each channel of an image. */

@@ -1,7 +1,7 @@
 #include "opencl/ops/tracking/tracker.h"
 
-#include "opencl/geometry/fit.h"
-#include "opencl/geometry/seeding.h"
+#include "opencl/geometry/fit/fit.h"
+#include "opencl/geometry/keypoints/seeding.h"
 #include "opencl/ops/pixels/copy.h"
 #include "opencl/runtime/list.h"
 

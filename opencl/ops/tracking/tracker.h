@@ -11,7 +11,7 @@
  *   ocl_tracker_move (&tracker, &next); */
 #pragma once
 
-#include "opencl/geometry/prediction.h"
+#include "opencl/geometry/keypoints/prediction.h"
 #include "opencl/ops/tracking/track.h"
 
 typedef enum { OCL_REJECT_NONE, OCL_REJECT_HOMOGRAPHY, OCL_REJECT_EPIPOLAR } OclReject;

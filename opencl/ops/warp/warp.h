@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/warp/warp_types.h"
-#include "opencl/geometry/mapping.h"
+#include "opencl/geometry/math/mapping.h"
 #include "opencl/runtime/image.h"
 
 /* All zeros is bilinear, with a mirrored border and chroma in the middle of its pixels. */

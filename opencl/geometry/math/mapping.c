@@ -1,0 +1,105 @@
+#include "opencl/geometry/math/mapping.h"
+
+#include <math.h>
+
+gboolean
+ocl_mapping_from_matrix (OclMapping *mapping, OclMatrix matrix, int width, int height)
+{
+  *mapping = (OclMapping){ .matrix = matrix,
+                           .width = width,
+                           .height = height,
+                           .window = { 0, 0, width, height },
+                           .camera = OCL_MATRIX_IDENTITY,
+                           .camera_inverse = OCL_MATRIX_IDENTITY,
+                           .rotation = OCL_MATRIX_IDENTITY };
+  if (!ocl_matrix_invert (matrix, &mapping->inverse))
+    return FALSE;
+
+  /* Rounding must not turn an affine inverse into a perspective one. */
+  if (ocl_matrix_is_affine (matrix))
+    mapping->inverse.m[8] = 1;
+  return TRUE;
+}
+
+OclMapping
+ocl_mapping_stretch (int in_width, int in_height, OclRect content, int out_width, int out_height)
+{
+  double across = (double) content.width / in_width, down = (double) content.height / in_height;
+  OclMapping mapping;
+
+  ocl_mapping_from_matrix (&mapping,
+                           ocl_matrix_scale_shift (across, down, content.x + (across - 1) / 2,
+                                                   content.y + (down - 1) / 2),
+                           out_width, out_height);
+  mapping.window = (OclRect){ 0 };
+  return mapping;
+}
+
+OclMapping
+ocl_mapping_crop (OclRect rect)
+{
+  OclMapping mapping;
+
+  ocl_mapping_from_matrix (&mapping, ocl_matrix_scale_shift (1, 1, 0.0 - rect.x, 0.0 - rect.y),
+                           rect.width, rect.height);
+  return mapping;
+}
+
+gboolean
+ocl_mapping_from_lens (OclMapping *mapping, OclMatrix in_camera, const OclLens *lens,
+                       OclMatrix rotation, OclMatrix out_camera, int width, int height)
+{
+  if (!ocl_mapping_from_matrix (mapping, ocl_matrix_multiply (out_camera, rotation), width, height))
+    return FALSE;
+
+  mapping->has_lens = TRUE;
+  mapping->lens = *lens;
+  mapping->camera = in_camera;
+  mapping->rotation = rotation;
+  return ocl_matrix_invert (in_camera, &mapping->camera_inverse);
+}
+
+/* A point behind the horizon is not in the picture, though a division would mirror it there. */
+static OclPoint
+project (const OclMatrix *matrix, OclPoint p)
+{
+  gboolean is_in_front = matrix->m[6] * p.x + matrix->m[7] * p.y + matrix->m[8] > 0;
+  return is_in_front ? ocl_matrix_apply (matrix, p) : (OclPoint){ NAN, NAN };
+}
+
+OclPoint
+ocl_mapping_apply (const OclMapping *mapping, OclPoint point)
+{
+  if (!mapping->has_lens)
+    return project (&mapping->matrix, point);
+  return project (
+      &mapping->matrix,
+      ocl_lens_undistort (&mapping->lens, ocl_matrix_apply (&mapping->camera_inverse, point)));
+}
+
+OclPoint
+ocl_mapping_apply_inverse (const OclMapping *mapping, OclPoint point)
+{
+  if (!mapping->has_lens)
+    return project (&mapping->inverse, point);
+  return ocl_matrix_apply (&mapping->camera,
+                           ocl_lens_distort (&mapping->lens, project (&mapping->inverse, point)));
+}
+
+gboolean
+ocl_mapping_is_affine (const OclMapping *mapping)
+{
+  return !mapping->has_lens && ocl_matrix_is_affine (mapping->matrix);
+}
+
+gboolean
+ocl_mapping_is_identity (const OclMapping *mapping)
+{
+  return !mapping->has_lens && ocl_matrix_equal (mapping->matrix, OCL_MATRIX_IDENTITY);
+}
+
+OclMatrix
+ocl_mapping_get_homography (const OclMapping *mapping)
+{
+  return ocl_matrix_multiply (mapping->matrix, mapping->camera_inverse);
+}
