@@ -1,4 +1,4 @@
-#include "gst/elements/gstclorientation.h"
+#include "gst/elements/pixels/gstclorientation.h"
 
 #include "kernels/pixels/convert_types.h"
 

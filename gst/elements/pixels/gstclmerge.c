@@ -1,7 +1,7 @@
 #include "gst/base/gstclmetas.h"
 #include "gst/base/gstclqueries.h"
 #include "gst/elements/gstclelements.h"
-#include "gst/elements/gstclmergecaps.h"
+#include "gst/elements/pixels/gstclmergecaps.h"
 #include "opencl/ops/pixels/copy.h"
 
 G_DECLARE_FINAL_TYPE (GstClMerge, gst_cl_merge, GST, CL_MERGE, GstClAggregator)

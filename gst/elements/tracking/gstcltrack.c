@@ -4,7 +4,7 @@
 #include "gst/cl/gstcllog-private.h"
 #include "gst/cl/gstclmaskmeta-private.h"
 #include "gst/elements/gstclelements.h"
-#include "gst/elements/gstcltrackrequests.h"
+#include "gst/elements/tracking/gstcltrackrequests.h"
 
 #include <math.h>
 

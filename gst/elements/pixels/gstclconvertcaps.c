@@ -1,4 +1,4 @@
-#include "gst/elements/gstclconvertcaps.h"
+#include "gst/elements/pixels/gstclconvertcaps.h"
 
 #include <math.h>
 

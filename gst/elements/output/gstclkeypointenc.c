@@ -1,7 +1,7 @@
 #include "gst/base/gstclelement.h"
 #include "gst/base/gstclmetas.h"
 #include "gst/elements/gstclelements.h"
-#include "gst/elements/gstclkeypointtext.h"
+#include "gst/elements/output/gstclkeypointtext.h"
 
 #include <gst/base/gstbasetransform.h>
 

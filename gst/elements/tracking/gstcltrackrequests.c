@@ -1,4 +1,4 @@
-#include "gst/elements/gstcltrackrequests.h"
+#include "gst/elements/tracking/gstcltrackrequests.h"
 
 /* Over a minute of a gyroscope's samples at 1 kHz. */
 #define MAX_STEPS 65536

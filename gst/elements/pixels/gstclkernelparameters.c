@@ -1,4 +1,4 @@
-#include "gst/elements/gstclkernelparameters.h"
+#include "gst/elements/pixels/gstclkernelparameters.h"
 
 #include "gst/base/gstclproperties.h"
 

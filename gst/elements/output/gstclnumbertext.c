@@ -1,4 +1,4 @@
-#include "gst/elements/gstclnumbertext.h"
+#include "gst/elements/output/gstclnumbertext.h"
 
 #include <math.h>
 

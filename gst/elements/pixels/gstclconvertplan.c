@@ -1,4 +1,4 @@
-#include "gst/elements/gstclconvertplan.h"
+#include "gst/elements/pixels/gstclconvertplan.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
-#include "gst/elements/gstclkeypointtext.h"
+#include "gst/elements/output/gstclkeypointtext.h"
 
-#include "gst/elements/gstclnumbertext.h"
+#include "gst/elements/output/gstclnumbertext.h"
 
 typedef enum { FLOAT, HEX, BOOLEAN } ValueType;
 

@@ -1,10 +1,10 @@
 #include "gst/base/gstclfilter.h"
 #include "gst/base/gstclmetas.h"
 #include "gst/cl/gstcllog-private.h"
-#include "gst/elements/gstclconvertcaps.h"
-#include "gst/elements/gstclconvertplan.h"
 #include "gst/elements/gstclelements.h"
-#include "gst/elements/gstclorientation.h"
+#include "gst/elements/pixels/gstclconvertcaps.h"
+#include "gst/elements/pixels/gstclconvertplan.h"
+#include "gst/elements/pixels/gstclorientation.h"
 #include "opencl/ops/pixels/fields.h"
 
 typedef GstClConvertSettings Settings;

@@ -1,4 +1,4 @@
-#include "gst/elements/gstclmergecaps.h"
+#include "gst/elements/pixels/gstclmergecaps.h"
 
 /* These are preferred if the planes do not say what format they came from. */
 static const char *const usual_formats[] = { "GRAY8",     "GRAY16_LE", "RGB",      "RGBA",

@@ -1,7 +1,7 @@
 #include "gst/base/gstclfilter.h"
 #include "gst/cl/gstcllog-private.h"
 #include "gst/elements/gstclelements.h"
-#include "gst/elements/gstclkernelparameters.h"
+#include "gst/elements/pixels/gstclkernelparameters.h"
 #include "opencl/ops/pixels/userkernel.h"
 #include "opencl/ops/pixels/usersource.h"
 
