@@ -6,6 +6,7 @@ geometry_tests = [
   'lens',
   'mapping',
   'path',
+  'pose',
   'prediction',
   'triangulation',
   'undistortion',
