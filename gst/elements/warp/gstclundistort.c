@@ -8,6 +8,7 @@ typedef struct {
   guint version; /* Counts the times that calibration was set, since its file may have changed. */
   guint camera;
   GstClList intrinsics, distortion;
+  double baseline;
   OclLensModel model;
   gboolean remap, rectify;
   OclFit fit;
@@ -59,6 +60,8 @@ static const GstClSetting settings_table[] = {
     GST_CL_SETTING_NUMBERS, FIELD (intrinsics), .lengths = 1 << 4 },
   { "distortion", "The lens's coefficients in OpenCV's order, for use with intrinsics",
     GST_CL_SETTING_NUMBERS, FIELD (distortion), .lengths = 1 << 4 | 1 << 5 | 1 << 8 },
+  { "baseline", "With intrinsics: the distance from camera 0 of a rectified pair to camera 1",
+    GST_CL_SETTING_DOUBLE, FIELD (baseline), .highest = 1e9 },
   { "model", "The lens model, for use with intrinsics or with a file that names none",
     GST_CL_SETTING_ENUM, FIELD (model), .enum_type = get_model_type },
   { "remap", "Undistort the pixels. If false, only attach the camera, so that keypoints get rays",
@@ -99,10 +102,15 @@ get_calibration (Plan *plan, const Plan *old, OclCalibration *calibration, GErro
 {
   const Settings *settings = &plan->settings;
 
-  if (!settings->calibration)
-    return ocl_calibration_from_numbers (calibration, settings->intrinsics.items, settings->model,
-                                         settings->distortion.items, settings->distortion.length,
-                                         error);
+  if (!settings->calibration) {
+    if (!ocl_calibration_from_numbers (calibration, settings->intrinsics.items, settings->model,
+                                       settings->distortion.items, settings->distortion.length,
+                                       error))
+      return FALSE;
+    if (settings->baseline > 0)
+      ocl_calibration_set_baseline (calibration, settings->baseline, settings->camera);
+    return TRUE;
+  }
 
   plan->document = settings->calibration == old->settings.calibration &&
                            settings->version == old->settings.version

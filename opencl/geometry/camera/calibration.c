@@ -383,6 +383,31 @@ read_gyroflow (OclCamera *camera, const OclNode *node, GError **error)
          set_size (camera, size, "calib_dimension", error);
 }
 
+/* KITTI */
+
+/* The pictures are rectified already, and P0 to P3 are their projection matrices. */
+static gboolean
+read_kitti (OclCalibration *calibration, const OclNode *node, guint index, GError **error)
+{
+  g_autofree char *key = g_strdup_printf ("P%u", index);
+  OclCamera *camera = &calibration->camera;
+  double rows[12], shift[3];
+  OclMatrix inverse;
+
+  if (!ocl_node_get_numbers (node, key, rows, 12, error))
+    return FALSE;
+  camera->matrix = split_columns (rows, shift);
+  if (!check_camera_matrix (camera->matrix, key, error))
+    return FALSE;
+
+  ocl_matrix_invert (camera->matrix, &inverse);
+  ocl_matrix_apply_to_vector (inverse, shift, camera->translation);
+  calibration->has_projection = camera->has_pose = TRUE;
+  calibration->rectification = OCL_MATRIX_IDENTITY;
+  calibration->projection = camera->matrix;
+  return TRUE;
+}
+
 gboolean
 ocl_calibration_read (OclCalibration *calibration, const OclNode *document, guint index,
                       gboolean with_partner, GError **error)
@@ -391,6 +416,9 @@ ocl_calibration_read (OclCalibration *calibration, const OclNode *document, guin
 
   if (ocl_node_has (document, "cam0") || ocl_node_has (document, "cam1"))
     return read_chain (calibration, document, index, with_partner, error);
+
+  if (ocl_node_has (document, "P0"))
+    return read_kitti (calibration, document, index, error);
 
   gboolean ok;
   if (ocl_node_has (document, "fisheye_params") || ocl_node_has (document, "calib_dimension"))
@@ -432,6 +460,15 @@ ocl_calibration_from_numbers (OclCalibration *calibration, const double intrinsi
   *calibration = (OclCalibration){ .camera.rotation = OCL_MATRIX_IDENTITY };
   return set_intrinsics (camera, intrinsics, error) &&
          set_lens (camera, model, coefficients, count, "distortion", error);
+}
+
+void
+ocl_calibration_set_baseline (OclCalibration *calibration, double baseline, guint index)
+{
+  calibration->has_projection = calibration->camera.has_pose = TRUE;
+  calibration->rectification = OCL_MATRIX_IDENTITY;
+  calibration->projection = calibration->camera.matrix;
+  calibration->camera.translation[0] = 0 - baseline * index;
 }
 
 /* Scaling keeps the picture's outer edges in place, which lie half a pixel from the centres. */

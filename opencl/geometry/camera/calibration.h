@@ -34,6 +34,9 @@ gboolean ocl_calibration_from_numbers (OclCalibration *calibration, const double
                                        OclLensModel model, const double *coefficients, int count,
                                        GError **error);
 
+/* Makes it camera @index of a rectified rig, whose cameras stand @baseline apart, left to right. */
+void ocl_calibration_set_baseline (OclCalibration *calibration, double baseline, guint index);
+
 /* Makes it the calibration of the same picture at this size. Fails for another aspect ratio. */
 gboolean ocl_calibration_resize (OclCalibration *calibration, int width, int height,
                                  GError **error);

@@ -4,6 +4,7 @@
 
 /* Larger numbers would not fit the floats of a kernel. */
 #define MAX_NUMBER 1e38
+#define SPACES " \t\r\n"
 
 static gboolean
 is_same_key (const char *a, const char *b)
@@ -110,17 +111,23 @@ append_numbers (List *list, const OclNode *node, GError **error)
     return TRUE;
   }
 
-  char *end;
-  double number = g_ascii_strtod (node->text, &end);
-  if (end == node->text || *end || !(fabs (number) < MAX_NUMBER)) {
-    g_autofree char *shown = g_strescape (node->text, NULL);
-    return OCL_DOCUMENT_ERROR (
-        error, "%s has \"%.40s\" in line %u, which is not a finite number below 1e38", list->key,
-        shown, node->line);
-  }
-  if (list->count < list->room)
-    list->numbers[list->count] = number;
-  list->count++;
+  /* XML and KITTI's files part their numbers with spaces. */
+  const char *word = node->text + strspn (node->text, SPACES);
+  do {
+    char *end;
+    double number = g_ascii_strtod (word, &end);
+    if (end == word || !strchr (SPACES, *end) || !(fabs (number) < MAX_NUMBER)) {
+      g_autofree char *part = g_strndup (word, MIN (strcspn (word, SPACES), 40));
+      g_autofree char *shown = g_strescape (part, NULL);
+      return OCL_DOCUMENT_ERROR (
+          error, "%s has \"%s\" in line %u, which is not a finite number below 1e38", list->key,
+          shown, node->line);
+    }
+    if (list->count < list->room)
+      list->numbers[list->count] = number;
+    list->count++;
+    word = end + strspn (end, SPACES);
+  } while (*word);
   return TRUE;
 }
 
