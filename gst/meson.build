@@ -49,6 +49,7 @@ gstcl_sources = files(
   'elements/matching/gstclmatch.c',
   'elements/matching/gstclorb.c',
   'elements/matching/gstclstereo.c',
+  'elements/matching/gstclstereopair.c',
   'elements/output/gstclkeypointenc.c',
   'elements/output/gstclkeypointoverlay.c',
   'elements/output/gstclkeypointtext.c',

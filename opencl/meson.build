@@ -4,6 +4,7 @@ opencl_sources = files(
   'geometry/camera/document.c',
   'geometry/camera/documentparser.c',
   'geometry/camera/lens.c',
+  'geometry/camera/rig.c',
   'geometry/camera/triangulation.c',
   'geometry/camera/undistortion.c',
   'geometry/fit/epipolar.c',

@@ -66,6 +66,8 @@ read_fields (const GstStructure *fields, int width, int height, GError **error)
     memcpy (&keypoints->points[i], records + (gsize) i * stride, sizeof (OclKeypoint));
   gst_structure_get (fields, "match-width", G_TYPE_UINT, &keypoints->match_width, "match-height",
                      G_TYPE_UINT, &keypoints->match_height, NULL);
+  gst_structure_get_boolean (fields, "match-stereo", &keypoints->match_is_stereo);
+  gst_structure_get_uint64 (fields, "match-sequence", &keypoints->match_sequence);
   for (int i = 0; i < gst_structure_n_fields (fields); i++) {
     const char *field = gst_structure_nth_field_name (fields, i);
     if (g_str_has_prefix (field, COLUMN_PREFIX) &&
@@ -90,7 +92,8 @@ write_fields (GstStructure *fields, const OclKeypoints *keypoints)
     if (g_str_has_prefix (field, COLUMN_PREFIX))
       gst_structure_remove_field (fields, field);
   }
-  gst_structure_remove_fields (fields, "match-width", "match-height", NULL);
+  gst_structure_remove_fields (fields, "match-width", "match-height", "match-stereo",
+                               "match-sequence", NULL);
 
   gst_structure_set (fields, "count", G_TYPE_UINT, keypoints->count, "stride", G_TYPE_UINT,
                      (guint) sizeof (OclKeypoint), NULL);
@@ -103,6 +106,12 @@ write_fields (GstStructure *fields, const OclKeypoints *keypoints)
   if (keypoints->match_width > 0)
     gst_structure_set (fields, "match-width", G_TYPE_UINT, keypoints->match_width, "match-height",
                        G_TYPE_UINT, keypoints->match_height, NULL);
+  if (!ocl_keypoints_find_column (keypoints, OCL_COLUMN_MATCH))
+    return;
+  if (keypoints->match_is_stereo)
+    gst_structure_set (fields, "match-stereo", G_TYPE_BOOLEAN, TRUE, NULL);
+  if (keypoints->match_sequence > 0)
+    gst_structure_set (fields, "match-sequence", G_TYPE_UINT64, keypoints->match_sequence, NULL);
 }
 
 static gboolean

@@ -285,15 +285,37 @@ GST_END_TEST
 
 GST_START_TEST (test_unfit_cameras_are_named_once)
 {
-  static const char *const texts[] = { "Only one view", "the same one", "do not line up" };
-  OclCamera twin = make_camera (30, 8, 0.5), lower = make_camera (30, 11, 0.4);
-  const OclCamera *cameras[] = { NULL, &twin, &lower };
+  static const char *const texts[] = { "Only one view", "the same one" };
+  OclCamera twin = make_camera (30, 8, 0.5);
+  const OclCamera *cameras[] = { NULL, &twin };
   g_autoptr (SupportPipeline) p = support_launch (PAIR);
 
   for (int i = 0; i < 2; i++)
-    fail_unless (!isnan (measure_depth (p, cameras[__i__], i)) == (cameras[__i__] == &lower));
+    fail_unless (isnan (measure_depth (p, cameras[__i__], i)));
   support_expect_warning (p, texts[__i__]);
   fail_unless_equals_int (support_count_messages (p, GST_MESSAGE_WARNING), 0);
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_rig_that_cannot_be_searched_is_an_error)
+{
+  static const struct {
+    double cy, x, y;
+    const char *advice;
+  } rigs[] = { { 11, -0.1, 0, "clundistort rectify=true" },
+               { 8, 0.1, 0, "min-disparity=-128 max-disparity=0" },
+               { 8, 0, -0.1, "video-direction=90l" },
+               { 8, 0, 0.1, "video-direction=90r" } };
+  g_autoptr (SupportPipeline) p = support_launch (PAIR);
+  GstBuffer *left = new_left (0), *right = support_stamp (new_view (GRAY, 8, SUPPORT_WHOLE), 0);
+  OclCamera cameras[] = { make_camera (30, 8, 0), make_camera (30, rigs[__i__].cy, rigs[__i__].x) };
+
+  cameras[1].translation[1] = rigs[__i__].y;
+  support_attach_camera (left, &cameras[0]);
+  support_attach_camera (right, &cameras[1]);
+  support_push (p, "left", GRAY, left);
+  support_push (p, "right", GRAY, right);
+  support_expect_error (p, rigs[__i__].advice, NULL);
 }
 GST_END_TEST
 
@@ -341,7 +363,8 @@ stereo_suite (void)
   tcase_add_test (tcase, test_an_overdue_live_frame_still_waits_for_its_partner);
   tcase_add_test (tcase, test_a_right_view_straight_from_a_slow_decoder);
   tcase_add_test (tcase, test_depth_minds_both_principal_points);
-  tcase_add_loop_test (tcase, test_unfit_cameras_are_named_once, 0, 3);
+  tcase_add_loop_test (tcase, test_unfit_cameras_are_named_once, 0, 2);
+  tcase_add_loop_test (tcase, test_a_rig_that_cannot_be_searched_is_an_error, 0, 4);
   tcase_add_test (tcase, test_views_of_different_sizes_are_named);
   tcase_add_test (tcase, test_an_empty_range_is_an_error_at_first_and_later_a_warning);
   return suite;

@@ -78,18 +78,55 @@ GST_START_TEST (test_no_depth_at_infinity_behind_or_without_a_match)
 }
 GST_END_TEST
 
+/* The right camera is 0.1 to the right, and has another principal point. */
+static void
+make_rig (OclCamera cameras[2], OclMatrix picture)
+{
+  cameras[0] = make_camera (500, 320, turn (0.2, 1), 0.4);
+  cameras[1] = make_camera (500, 330, turn (0.2, 1), 0.3);
+  for (int i = 0; i < 2; i++)
+    cameras[i].matrix = ocl_matrix_multiply (picture, cameras[i].matrix);
+}
+
 GST_START_TEST (test_tells_a_rectified_pair_from_others)
 {
-  OclCamera left = make_camera (500, 320, turn (0.2, 1), 0.4);
-  OclCamera right = make_camera (500, 330, turn (0.2, 1), 0.3), lower = right;
+  OclCamera cameras[2];
+  OclRig rig;
 
-  fail_unless (ocl_cameras_have_baseline (&left, &right));
-  fail_if (ocl_cameras_have_baseline (&left, &left));
-  fail_unless (ocl_cameras_get_row_error (&left, &right) < 1e-6);
-  lower.matrix.m[5] += 3;
-  fail_unless (fabs (ocl_cameras_get_row_error (&left, &lower) - 3) < 1e-6);
-  right.has_pose = FALSE;
-  fail_if (ocl_cameras_have_baseline (&left, &right));
+  make_rig (cameras, OCL_MATRIX_IDENTITY);
+  fail_unless (ocl_cameras_have_baseline (&cameras[0], &cameras[1]));
+  fail_if (ocl_cameras_have_baseline (&cameras[0], &cameras[0]));
+  cameras[1].matrix.m[5] += 0.9;
+  fail_unless_equals_int (ocl_rig_init (&rig, &cameras[0], &cameras[1]), OCL_RIG_RECTIFIED);
+  cameras[1].matrix.m[5] += 0.2;
+  fail_unless_equals_int (ocl_rig_init (&rig, &cameras[0], &cameras[1]), OCL_RIG_NOT_RECTIFIED);
+  cameras[1].has_pose = FALSE;
+  fail_if (ocl_cameras_have_baseline (&cameras[0], &cameras[1]));
+
+  /* A clockwise turn takes the right of the picture to its bottom. */
+  make_rig (cameras, (OclMatrix){ { 0, -1, 479, 1, 0, 0, 0, 0, 1 } });
+  fail_unless_equals_int (ocl_rig_init (&rig, &cameras[0], &cameras[1]), OCL_RIG_RIGHT_IS_BELOW);
+  fail_unless_equals_int (ocl_rig_init (&rig, &cameras[1], &cameras[0]), OCL_RIG_RIGHT_IS_ABOVE);
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_rig_turns_disparities_into_points)
+{
+  static const OclMatrix pictures[] = { { { 1, 0, 0, 0, 1, 0, 0, 0, 1 } },
+                                        { { 0.5, 0, -20, 0, 0.7, 9, 0, 0, 1 } },
+                                        { { -1, 0, 639, 0, -1, 479, 0, 0, 1 } } };
+  OclCamera cameras[2];
+  OclRig rig;
+  float x, y, right_x;
+
+  make_rig (cameras, pictures[__i__]);
+  fail_unless_equals_int (ocl_rig_init (&rig, &cameras[0], &cameras[1]), OCL_RIG_RECTIFIED);
+  fail_unless (fabs (rig.parallax - 50 * pictures[__i__].m[0]) < 1e-9);
+
+  project (&cameras[1], (double[]){ -2, 0.5, 2 }, &right_x, &y);
+  double depth = project (&cameras[0], (double[]){ -2, 0.5, 2 }, &x, &y);
+  double w = (x - right_x - ocl_rig_get_far_disparity (&rig, x, y)) / rig.parallax;
+  fail_unless (fabs (w * depth - 1) < 1e-4, "%g, not %g", 1 / w, depth);
 }
 GST_END_TEST
 
@@ -102,6 +139,7 @@ triangulation_suite (void)
   tcase_add_test (tcase, test_recovers_the_depth_for_any_two_cameras);
   tcase_add_test (tcase, test_no_depth_at_infinity_behind_or_without_a_match);
   tcase_add_test (tcase, test_tells_a_rectified_pair_from_others);
+  tcase_add_loop_test (tcase, test_a_rig_turns_disparities_into_points, 0, 3);
   return suite;
 }
 

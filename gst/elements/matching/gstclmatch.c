@@ -11,6 +11,7 @@ struct _GstClMatch {
   GstClAggregator parent;
   OclMatchParams settings;
   OclDescriptors *previous; /* Of the frame before, while there is no reference pad. */
+  guint64 sequence;
 };
 
 G_DEFINE_TYPE (GstClMatch, gst_cl_match, GST_TYPE_CL_AGGREGATOR)
@@ -100,6 +101,8 @@ gst_cl_match_process (GstClAggregator *aggregator, GstClAggregatorPad *const *in
   GST_CL_LOG (self, "%u of %u keypoints have a match", ocl_count_matches (matches, matched->count),
               matched->count);
   set_match_size (matched, other, !reference);
+  matched->match_is_stereo = FALSE;
+  matched->match_sequence = reference ? 0 : ++self->sequence;
   gst_cl_keypoint_meta_write (inputs[INPUT_SINK]->frame.buffer, matched);
 
   g_clear_pointer (&self->previous, ocl_descriptors_free);

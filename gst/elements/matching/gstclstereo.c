@@ -1,12 +1,10 @@
 #include "gst/base/gstclaggregator.h"
 #include "gst/base/gstclmetas.h"
 #include "gst/elements/gstclelements.h"
+#include "gst/elements/matching/gstclstereopair.h"
 #include "opencl/geometry/camera/triangulation.h"
 #include "opencl/ops/matching/match.h"
 #include "opencl/ops/matching/stereo.h"
-
-/* In pixels. A search along the row still finds most points at this. */
-#define MOST_ROW_ERROR 1.0
 
 enum { INPUT_LEFT, INPUT_RIGHT };
 
@@ -42,13 +40,6 @@ static gboolean
 find_matches (GstClFrame *left, GstClFrame *right, OclKeypoints *keypoints,
               const OclStereoParams *settings, OclMatch *matches, GError **error)
 {
-  if (left->layout.width != right->layout.width || left->layout.height != right->layout.height) {
-    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-                 "The left view is %dx%d, but the right view is %dx%d. Give both the same size.",
-                 left->layout.width, left->layout.height, right->layout.width,
-                 right->layout.height);
-    return FALSE;
-  }
   if (keypoints->count == 0)
     return TRUE;
 
@@ -60,49 +51,20 @@ find_matches (GstClFrame *left, GstClFrame *right, OclKeypoints *keypoints,
 }
 
 static void
-warn_of_cameras (GstClStereo *self, const char *problem)
+measure_depths (GstClStereo *self, const GstClStereoPair *pair, OclKeypoints *keypoints)
 {
-  if (!self->has_warned_of_cameras)
-    GST_ELEMENT_WARNING (
-        self, STREAM, FORMAT,
-        ("%s Put clundistort rectify=true before both pads, each with its own camera "
-         "of the stereo calibration.",
-         problem),
-        (NULL));
-  self->has_warned_of_cameras = TRUE;
-}
-
-/* The column is there whenever the left view has a camera, so that all frames have the same keys.
- */
-static gboolean
-add_depths (GstClStereo *self, const GstClFrame *left, const GstClFrame *right,
-            OclKeypoints *keypoints, GError **error)
-{
-  gboolean has_left = gst_cl_camera_meta_peek (left->buffer) != NULL;
-  gboolean has_right = right->buffer && gst_cl_camera_meta_peek (right->buffer);
-  float *depths = has_left ? ocl_keypoints_add_column (keypoints, OCL_COLUMN_DEPTH) : NULL;
-  OclCamera cameras[2];
-
-  if (!has_left)
-    ocl_keypoints_remove_column (keypoints, OCL_COLUMN_DEPTH);
-  if (right->buffer && has_left != has_right)
-    warn_of_cameras (self, "Only one view has a camera meta, so the points get no depth.");
-  if (!has_left || !has_right)
-    return TRUE;
-
-  if (!gst_cl_frame_get_camera (left, &cameras[0], error) ||
-      !gst_cl_frame_get_camera (right, &cameras[1], error))
-    return FALSE;
-  if (!ocl_cameras_have_baseline (&cameras[0], &cameras[1])) {
-    warn_of_cameras (self, "The cameras have no pose or the same one, so the points get no depth.");
-    return TRUE;
+  if (pair->calibration == GST_CL_STEREO_CALIBRATED) {
+    ocl_triangulate (&pair->left, &pair->right, keypoints->points,
+                     ocl_keypoints_get_column (keypoints, OCL_COLUMN_MATCH), keypoints->count,
+                     ocl_keypoints_get_column (keypoints, OCL_COLUMN_DEPTH));
+    return;
   }
-  if (ocl_cameras_get_row_error (&cameras[0], &cameras[1]) > MOST_ROW_ERROR)
-    warn_of_cameras (self, "The rows of the two views do not line up, so matches will be wrong.");
-  ocl_triangulate (&cameras[0], &cameras[1], keypoints->points,
-                   ocl_keypoints_get_column (keypoints, OCL_COLUMN_MATCH), keypoints->count,
-                   depths);
-  return TRUE;
+  if (pair->calibration == GST_CL_STEREO_NO_CAMERAS || self->has_warned_of_cameras)
+    return;
+
+  GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+                       ("%s " GST_CL_RECTIFY_ADVICE, gst_cl_stereo_pair_explain (pair)), (NULL));
+  self->has_warned_of_cameras = TRUE;
 }
 
 static gboolean
@@ -126,14 +88,28 @@ gst_cl_stereo_process (GstClAggregator *aggregator, GstClAggregatorPad *const *i
 
   g_autoptr (OclKeypoints) keypoints = ocl_keypoints_copy (given);
   OclMatch *matches = ocl_keypoints_add_column (keypoints, OCL_COLUMN_MATCH);
-  if ((right->buffer && !find_matches (left, right, keypoints, &settings, matches, error)) ||
-      !add_depths (self, left, right, keypoints, error))
-    return FALSE;
+
+  /* The column is there whenever the left view has a camera, so all frames have the same keys. */
+  if (gst_cl_camera_meta_peek (left->buffer))
+    ocl_keypoints_add_column (keypoints, OCL_COLUMN_DEPTH);
+  else
+    ocl_keypoints_remove_column (keypoints, OCL_COLUMN_DEPTH);
+
+  if (right->buffer) {
+    GstClStereoPair pair;
+    if (!gst_cl_stereo_pair_read (&pair, left, right, settings.min_disparity,
+                                  settings.max_disparity, error) ||
+        !find_matches (left, right, keypoints, &settings, matches, error))
+      return FALSE;
+    measure_depths (self, &pair, keypoints);
+  }
 
   GST_CL_LOG (self, "%u of %u keypoints have a match",
               ocl_count_matches (matches, keypoints->count), keypoints->count);
   keypoints->match_width = keypoints->width;
   keypoints->match_height = keypoints->height;
+  keypoints->match_is_stereo = TRUE;
+  keypoints->match_sequence = 0;
   gst_cl_keypoint_meta_write (left->buffer, keypoints);
   return TRUE;
 }

@@ -72,6 +72,8 @@ new_like (const OclKeypoints *model, const OclKeypoint *points, guint count)
 
   keypoints->match_width = model->match_width;
   keypoints->match_height = model->match_height;
+  keypoints->match_is_stereo = model->match_is_stereo;
+  keypoints->match_sequence = model->match_sequence;
   return keypoints;
 }
 

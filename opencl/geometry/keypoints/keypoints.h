@@ -51,6 +51,9 @@ typedef struct {
   int width, height; /* Of the picture that the coordinates refer to. */
   /* Of the picture that the matches lie in, or 0 if that is the stream's previous frame. */
   int match_width, match_height;
+  gboolean match_is_stereo; /* That picture is the other view of the same moment. */
+  /* For matches with the previous frame: the matcher's count of frames, from 1, or 0 if unknown. */
+  guint64 match_sequence;
 } OclKeypoints;
 
 /* Copies the @points, or fills the records with zeros if that is NULL. */

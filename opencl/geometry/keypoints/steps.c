@@ -1,15 +1,33 @@
 #include "opencl/geometry/keypoints/steps.h"
 
-/* All tracks age together, so the first one that is in both frames tells. */
+gboolean
+ocl_keypoints_are_tracks (const OclKeypoints *keypoints)
+{
+  for (guint i = 0; i < keypoints->count; i++) {
+    if (keypoints->points[i].id != 0 || keypoints->points[i].age > 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* All tracks age together, so the first one that is in both frames tells. If there is none, any
+ * track that has made a step began in a frame between the two. */
 static gboolean
 has_skipped (const OclKeypoints *tracks, GHashTable *earlier)
 {
+  gboolean has_steps = FALSE;
+
   for (guint i = 0; i < tracks->count; i++) {
-    const OclKeypoint *before = g_hash_table_lookup (earlier, &tracks->points[i].id);
+    const OclKeypoint *track = &tracks->points[i];
+    const OclKeypoint *before = g_hash_table_lookup (earlier, &track->id);
+
+    if (track->id == 0)
+      continue;
     if (before)
-      return tracks->points[i].age != before->age + 1;
+      return track->age != before->age + 1;
+    has_steps |= track->age > 0;
   }
-  return FALSE;
+  return has_steps;
 }
 
 OclKeypoints *
@@ -17,8 +35,10 @@ ocl_tracks_step_from (const OclKeypoints *tracks, const OclKeypoints *earlier)
 {
   g_autoptr (GHashTable) by_id = g_hash_table_new (g_int64_hash, g_int64_equal);
 
-  for (guint i = 0; i < earlier->count; i++)
-    g_hash_table_insert (by_id, &earlier->points[i].id, &earlier->points[i]);
+  for (guint i = 0; i < earlier->count; i++) {
+    if (earlier->points[i].id != 0)
+      g_hash_table_insert (by_id, &earlier->points[i].id, &earlier->points[i]);
+  }
   if (!has_skipped (tracks, by_id))
     return NULL;
 
