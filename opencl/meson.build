@@ -43,6 +43,7 @@ opencl_sources = files(
   'ops/output/overlay.c',
   'ops/pixels.c',
   'ops/pixels/color.c',
+  'ops/pixels/components.c',
   'ops/pixels/convert.c',
   'ops/pixels/copy.c',
   'ops/pixels/equalize.c',

@@ -1,5 +1,6 @@
 # These use libc alone, so that they share no code, and no mistake, with what they check.
 reference_sources = files(
+  'components.c',
   'convert.c',
   'copy.c',
   'equalize.c',

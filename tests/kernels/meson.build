@@ -1,6 +1,7 @@
 kernel_tests = [
   'buffer',
   'combiner',
+  'components',
   'convert',
   'copy',
   'discovery',
@@ -29,7 +30,7 @@ unoptimised = ['equalize', 'pyramid', 'track', 'warp']
 
 foreach name : kernel_tests
   program = executable(name, name + '.c', dependencies: support_dep)
-  build_options = '-Drestrict='
+  build_options = '-Drestrict= -DONLY_ATOMIC_SHARING'
   if name in unoptimised
     build_options += ' -Dalways_inline=unused -cl-opt-disable'
   endif
