@@ -8,8 +8,12 @@
 #if CPU_SHAPES
 #define GROUP_KERNEL                                                                               \
   kernel __attribute__ ((reqd_work_group_size (1, 1, 1), vec_type_hint (float16))) void
+#define ITEM_KERNEL GROUP_KERNEL
 #else
+/* It finds its work by get_group_id(). opencl/runtime/kernel.h says why that matters. */
 #define GROUP_KERNEL kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
+/* It finds its work by get_global_id(), and its items share nothing. */
+#define ITEM_KERNEL kernel void
 #endif
 
 /* Deals the numbers from 0 up to @count out to the items. */

@@ -215,6 +215,23 @@ gst_cl_element_get_queue (gpointer element)
   return state && state->context ? state->context->queue : NULL;
 }
 
+gboolean
+gst_cl_frame_check_progressive (const GstClFrame *frame, GError **error)
+{
+  const GstVideoInfo *video = &frame->info->video;
+
+  if (frame->info->is_tensor || !GST_VIDEO_INFO_IS_INTERLACED (video))
+    return TRUE;
+  if (video->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+      !GST_BUFFER_FLAG_IS_SET (frame->buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED))
+    return TRUE;
+
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+               "The frame is interlaced, and this element would mix its two fields. Put "
+               "deinterlace before it.");
+  return FALSE;
+}
+
 GstBuffer *
 gst_cl_element_new_frame (gpointer element, const GstClFrameInfo *info, OclImage *image,
                           GError **error)

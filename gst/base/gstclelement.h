@@ -1,5 +1,5 @@
 /* What all elements that use the device do, whichever class they derive from: the properties
- * device, device-name and stats, and the shared context. An element calls only the last three
+ * device, device-name and stats, and the shared context. An element calls only the last four
  * functions, and its base class calls the others. */
 #pragma once
 
@@ -28,6 +28,10 @@ GstClContext *gst_cl_element_ref_context (gpointer element);
 /* Valid in PAUSED and PLAYING, and not referenced. An element that uses no device has no queue. */
 GstClContext *gst_cl_element_get_context (gpointer element);
 OclQueue *gst_cl_element_get_queue (gpointer element);
+
+/* For an element that would mix the two fields: fails if @frame is interlaced. The progressive
+ * frames of a mixed stream pass. */
+gboolean gst_cl_frame_check_progressive (const GstClFrame *frame, GError **error);
 
 /* A frame in the default layout for kernels to fill. @image borrows from it. */
 GstBuffer *gst_cl_element_new_frame (gpointer element, const GstClFrameInfo *info, OclImage *image,

@@ -149,8 +149,7 @@ static void
 begin_attempt (const State *state, const OclQueue *queue)
 {
   if (queue)
-    ocl_attempt_begin (queue->device,
-                       state && state->phase == ON_TRIAL && state->builds_in_background);
+    ocl_attempt_begin (state && state->phase == ON_TRIAL && state->builds_in_background);
 }
 
 void
@@ -236,8 +235,7 @@ gst_cl_settings_end_frame (gpointer element, gboolean ok, GError **error)
   ocl_attempt_end ();
   if (ok && state)
     accept_settings (element, state);
-  if (ok || !(g_error_matches (*error, OCL_ERROR, OCL_ERROR_REPEAT) ||
-              (state && choose_another_way (element, state, *error))))
+  if (ok || !state || !choose_another_way (element, state, *error))
     return FALSE;
 
   g_clear_error (error);

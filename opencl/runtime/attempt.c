@@ -3,9 +3,9 @@
 static _Thread_local OclAttempt attempt;
 
 void
-ocl_attempt_begin (const OclDevice *device, gboolean builds_in_background)
+ocl_attempt_begin (gboolean builds_in_background)
 {
-  attempt = (OclAttempt){ device->group_size, builds_in_background };
+  attempt = (OclAttempt){ builds_in_background };
 }
 
 void

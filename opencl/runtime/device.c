@@ -128,7 +128,7 @@ device_new (cl_device_id id, cl_context context, GError **error)
 
   OCL_INFO ("Opened %s: %" G_GUINT64_FORMAT " MiB, %s the host's memory, %u items a group",
             device->name, device->memory_size >> 20,
-            device->shares_host_memory ? "shares" : "does not share", (guint) device->group_size);
+            device->shares_host_memory ? "shares" : "does not share", device->group_size);
   return device;
 }
 
@@ -187,17 +187,6 @@ void
 ocl_device_mark_failed (OclDevice *device)
 {
   device->has_failed = TRUE;
-}
-
-void
-ocl_device_limit_group_size (OclDevice *device, gsize limit)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&registry_lock);
-
-  if (limit >= OCL_MIN_GROUP_SIZE && limit < device->group_size) {
-    device->group_size = round_down_to_power_of_two (limit);
-    OCL_INFO ("Groups on %s now have %u items", device->name, (guint) device->group_size);
-  }
 }
 
 void

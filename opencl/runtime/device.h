@@ -20,9 +20,8 @@ typedef struct {
   gboolean has_doubles;
   /* Float division and square root round as they do in C. */
   gboolean divides_exactly;
-  /* Items a group: 1 with cpu_shapes, else a power of two up to 256. It falls if a kernel turns out
-   * to allow fewer, so read it anew for each frame. */
-  _Atomic guint group_size;
+  /* Items a group: 1 with cpu_shapes, else a power of two up to 256. */
+  guint group_size;
   guint64 memory_size;
   guint64 max_buffer_size;
 
@@ -47,9 +46,6 @@ OclDevice *ocl_device_open (cl_device_id id, cl_context context, GError **error)
 void ocl_device_close (OclDevice *device);
 /* A failed command can spoil its whole context, so such a device is freed with its last user. */
 void ocl_device_mark_failed (OclDevice *device);
-
-/* Lowers group_size to @limit or less, unless that is under OCL_MIN_GROUP_SIZE. */
-void ocl_device_limit_group_size (OclDevice *device, gsize limit);
 
 /* Runs @func, which makes driver calls that do not block, possibly on another thread. */
 void ocl_device_call (OclDevice *device, void (*func) (gpointer data), gpointer data);

@@ -16,9 +16,8 @@ typedef enum {
   OCL_ERROR_CALL,
   OCL_ERROR_QUEUE_FAILED,
 
-  /* These two arise only during an attempt, and never reach a user: see attempt.h. */
+  /* This arises only during an attempt, and never reaches a user: see attempt.h. */
   OCL_ERROR_PENDING,
-  OCL_ERROR_REPEAT,
 } OclError;
 
 GQuark ocl_error_quark (void);

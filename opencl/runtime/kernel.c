@@ -29,18 +29,18 @@ ocl_kernel_define (OclKernel *kernel, const char *name, int value)
   kernel->option_values[kernel->n_options++] = value;
 }
 
-/* An entry of a queue's cache, and its own key. */
+/* An entry of a queue's cache. It begins with its key. */
 typedef struct {
   OclKernel kernel;
-  guint group_size;
   cl_kernel handle;
   size_t max_items;
+  size_t required_items[3]; /* Zeros if the kernel declares no size for its groups. */
 } Variant;
 
 static guint
 variant_hash (gconstpointer key)
 {
-  const OclKernel *kernel = &((const Variant *) key)->kernel;
+  const OclKernel *kernel = key;
   guint hash = g_direct_hash (kernel->name) ^ g_direct_hash (kernel->user_source);
 
   for (int i = 0; i < kernel->n_options; i++)
@@ -49,13 +49,12 @@ variant_hash (gconstpointer key)
 }
 
 static gboolean
-variant_equal (gconstpointer first_key, gconstpointer second_key)
+variant_equal (gconstpointer first, gconstpointer second)
 {
-  const Variant *first = first_key, *second = second_key;
-  const OclKernel *a = &first->kernel, *b = &second->kernel;
+  const OclKernel *a = first, *b = second;
 
-  return first->group_size == second->group_size && a->source == b->source &&
-         a->user_source == b->user_source && a->name == b->name && a->n_options == b->n_options &&
+  return a->source == b->source && a->user_source == b->user_source && a->name == b->name &&
+         a->n_options == b->n_options &&
          memcmp (a->option_names, b->option_names, a->n_options * sizeof (char *)) == 0 &&
          memcmp (a->option_values, b->option_values, a->n_options * sizeof (int)) == 0;
 }
@@ -71,9 +70,9 @@ variant_free (gpointer data)
 }
 
 static Variant *
-variant_new (OclDevice *device, const Variant *key, char **log, GError **error)
+variant_new (OclDevice *device, const OclKernel *kernel, guint group_size, char **log,
+             GError **error)
 {
-  const OclKernel *kernel = &key->kernel;
   g_autoptr (GString) defines = g_string_new (NULL);
 
   for (int i = 0; i < kernel->n_options; i++)
@@ -81,47 +80,64 @@ variant_new (OclDevice *device, const Variant *key, char **log, GError **error)
   OCL_INFO ("Preparing the kernel %s with%s", kernel->name,
             defines->len ? defines->str : " no options");
 
-  g_autofree char *options = ocl_device_get_options (device, key->group_size, defines->str);
+  g_autofree char *options = ocl_device_get_options (device, group_size, defines->str);
   cl_program program = ocl_programs_get (
       device->programs, kernel->user_source ? kernel->user_source : kernel->source, options,
       ocl_attempt_get ().builds_in_background, log, error);
   if (!program)
     return NULL;
 
-  Variant *variant = g_memdup2 (key, sizeof *key);
+  Variant *variant = g_new0 (Variant, 1);
   cl_int status;
+  variant->kernel = *kernel;
   if (kernel->user_source)
     g_ref_string_acquire (kernel->user_source);
   variant->handle = clCreateKernel (program, kernel->name, &status);
   if (ocl_check (status, "clCreateKernel", error) &&
       OCL_CALL (error, clGetKernelWorkGroupInfo, variant->handle, device->id,
-                CL_KERNEL_WORK_GROUP_SIZE, sizeof variant->max_items, &variant->max_items, NULL))
+                CL_KERNEL_WORK_GROUP_SIZE, sizeof variant->max_items, &variant->max_items, NULL) &&
+      OCL_CALL (error, clGetKernelWorkGroupInfo, variant->handle, device->id,
+                CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof variant->required_items,
+                variant->required_items, NULL))
     return variant;
   variant_free (variant);
   return NULL;
+}
+
+/* Builds @kernel with the largest GROUP_SIZE that the driver can run it with. */
+static Variant *
+build_variant (OclDevice *device, const OclKernel *kernel, char **log, GError **error)
+{
+  for (guint group_size = device->group_size;; group_size /= 2) {
+    Variant *variant = variant_new (device, kernel, group_size, log, error);
+    if (!variant || group_size <= OCL_MIN_GROUP_SIZE ||
+        variant->required_items[0] * variant->required_items[1] <= variant->max_items)
+      return variant;
+    while (group_size / 2 > MAX (variant->max_items, OCL_MIN_GROUP_SIZE))
+      group_size /= 2;
+    variant_free (variant);
+  }
 }
 
 /* The result lives as long as the queue. */
 static const Variant *
 get_variant (OclQueue *queue, const OclKernel *kernel, char **log, GError **error)
 {
-  Variant key = { .kernel = *kernel, .group_size = queue->device->group_size };
-
   g_mutex_lock (&queue->kernels_lock);
   if (!queue->kernels)
     queue->kernels = g_hash_table_new_full (variant_hash, variant_equal, variant_free, NULL);
-  const Variant *found = g_hash_table_lookup (queue->kernels, &key);
+  const Variant *found = g_hash_table_lookup (queue->kernels, kernel);
   g_mutex_unlock (&queue->kernels_lock);
   if (found)
     return found;
 
   /* Other threads keep streaming while this one builds, and may add the same variant. */
-  Variant *made = variant_new (queue->device, &key, log, error);
+  Variant *made = build_variant (queue->device, kernel, log, error);
   if (!made)
     return NULL;
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->kernels_lock);
-  if ((found = g_hash_table_lookup (queue->kernels, &key))) {
+  if ((found = g_hash_table_lookup (queue->kernels, kernel))) {
     variant_free (made);
     return found;
   }
@@ -135,27 +151,32 @@ ocl_kernel_build (OclQueue *queue, const OclKernel *kernel, char **log, GError *
   return get_variant (queue, kernel, log, error) != NULL;
 }
 
-/* Fails unless the device can run @variant on @grid, and the grid was computed for the group size
- * that the variant was built for. */
+/* Gives @grid smaller groups if the driver allows @variant fewer items than it has. */
 static gboolean
-check_group_size (OclDevice *device, const Variant *variant, OclGrid grid, GError **error)
+fit_grid (const OclDevice *device, const Variant *variant, OclGrid *grid, GError **error)
 {
-  guint attempted = ocl_attempt_get ().group_size;
-  gboolean fits = (size_t) grid.items[0] * grid.items[1] <= variant->max_items;
+  int most = (int) MAX (MIN (variant->max_items, G_MAXINT), OCL_MIN_GROUP_SIZE);
 
-  if (!fits && variant->max_items < variant->group_size)
-    ocl_device_limit_group_size (device, variant->max_items);
-  if (attempted && attempted != device->group_size) {
-    OCL_SET_ERROR (error, OCL_ERROR_REPEAT, "The size of a work-group has changed.");
-    return FALSE;
+  if (variant->required_items[0] > 0) {
+    grid->items[0] = (int) variant->required_items[0];
+    grid->items[1] = (int) variant->required_items[1];
+  } else {
+    for (int axis = 1; axis >= 0; axis--) {
+      while (grid->items[0] * grid->items[1] > most && grid->items[axis] % 2 == 0) {
+        grid->items[axis] /= 2;
+        grid->groups[axis] *= 2;
+      }
+    }
   }
-  if (!fits)
-    OCL_SET_ERROR (error, OCL_ERROR_UNSUPPORTED,
-                   "The kernel %s needs %d items a work-group, and %s allows it only %zu. Choose "
-                   "another device.",
-                   variant->kernel.name, grid.items[0] * grid.items[1], device->name,
-                   variant->max_items);
-  return fits;
+  if ((size_t) grid->items[0] * grid->items[1] <= variant->max_items)
+    return TRUE;
+
+  OCL_SET_ERROR (error, OCL_ERROR_UNSUPPORTED,
+                 "The kernel %s needs %d items a work-group, and %s allows it only %zu. Choose "
+                 "another device.",
+                 variant->kernel.name, grid->items[0] * grid->items[1], device->name,
+                 variant->max_items);
+  return FALSE;
 }
 
 static Parameter *
@@ -273,7 +294,7 @@ ocl_kernel_launch (OclQueue *queue, const OclKernel *kernel, OclGrid grid, const
                    guint n_args, GError **error)
 {
   const Variant *variant = get_variant (queue, kernel, NULL, error);
-  if (!variant || !check_group_size (queue->device, variant, grid, error))
+  if (!variant || !fit_grid (queue->device, variant, &grid, error))
     return FALSE;
 
   Parameters parameters;

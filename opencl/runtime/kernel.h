@@ -50,7 +50,13 @@ typedef struct {
     OCL_ARG_IMAGE, image, 0, access                                                                \
   }
 
-/* So many groups of so many items, across and down. */
+/* So many groups of so many items, across and down. Mali and Adreno allow a heavy kernel fewer
+ * items than the device's group_size, down to OCL_MIN_GROUP_SIZE. Such a launch changes its shape:
+ *
+ * - A kernel with reqd_work_group_size keeps its groups, and is built with a smaller GROUP_SIZE. So
+ *   it finds its work by get_group_id(), and shares it among however many items there are.
+ * - Any other kernel keeps its total of items, in more groups. So it finds its work by
+ *   get_global_id(). */
 typedef struct {
   int groups[2];
   int items[2];
@@ -60,6 +66,6 @@ typedef struct {
  * OCL_ERROR_BUILD and *@log, unless @log is NULL, is the compiler's own output, for g_free(). */
 gboolean ocl_kernel_build (OclQueue *queue, const OclKernel *kernel, char **log, GError **error);
 
-/* Does not wait for the kernel. attempt.h describes two errors that are not final. */
+/* Does not wait for the kernel. attempt.h describes an error that is not final. */
 gboolean ocl_kernel_launch (OclQueue *queue, const OclKernel *kernel, OclGrid grid,
                             const OclArg *args, guint n_args, GError **error);
