@@ -3,8 +3,10 @@
 #include "gst/base/gstclforeignmetas.h"
 #include "gst/cl/gstclmaskmeta-private.h"
 
-static GstClCustomMetaType *const custom_metas[] = { &gst_cl_keypoint_meta, &gst_cl_motion_meta,
-                                                     &gst_cl_camera_meta, &gst_cl_transform_meta };
+static GstClCustomMetaType *const custom_metas[] = {
+  &gst_cl_keypoint_meta,  &gst_cl_motion_meta, &gst_cl_camera_meta,
+  &gst_cl_transform_meta, &gst_cl_pose_meta,
+};
 
 gboolean
 gst_cl_register_metas (void)

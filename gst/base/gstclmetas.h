@@ -6,6 +6,7 @@
 #include "gst/cl/gstclframe-private.h"
 #include "gst/cl/gstclkeypointmeta-private.h"
 #include "gst/cl/gstclmotionmeta-private.h"
+#include "gst/cl/gstclposemeta-private.h"
 #include "gst/cl/gstcltransformmeta-private.h"
 
 /* Registers the custom metas, so that applications can attach them by name. */

@@ -13,6 +13,7 @@
 #include <gst/cl/gstclkeypointmeta.h>
 #include <gst/cl/gstclkeypointset.h>
 #include <gst/cl/gstclmotionmeta.h>
+#include <gst/cl/gstclposemeta.h>
 #include <gst/cl/gstclpyramidmeta.h>
 #include <gst/cl/gstcltransformmeta.h>
 #include <gst/cl/gstclversion.h>

@@ -280,6 +280,84 @@ GST_START_TEST (test_motion_in_csv)
 }
 GST_END_TEST
 
+/* Three frames with only a pose. The second was not tracked, and the third has no capture time. */
+static void
+push_poses (SupportPipeline *p)
+{
+  g_autoptr (GstCaps) clock = gst_caps_new_empty_simple ("timestamp/x-unix");
+  g_autoptr (GstStructure) model = gst_structure_from_string (
+      "pose, width=(uint)768, height=(uint)576, origin-x=(uint)0, origin-y=(uint)0, "
+      "rotation=<1.,0.,0.,0.,-1.,0.,0.,0.,-1.>, translation=<0.5,0.,-2.>, inliers=(uint)7, "
+      "segment=(uint)1",
+      NULL);
+
+  for (int i = 0; i < 3; i++) {
+    GstBuffer *buffer = gst_buffer_new ();
+    GstStructure *fields =
+        gst_custom_meta_get_structure (gst_buffer_add_custom_meta (buffer, "GstClPoseMeta"));
+
+    for (int n = 0; n < gst_structure_n_fields (model); n++) {
+      const char *name = gst_structure_nth_field_name (model, n);
+      gst_structure_set_value (fields, name, gst_structure_get_value (model, name));
+    }
+    gst_structure_set (fields, "tracking", G_TYPE_BOOLEAN, i != 1, NULL);
+    GST_BUFFER_PTS (buffer) = i;
+    if (i < 2)
+      gst_buffer_add_reference_timestamp_meta (buffer, clock, 1403636579003555584 + i, 0);
+    support_push (p, "in", CAPS, buffer);
+  }
+}
+
+GST_START_TEST (test_poses_and_capture_times)
+{
+  static const char *const cases[][4] = {
+    { "content=trajectory", "1403636579.003555584 0.5 0 -2 1 0 0 0\n", "",
+      "0.000000002 0.5 0 -2 1 0 0 0\n" },
+    { "content=trajectory ! text/csv",
+      ("frame,pts,time,r11,r12,r13,r21,r22,r23,r31,r32,r33,tx,ty,tz,inliers,tracking,segment,"
+       "capture_time\n0,0,0,1,0,0,0,-1,0,0,0,-1,0.5,0,-2,7,true,1,1403636579003555584\n"),
+      "1,1,1,1,0,0,0,-1,0,0,0,-1,0.5,0,-2,7,false,1,1403636579003555585\n",
+      "2,2,2,1,0,0,0,-1,0,0,0,-1,0.5,0,-2,7,true,1,\n" },
+    { "", ("{\"frame\":0,\"pts\":0,\"width\":768,\"height\":576,\"time\":0,\"pose\":{\"rotation\":"
+           "[1,0,0,0,-1,0,0,0,-1],\"translation\":[0.5,0,-2],\"inliers\":7,\"tracking\":true,"
+           "\"segment\":1},\"capture_time\":1403636579003555584}\n") },
+  };
+  g_autoptr (SupportPipeline) p =
+      support_launch ("appsrc name=in ! clkeypointenc %s ! appsink name=out", cases[__i__][0]);
+
+  push_poses (p);
+  for (int i = 1; i < 4 && cases[__i__][i]; i++)
+    expect_text (p, cases[__i__][i]);
+  push (p, NULL, 0, 3);
+  if (__i__ < 2)
+    support_expect_error (p, "clodometry", NULL);
+}
+GST_END_TEST
+
+GST_START_TEST (test_capture_time_ends_a_keypoint_row)
+{
+  g_autoptr (GstCaps) clock = gst_caps_new_empty_simple ("timestamp/x-ntp");
+  g_autoptr (SupportPipeline) p =
+      support_launch ("appsrc name=in ! clkeypointenc ! text/csv ! appsink name=out");
+  GstBuffer *buffer = gst_buffer_new ();
+
+  if (__i__) {
+    push (p, NULL, 0, 0);
+    expect_text (p, CSV_HEADER);
+  }
+  gst_cl_buffer_set_keypoints (buffer, points, 1, 768, 576);
+  gst_buffer_add_reference_timestamp_meta (buffer, clock, 99, 0);
+  support_push (p, "in", CAPS, buffer);
+  if (__i__) {
+    expect_text (p, "1,,12,40,0.125,0,0,0,0,0,\n");
+    support_expect_warning (p, "capture_time");
+  } else {
+    expect_text (p, "frame,pts,x,y,strength,level,id,age,dx,dy,time,capture_time\n"
+                    "0,,12,40,0.125,0,0,0,0,0,,99\n");
+  }
+}
+GST_END_TEST
+
 static Suite *
 keypointenc_suite (void)
 {
@@ -296,6 +374,8 @@ keypointenc_suite (void)
   tcase_add_test (tcase, test_time_is_the_stream_time);
   tcase_add_loop_test (tcase, test_motion_in_json, 0, 2);
   tcase_add_test (tcase, test_motion_in_csv);
+  tcase_add_loop_test (tcase, test_poses_and_capture_times, 0, 3);
+  tcase_add_loop_test (tcase, test_capture_time_ends_a_keypoint_row, 0, 2);
   return suite;
 }
 
