@@ -44,6 +44,7 @@ gstcl_sources = files(
   'cl/gstcltensor.c',
   'cl/gstcltransformmeta.c',
   'cl/gstcluploadmeta.c',
+  'cl/gstclwarpmeta.c',
   'cl/gstclwriteguard.c',
   'elements/corners/gstclharris.c',
   'elements/gstclelements.c',

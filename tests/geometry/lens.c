@@ -12,13 +12,15 @@ distance (OclPoint a, OclPoint b)
 static OclLens
 random_lens (OclLensModel model, double strength)
 {
-  double k[OCL_LENS_MAX_COEFFICIENTS];
+  static const int counts[] = { 5, 8, 14 };
+  double k[14];
 
-  for (int i = 0; i < OCL_LENS_MAX_COEFFICIENTS; i++) {
-    gboolean is_tangential = model == OCL_LENS_RADIAL_TANGENTIAL && (i == 2 || i == 3);
+  for (gsize i = 0; i < G_N_ELEMENTS (k); i++) {
+    gboolean is_tangential = model == OCL_LENS_RADIAL_TANGENTIAL && (i == 2 || i == 3 || i >= 8);
     k[i] = support_random_double (-strength, strength) * (is_tangential ? 0.05 : 1);
   }
-  return ocl_lens_new (model, k, model == OCL_LENS_EQUIDISTANT ? 4 : support_one_in (2) ? 5 : 8);
+  return ocl_lens_new (model, k,
+                       model == OCL_LENS_EQUIDISTANT ? 4 : counts[support_random_int (0, 2)]);
 }
 
 static OclPoint
@@ -31,13 +33,17 @@ random_point (double limit)
 /* The expected points are those of OpenCV's projectPoints() and fisheye::projectPoints(). */
 GST_START_TEST (test_known_points)
 {
-  const double k[] = { -0.2, 0.1, 0.01, -0.02, 0.03, 0.04, -0.05, 0.06 };
+  const double k[] = { -0.2, 0.1,  0.01,  -0.02, 0.03,  0.04, -0.05,
+                       0.06, 0.01, -0.02, 0.03,  0.015, 0.1,  -0.07 };
+  OclLens tilted = ocl_lens_new (OCL_LENS_RADIAL_TANGENTIAL, k, 14);
   OclLens rational = ocl_lens_new (OCL_LENS_RADIAL_TANGENTIAL, k, 8);
   OclLens fisheye = ocl_lens_new (OCL_LENS_EQUIDISTANT, k, 4);
   OclPoint ray = { 0.5, -0.3 }, centre = { 0, 0 };
 
   ck_assert (distance (ocl_lens_distort (&rational, ray),
                        (OclPoint){ 0.447810112053, -0.269366067232 }) < 1e-11);
+  ck_assert (distance (ocl_lens_distort (&tilted, ray),
+                       (OclPoint){ 0.452626737398, -0.257058349239 }) < 1e-11);
   ck_assert (distance (ocl_lens_distort (&fisheye, ray),
                        (OclPoint){ 0.430997063322, -0.258598237993 }) < 1e-11);
   ck_assert (distance (ocl_lens_distort (&fisheye, centre), centre) == 0);
@@ -107,6 +113,31 @@ GST_START_TEST (test_nothing_beyond_the_fold)
 }
 GST_END_TEST
 
+/* The lens 1 / (1 + r^2 / 4), with one more factor above and below. Their roots lie near r = 0.6:
+ * in either order, as a pair of complex roots, and too far apart to be a flaw of the fit. */
+GST_START_TEST (test_a_narrow_pole_is_no_fold)
+{
+  const double ratios[] = { 1 + 1e-5, 1 - 1e-5, 1 + 1e-8, 1.1 };
+  const double a = -1 / 0.36, b = a * ratios[__i__], e = a * a * (1 + 1e-6);
+  const double real[] = { b, 0, 0, 0, 0, a + 0.25, a / 4, 0 };
+  const double pair[] = { a + b, e * ratios[__i__], 0, 0, 0, 2 * a + 0.25, e + a / 2, e / 4 };
+  OclLens lens = ocl_lens_new (OCL_LENS_RADIAL_TANGENTIAL, __i__ == 2 ? pair : real, 8);
+
+  if (__i__ == 3) {
+    ck_assert (ocl_lens_get_fold (&lens) < 0.36);
+    return;
+  }
+  ck_assert (fabs (ocl_lens_get_fold (&lens) - 4) < 0.01);
+  for (int i = 0; i < 100000; i++) {
+    OclPoint ray = { i * 1e-5, 0 }, ideal = { ray.x / (1 + ray.x * ray.x / 4), 0 };
+    double off = distance (ocl_lens_undistort (&lens, ideal), ray);
+    double back = distance (ocl_lens_undistort (&lens, ocl_lens_distort (&lens, ray)), ray);
+    if (!(off < 0.004 && back < 1e-8))
+      ck_abort_msg ("At %g, the ray is %g off and comes back %g off", ray.x, off, back);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (test_no_part_is_mirrored)
 {
   const double step = 1e-6;
@@ -134,6 +165,7 @@ lens_suite (void)
   tcase_add_loop_test (tcase, test_round_trips, 0, 2);
   tcase_add_loop_test (tcase, test_a_ray_does_not_depend_on_the_other_points, 0, 2);
   tcase_add_test (tcase, test_nothing_beyond_the_fold);
+  tcase_add_loop_test (tcase, test_a_narrow_pole_is_no_fold, 0, 4);
   tcase_add_loop_test (tcase, test_no_part_is_mirrored, 0, 2);
   return suite;
 }
