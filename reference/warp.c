@@ -8,8 +8,8 @@
 
 /* The numbers that place one channel's samples, as floats. */
 typedef struct {
-  float matrix[9], camera[9], k[8], fold;
-  bool has_perspective, is_rational;
+  float matrix[9], camera[9], k[12], fold;
+  bool has_perspective, is_rational, is_tilted;
   RefLensModel lens;
 } Map;
 
@@ -20,6 +20,18 @@ multiply (const double *a, const double *b, double *product)
     for (int c = 0; c < 3; c++)
       product[row + c] = a[row] * b[c] + a[row + 1] * b[3 + c] + a[row + 2] * b[6 + c];
   }
+}
+
+/* OpenCV turns the sensor about x and then about y, and projects onto it along the axis. */
+static void
+make_tilt (double tau_x, double tau_y, double tilt[9])
+{
+  const double about_x[9] = { 1, 0, 0, 0, cos (tau_x), sin (tau_x), 0, -sin (tau_x), cos (tau_x) };
+  const double about_y[9] = { cos (tau_y), 0, -sin (tau_y), 0, 1, 0, sin (tau_y), 0, cos (tau_y) };
+  double turn[9];
+
+  multiply (about_y, about_x, turn);
+  multiply ((const double[]){ turn[8], 0, -turn[2], 0, turn[8], -turn[5], 0, 0, 1 }, turn, tilt);
 }
 
 static Map
@@ -33,11 +45,13 @@ make_map (const RefImage *in, int c, const RefWarpParams *params)
   double shift_y = (in->channels[c].phase_y - site_y) * ONE / down + half;
   const double to_pixel[9] = { across, 0, site_x, 0, down, site_y, 0, 0, 1 };
   const double to_position[9] = { ONE / across, 0, shift_x, 0, ONE / down, shift_y, 0, 0, 1 };
-  double to_input[9], planar[9], camera[9];
+  double to_input[9], planar[9], tilt[9], sensor[9], camera[9];
 
   multiply (params->inverse, to_pixel, to_input);
   multiply (to_position, to_input, planar);
-  multiply (to_position, params->camera, camera);
+  make_tilt (params->coefficients[12], params->coefficients[13], tilt);
+  multiply (params->camera, tilt, sensor);
+  multiply (to_position, sensor, camera);
 
   const double *m = params->lens == REF_LENS_NONE ? planar : to_input;
   double scale = fabs (m[6]) + fabs (m[7]) + fabs (m[8]);
@@ -48,9 +62,11 @@ make_map (const RefImage *in, int c, const RefWarpParams *params)
     map.matrix[i] = (float) (m[i] / scale);
     map.camera[i] = (float) camera[i];
   }
-  for (int i = 0; i < 8; i++) {
+  for (int i = 0; i < 12; i++)
     map.k[i] = (float) params->coefficients[i];
-    map.is_rational |= i >= 5 && params->coefficients[i] != 0;
+  for (int i = 5; i < 14; i++) {
+    map.is_rational |= params->coefficients[i] != 0;
+    map.is_tilted |= i >= 8 && params->coefficients[i] != 0;
   }
   return map;
 }
@@ -125,6 +141,10 @@ distort_radial_tangential (const Map *map, float *x, float *y)
   scale += 2 * k[3] * *x + 2 * k[2] * *y;
   *x = *x * scale + k[3] * r2;
   *y = *y * scale + k[2] * r2;
+  if (map->is_tilted) {
+    *x += r2 * (k[8] + r2 * k[9]);
+    *y += r2 * (k[10] + r2 * k[11]);
+  }
   return r2 < map->fold;
 }
 
@@ -149,6 +169,13 @@ find_position (const Map *map, float column, float row, int position[2])
       return false;
     x = c[0] * u + c[1] * v + c[2];
     y = c[3] * u + c[4] * v + c[5];
+    if (map->is_tilted) {
+      float depth = c[6] * u + c[7] * v + c[8];
+      if (!(depth > 0x1p-40F))
+        return false;
+      x *= reciprocal (depth);
+      y *= reciprocal (depth);
+    }
   }
   if (!(fabsf (x) < 0x1p30F && fabsf (y) < 0x1p30F))
     return false;

@@ -12,7 +12,7 @@ typedef struct {
   double inverse[9];
 
   RefLensModel lens;
-  double coefficients[8];
+  double coefficients[14];
   /* The square of the radius, or of the angle, at which the lens folds over. */
   double fold;
   /* From distorted rays to the input's pixels. It is affine. */

@@ -1,6 +1,7 @@
 #include "gst/base/gstclwarping.h"
 
 #include "gst/base/gstclmetas.h"
+#include "gst/cl/gstclwarpmeta-private.h"
 
 GST_CL_DEFINE_ENUM (gst_cl_warp_method_get_type, "GstClWarpMethod",
                     { OCL_WARP_BILINEAR, "Blend the nearest 2x2 pixels", "bilinear" },
@@ -36,9 +37,10 @@ gst_cl_filter_warp (GstClFilter *filter, GstClFrame *in, const OclMapping *mappi
   g_autoptr (GstBuffer) out =
       source ? gst_cl_element_new_frame (filter, &filter->out_info, &target, error) : NULL;
 
+  if (!out || !ocl_warp (in->context->queue, source, &target, mapping, &params, error))
+    return NULL;
+
   /* The device works on the picture while the host moves the metas. */
-  return out && ocl_warp (in->context->queue, source, &target, mapping, &params, error) &&
-                 gst_cl_carry_metas (out, in, mapping, earlier, error)
-             ? g_steal_pointer (&out)
-             : NULL;
+  gst_cl_buffer_mark_warped (out);
+  return gst_cl_carry_metas (out, in, mapping, earlier, error) ? g_steal_pointer (&out) : NULL;
 }

@@ -74,12 +74,15 @@ distort_radial_tangential (const OclWarpMap *map, Floats x, Floats y)
   const Floats r2 = x * x + y * y;
   Floats scale = 1.0f + r2 * (k[0] + r2 * (k[1] + r2 * k[4]));
 
-  if (map->model == OCL_WARP_RATIONAL)
+  if (map->model != OCL_WARP_POLYNOMIAL)
     scale *= reciprocal (1.0f + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
   scale += 2.0f * k[3] * x + 2.0f * k[2] * y;
 
-  const Positions distorted = { r2 < map->fold ? x * scale + k[3] * r2 : NAN,
-                                y * scale + k[2] * r2 };
+  Positions distorted = { r2 < map->fold ? x * scale + k[3] * r2 : NAN, y * scale + k[2] * r2 };
+  if (map->model == OCL_WARP_TILTED) {
+    distorted.x += r2 * (k[8] + r2 * k[9]);
+    distorted.y += r2 * (k[10] + r2 * k[11]);
+  }
   return distorted;
 }
 
@@ -107,5 +110,10 @@ find_positions (const OclWarpMap *map, Floats column, float row)
                           : distort_radial_tangential (map, p.x, p.y);
   p.x = c[0] * d.x + c[1] * d.y + c[2];
   p.y = c[3] * d.x + c[4] * d.y + c[5];
+  if (map->model == OCL_WARP_TILTED) {
+    const Floats depth = c[6] * d.x + c[7] * d.y + c[8], shrink = reciprocal (depth);
+    p.x = depth > MIN_DEPTH ? p.x * shrink : NAN;
+    p.y *= shrink;
+  }
   return p;
 }

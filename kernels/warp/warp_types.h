@@ -17,6 +17,7 @@ typedef enum {
   OCL_WARP_PLANAR,
   OCL_WARP_POLYNOMIAL, /* A radial-tangential lens without k4, k5 and k6. */
   OCL_WARP_RATIONAL,
+  OCL_WARP_TILTED, /* A rational lens with thin prism or tilt terms. */
   OCL_WARP_EQUIDISTANT,
 } OclWarpModel;
 
@@ -24,9 +25,9 @@ typedef enum {
 typedef struct {
   /* From an output sample to its position in the input or, with a lens, to its ray. */
   cl_float matrix[9];
-  /* From a distorted ray to its position in the input. */
-  cl_float camera[6];
-  cl_float coefficients[8];
+  /* From a distorted ray to its position in the input. It includes the sensor's tilt. */
+  cl_float camera[9];
+  cl_float coefficients[12];
   /* The square of the radius at which the lens folds over; for a fisheye, of the angle. */
   cl_float fold;
   cl_int model;

@@ -26,6 +26,8 @@ choose_model (const OclMapping *mapping)
     return OCL_WARP_PLANAR;
   if (mapping->lens.model == OCL_LENS_EQUIDISTANT)
     return OCL_WARP_EQUIDISTANT;
+  if (ocl_lens_has_prism_or_tilt (&mapping->lens))
+    return OCL_WARP_TILTED;
   return k[5] != 0 || k[6] != 0 || k[7] != 0 ? OCL_WARP_RATIONAL : OCL_WARP_POLYNOMIAL;
 }
 
@@ -67,8 +69,9 @@ make_map (const OclImage *in, const OclImage *out, const OclMapping *mapping,
                               (phase_y - site_y) * one / down + half);
   OclMatrix matrix =
       ocl_matrix_multiply (mapping->inverse, ocl_matrix_scale_shift (across, down, site_x, site_y));
+  OclMatrix camera = ocl_matrix_multiply (mapping->camera, ocl_lens_get_tilt (&mapping->lens));
   if (mapping->has_lens)
-    copy_floats (map.camera, ocl_matrix_multiply (to_position, mapping->camera).m, 6);
+    copy_floats (map.camera, ocl_matrix_multiply (to_position, camera).m, 9);
   else
     matrix = ocl_matrix_multiply (to_position, matrix);
 
@@ -78,7 +81,7 @@ make_map (const OclImage *in, const OclImage *out, const OclMapping *mapping,
     matrix.m[i] /= scale;
   map.has_perspective = !ocl_matrix_is_affine (matrix);
   copy_floats (map.matrix, matrix.m, 9);
-  copy_floats (map.coefficients, mapping->lens.coefficients, OCL_LENS_MAX_COEFFICIENTS);
+  copy_floats (map.coefficients, mapping->lens.coefficients, G_N_ELEMENTS (map.coefficients));
   return map;
 }
 
