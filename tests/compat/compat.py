@@ -16,14 +16,29 @@ from observe import Gst
 
 ROOT = Path(__file__).resolve().parents[2]
 RECORDING, BUILD, *PROGRAMS = (Path(argument).resolve() for argument in sys.argv[1:])
-EXAMPLES = {path.name: path for path in [*PROGRAMS, *(RECORDING / "examples").glob("*.py")]}
+EXAMPLES = {path.name.removesuffix(f"-{RECORDING.name}"): path
+            for path in [*PROGRAMS, *(RECORDING / "examples").glob("*.py")]}
 
 # These take square roots and quotients, which a device may round in its own way.
 INEXACT = {"subpixel.csv"}
 
+# A range that ends where its type does says nothing about the values that worked.
+UNLIMITED = {-math.inf, math.inf, -2**31, 2**31 - 1, 2**32 - 1, float(2**64 - 1)}
+
 
 def read_output(name):
     return (RECORDING / "outputs" / name).read_text()
+
+
+def recorded(cases):
+    """Those of the cases that the release could run."""
+    return [(name, case) for name, case in cases.items() if (RECORDING / "outputs" / name).exists()]
+
+
+def read_records(name, text):
+    if name.endswith(".csv"):
+        return list(csv.DictReader(text.splitlines()))
+    return [json.loads(line, parse_float=str) for line in text.splitlines()]
 
 
 def read_rows(text):
@@ -72,12 +87,19 @@ class Interface(unittest.TestCase):
                     self.assertLessEqual(released["values"].items(), today["values"].items())
                 if "range" in released:
                     lowest, highest = map(float, today["range"].split())
-                    for limit in map(float, released["range"].split()):
+                    limits = set(map(float, released["range"].split()))
+                    for limit in limits - UNLIMITED:
                         self.assertTrue(lowest <= limit <= highest, today["range"])
 
     def test_symbols(self):
         self.assertLessEqual(set((RECORDING / "symbols.txt").read_text().split()),
                              set(observe.list_symbols(BUILD / "gst" / observe.SONAME)))
+
+    def test_python_names(self):
+        if not (RECORDING / "python.txt").exists():
+            self.skipTest("the release's Python names were not recorded")
+        self.assertLessEqual(set((RECORDING / "python.txt").read_text().split()),
+                             set(observe.list_python_names()))
 
     def test_declarations(self):
         """A compiler refuses to see a function or a macro again in another form."""
@@ -117,18 +139,36 @@ class Results(unittest.TestCase):
                 self.assertEqual(observe.hash_frames(observe.FRAMES[name]), digest)
 
     def test_corners(self):
-        for name, pipeline in observe.CORNERS.items():
+        for name, pipeline in recorded(observe.CORNERS):
             with self.subTest(name):
                 texts = observe.run_pipeline(pipeline).decode("ascii"), read_output(name)
                 if name in INEXACT:
                     self.assert_near(*map(read_rows, texts),
                                      {"x": 0.001, "y": 0.001, "strength": 1e-6})
-                elif name.endswith(".csv"):
-                    self.assert_extends(*(list(csv.DictReader(text.splitlines()))
-                                          for text in texts))
                 else:
-                    self.assert_extends(*([json.loads(line, parse_float=str)
-                                           for line in text.splitlines()] for text in texts))
+                    self.assert_extends(*(read_records(name, text) for text in texts))
+
+    def assert_resembles(self, today, released):
+        """As above, but numbers may differ a little, and counts and lists of points freely."""
+        if isinstance(released, dict):
+            self.assertEqual(list(today)[:len(released)], list(released))
+            for key in released.keys() - {"inliers", "match_distance"}:
+                pair = today[key], released[key]
+                self.assert_resembles(*(item[:1] if key == "keypoints" else item for item in pair))
+        elif isinstance(released, list):
+            self.assertEqual(len(today), len(released))
+            for pair in zip(today, released):
+                self.assert_resembles(*pair)
+        elif re.fullmatch(r"-?\d[-+.e\d]*", str(released)):
+            self.assertAlmostEqual(float(today), float(released), delta=0.25)
+        else:
+            self.assertEqual(today, released)
+
+    def test_estimates(self):
+        for name, pipeline in recorded(observe.ESTIMATES):
+            with self.subTest(name):
+                texts = observe.run_pipeline(pipeline).decode("ascii"), read_output(name)
+                self.assert_resembles(*(read_records(name, text) for text in texts))
 
     def test_tracks(self):
         """The tracker may improve, so a track need only be where it was, with the same age."""
@@ -143,10 +183,16 @@ class Results(unittest.TestCase):
                 self.assertGreaterEqual(sum(found), 0.9 * len(found))
 
     def test_examples(self):
-        for name in "keypoints", "own_kernel", "to_numpy.py":
+        for name in EXAMPLES.keys() & observe.EXAMPLES.keys() - {"camera_motion.py"}:
             with self.subTest(name):
                 self.assertEqual(observe.run_example(EXAMPLES[name]),
                                  read_output(f"{Path(name).stem}.txt"))
+
+    def test_serialised_results(self):
+        if "results" not in EXAMPLES:
+            self.skipTest("the release had only keypoints, which metas.c checks")
+        self.assertEqual(observe.run(EXAMPLES["results"], RECORDING / "outputs" / "results.b64"),
+                         read_output("results.txt"))
 
     def test_example_that_tracks(self):
         self.assert_near(read_rows(observe.run_example(EXAMPLES["camera_motion.py"])),

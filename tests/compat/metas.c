@@ -3,6 +3,8 @@
  *
  *   metas FILE            checks the metas in FILE: one a line, in base64
  *   metas record          prints such a file; needs the release's library and GStreamer 1.28 */
+#include "serialized.h"
+
 #include <gst/check/gstcheck.h>
 #include <gst/cl/cl.h>
 
@@ -37,72 +39,21 @@ get_meta (GstBuffer *buffer)
 }
 
 #if GST_CHECK_VERSION(1, 24, 0)
-static GByteArray *
-serialize (GstBuffer *buffer)
-{
-  GByteArray *bytes = g_byte_array_new ();
-
-  g_assert_true (gst_meta_serialize_simple ((GstMeta *) get_meta (buffer), bytes));
-  return bytes;
-}
-
-static GstBuffer *
-deserialize (const guint8 *bytes, gsize size)
-{
-  GstBuffer *buffer = gst_buffer_new ();
-  guint32 consumed;
-
-  fail_unless (gst_meta_deserialize (buffer, bytes, size, &consumed) != NULL);
-  return buffer;
-}
-
 static int
 record (void)
 {
   for (guint count = 0; count < N_METAS; count++) {
     g_autoptr (GstBuffer) buffer = new_buffer (count);
-    g_autoptr (GByteArray) bytes = serialize (buffer);
-    g_autofree char *line = g_base64_encode (bytes->data, bytes->len);
+    g_autofree char *line = serialize_meta (buffer, GST_CL_KEYPOINT_META_NAME);
     g_print ("%s\n", line);
   }
   return EXIT_SUCCESS;
 }
-#else
-/* GStreamer 1.22 reads neither metas nor GBytes from text. Two lengths, the meta's name and a
- * version come before the text of the structure. */
-static GstBuffer *
-deserialize (const guint8 *bytes, gsize size)
-{
-  const char *text = (const char *) bytes + 2 * sizeof (guint32) + sizeof GST_CL_KEYPOINT_META_NAME;
-  g_auto (GStrv) parts = g_regex_split_simple (", points=\\(GBytes\\)\"(.*)\";", text + 1, 0, 0);
-  g_autoptr (GstStructure) fields = gst_structure_new_from_string (parts[0]);
-  guint8 *records = g_base64_decode (parts[1], &size);
-  g_autoptr (GBytes) owner = g_bytes_new_take (records, size);
-  GstBuffer *buffer = gst_buffer_new ();
-  GstStructure *attached = gst_custom_meta_get_structure (
-      gst_buffer_add_custom_meta (buffer, GST_CL_KEYPOINT_META_NAME));
-
-  gst_structure_set (fields, "points", G_TYPE_BYTES, owner, NULL);
-  for (int i = 0; i < gst_structure_n_fields (fields); i++) {
-    const char *name = gst_structure_nth_field_name (fields, i);
-    gst_structure_set_value (attached, name, gst_structure_get_value (fields, name));
-  }
-  return buffer;
-}
 #endif
-
-static GstBuffer *
-read_released_meta (guint count)
-{
-  gsize size;
-  g_autofree guint8 *bytes = g_base64_decode (lines[count], &size);
-
-  return deserialize (bytes, size);
-}
 
 GST_START_TEST (released_metas_are_read)
 {
-  g_autoptr (GstBuffer) buffer = read_released_meta (__i__);
+  g_autoptr (GstBuffer) buffer = deserialize_meta (lines[__i__]);
   guint width, height;
   g_autoptr (GArray) read = gst_cl_buffer_get_keypoints (buffer, &width, &height, NULL);
 
@@ -113,12 +64,12 @@ GST_END_TEST;
 
 GST_START_TEST (new_metas_have_the_released_fields)
 {
-  g_autoptr (GstBuffer) released = read_released_meta (__i__), today = new_buffer (__i__);
+  g_autoptr (GstBuffer) released = deserialize_meta (lines[__i__]), today = new_buffer (__i__);
 
 #if GST_CHECK_VERSION(1, 24, 0)
-  g_autoptr (GByteArray) bytes = serialize (today);
+  g_autofree char *line = serialize_meta (today, GST_CL_KEYPOINT_META_NAME);
   gst_buffer_unref (today);
-  today = deserialize (bytes->data, bytes->len);
+  today = deserialize_meta (line);
 #endif
   const GstStructure *old_fields = gst_custom_meta_get_structure (get_meta (released));
   const GstStructure *new_fields = gst_custom_meta_get_structure (get_meta (today));

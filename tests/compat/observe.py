@@ -8,7 +8,8 @@ from pathlib import Path
 import gi
 
 gi.require_version("Gst", "1.0")
-from gi.repository import GObject, Gst  # noqa: E402
+gi.require_version("GstCl", "1.0")
+from gi.repository import GObject, Gst, GstCl  # noqa: E402
 
 Gst.init(None)
 
@@ -20,6 +21,11 @@ GRAY = "filesrc location=camera.png ! pngdec"
 RGB = "filesrc location=coffee.png ! pngdec"
 CLIP = "filesrc location=coffee.webm ! matroskademux ! vp9dec ! identity eos-after=7"
 TENSOR = "other/tensors,types=float32,layout=planar,channels=3,width=224,height=224"
+LENS = "clundistort intrinsics=<400,400,240,160> distortion=<0,0,0,0> remap=false"
+FEATURES = f"{RGB} ! {LENS} ! clorb max-features=20 ! clkeypointenc"
+MOTION = f"{CLIP} ! {LENS} ! clharris max-corners=40 ! cltrack ! clmotion"
+STEREO = (f"{GRAY} ! clconvert roi=<10,0,480,320> ! s.right {GRAY} ! clconvert roi=<0,0,480,320> "
+          "! clharris max-corners=20 ! s.sink clstereo name=s ! clkeypointenc")
 
 CORNERS = {
     "corners.jsonl": f"{GRAY} ! clharris ! clkeypointenc",
@@ -31,6 +37,15 @@ CORNERS = {
                     "! clkeypointenc ! text/csv",
     "letterboxed.csv": f"{RGB} ! clharris max-corners=30 ! clconvert add-borders=true ! {TENSOR} "
                        "! clkeypointenc ! text/csv",
+    "features.jsonl": FEATURES,
+    "features.csv": f"{FEATURES} ! text/csv",
+}
+# Estimates may improve, so these are held to their form and only loosely to their numbers.
+ESTIMATES = {
+    "motion.jsonl": f"{MOTION} ! clkeypointenc",
+    "motion.csv": f"{MOTION} ! clkeypointenc content=motion ! text/csv",
+    "stereo.jsonl": STEREO,
+    "stereo.csv": f"{STEREO} ! text/csv",
 }
 TRACKS = {
     "tracks.csv": f"{CLIP} ! clharris max-corners=30 ! cltrack ! clkeypointenc ! text/csv",
@@ -52,6 +67,7 @@ EXAMPLES = {
     "own_kernel": [],
     "to_numpy.py": ["coffee.png"],
     "camera_motion.py": ["coffee.webm"],
+    "letterbox.py": ["camera.png"],
 }
 
 
@@ -72,12 +88,25 @@ def hash_frames(description):
 
 
 def run_example(path):
-    interpreter = [sys.executable] if path.suffix == ".py" else []
-    return run(*interpreter, path, *EXAMPLES[path.name])
+    interpreter = [sys.executable, "-B"] if path.suffix == ".py" else []
+    return run(*interpreter, path, *EXAMPLES[path.name.partition("-")[0]])
 
 
 def list_symbols(library):
     return run("nm", "--dynamic", "--defined-only", "--format=just-symbols", library).split()
+
+
+def list_python_names():
+    """The typelib's functions, constants and types, and the members of those types."""
+    names = []
+    for name in dir(GstCl):
+        if name.startswith("_"):
+            continue
+        names.append(name)
+        if isinstance(item := getattr(GstCl, name), type):
+            names += {f"{name}.{member}" for base in item.__mro__ if "GstCl" in base.__module__
+                      for member in vars(base) if not member.startswith("_")}
+    return sorted(names)
 
 
 def describe_property(element, spec):

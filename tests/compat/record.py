@@ -2,8 +2,8 @@
 
 usage: meson devenv -C RELEASE/build python3 record.py RELEASE FOLDER
 
-RELEASE is a checkout of the release, built with its tests. metas.c says how to record the
-serialised metas, which takes a newer GStreamer.
+RELEASE is a checkout of the release, built with its tests. metas.c and results.c say how to record
+the serialised metas, which takes a newer GStreamer.
 """
 import json
 import re
@@ -25,12 +25,13 @@ shutil.copytree(release / "docs" / "examples", folder / "examples", dirs_exist_o
 
 symbols = observe.list_symbols(release / "build" / "gst" / observe.SONAME)
 (folder / "symbols.txt").write_text("".join(f"{symbol}\n" for symbol in symbols))
+(folder / "python.txt").write_text("".join(f"{name}\n" for name in observe.list_python_names()))
 (folder / "elements.json").write_text(
     json.dumps(observe.describe_elements(), indent=1, sort_keys=True) + "\n")
 
 hashes = {name: observe.hash_frames(pipeline) for name, pipeline in observe.FRAMES.items()}
 (outputs / "frames.json").write_text(json.dumps(hashes, indent=1) + "\n")
-for name, pipeline in (observe.CORNERS | observe.TRACKS).items():
+for name, pipeline in (observe.CORNERS | observe.TRACKS | observe.ESTIMATES).items():
     (outputs / name).write_bytes(observe.run_pipeline(pipeline))
 for name in observe.EXAMPLES:
     place = release / ("docs/examples" if name.endswith(".py") else "build/tests/docs")
