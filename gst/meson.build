@@ -121,16 +121,10 @@ import('pkgconfig').generate(gstcl_lib,
 library_stamp = custom_target(input: gstcl_lib, output: 'library.stamp',
   command: ['touch', '@OUTPUT@'])
 
-# The plugin runs this program, and looks for it in its own folder.
-gstcl_precompiler = executable('gst-cl-precompile', 'precompile.c',
-  dependencies: opencl_dep,
-  install: true,
-  install_dir: get_option('libdir') / 'gstreamer-1.0')
-
 gstcl_plugin = shared_library('gstopencl', 'plugin.c',
   c_args: ['-DPACKAGE="gst-cl"', '-DVERSION="@0@"'.format(meson.project_version())],
   dependencies: gstcl_dep,
-  link_depends: [library_stamp, gstcl_precompiler],
+  link_depends: library_stamp,
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
