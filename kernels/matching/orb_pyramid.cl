@@ -114,7 +114,7 @@ blend_across (global const uchar *row, const Taps *taps)
 #endif
 
 /* The output's rows are padded to a whole run. */
-GROUP_KERNEL
+ITEM_KERNEL
 shrink (PLANE_ARGS (in), PLANE_ARGS (out), long step_x, long step_y)
 {
   const int x = get_global_id (0) * RUN, top = get_global_id (1) * ROWS;
