@@ -40,6 +40,7 @@ opencl_sources = files(
   'ops/matching/orb.c',
   'ops/matching/orbpyramid.c',
   'ops/matching/stereo.c',
+  'ops/matching/stereopeak.c',
   'ops/output/overlay.c',
   'ops/pixels.c',
   'ops/pixels/color.c',

@@ -1,5 +1,6 @@
 #include "reference/stereo.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,9 +39,9 @@ get_tap (Window window, int i)
 }
 
 static Window
-move (Window window, const RefImage *gray, int x)
+move (Window window, int dx, int dy)
 {
-  return (Window){ gray, x, window.y, window.size };
+  return (Window){ window.gray, window.x + dx, window.y + dy, window.size };
 }
 
 /* With the weights of @pattern, and times the square of their sum. */
@@ -69,65 +70,205 @@ covariance (Window pattern, Window first, Window second)
   return w * ab - a * b;
 }
 
-/* The leftmost of the best columns from @first to @last that lie in the picture, or -1. */
-static int
-search (Window pattern, const RefImage *gray, int first, int last)
+/* The correlation, as the search computes it. */
+static float
+rank (Window pattern, Window other)
 {
-  float own = inverse_root (covariance (pattern, pattern, pattern)), best = 0;
-  int best_column = -1;
-
-  for (int column = first > 0 ? first : 0; column <= last && column < gray->width; column++) {
-    Window other = move (pattern, gray, column);
-    float correlation = (float) covariance (pattern, pattern, other) * own *
-                        inverse_root (covariance (pattern, other, other));
-    if (best_column < 0 || correlation > best) {
-      best = correlation;
-      best_column = column;
-    }
-  }
-  return best_column;
+  return (float) covariance (pattern, pattern, other) *
+         inverse_root (covariance (pattern, pattern, pattern)) *
+         inverse_root (covariance (pattern, other, other));
 }
 
-/* Fits @pattern as p * @best + q * @neighbour + a constant, and returns q / (p + q), or infinity.
- */
-static double
-interpolate (Window pattern, Window best, Window neighbour)
+/* The best correlation of @pattern in the row of @found, from @first to @last and inside the
+ * picture. Moves @found to the leftmost column that has it. */
+static float
+search (Window pattern, Window *found, int first, int last)
 {
-  double best_fit = (double) covariance (pattern, pattern, best);
-  double fit = (double) covariance (pattern, pattern, neighbour);
-  double mutual = (double) covariance (pattern, best, neighbour);
-  double p = best_fit * (double) covariance (pattern, neighbour, neighbour) - fit * mutual;
-  double q = fit * (double) covariance (pattern, best, best) - best_fit * mutual;
+  float best = -FLT_MAX;
+  Window other = *found;
 
-  return p + q > 0 ? q / (p + q) : INFINITY;
+  for (other.x = first > 0 ? first : 0; other.x <= last && other.x < other.gray->width; other.x++) {
+    float correlation = rank (pattern, other);
+    if (correlation > best) {
+      best = correlation;
+      *found = other;
+    }
+  }
+  return best;
+}
+
+static float
+get_best (Window pattern, Window row, int first, int last)
+{
+  return search (pattern, &row, first, last);
+}
+
+static bool
+has_rival (Window pattern, Window best, int first, int last)
+{
+  Window left = best, right = best;
+  double on_left = search (pattern, &left, first, best.x - 3);
+  double on_right = search (pattern, &right, best.x + 3, last);
+  double rival = fmax (on_left, on_right);
+  Window place = on_left >= on_right ? left : right;
+
+  double before = rank (pattern, move (place, -1, 0)), after = rank (pattern, move (place, 1, 0));
+  double top = rival + (fmax (before, after) <= rival ? fabs (before - after) / 2 : 0);
+  return rival >= rank (pattern, best) - 0.015 || top >= 1;
+}
+
+static double
+correlate (Window pattern, Window other)
+{
+  double variances =
+      (double) covariance (pattern, pattern, pattern) * (double) covariance (pattern, other, other);
+
+  return (double) covariance (pattern, pattern, other) / sqrt (fmax (variances, 1));
+}
+
+/* Returns false if the point is outside the picture, or has no column to search. */
+static bool
+get_window (const RefImage *left, RefStereoPoint point, const RefStereoParams *params, Window *own)
+{
+  if (!(point.x >= -0.5 && point.x < left->width - 0.5 && point.y >= -0.5 &&
+        point.y < left->height - 0.5))
+    return false;
+
+  *own = (Window){ left, (int) floor (point.x + 0.5), (int) floor (point.y + 0.5),
+                   params->window_size };
+  return own->x >= params->min_disparity && own->x - params->max_disparity < left->width;
+}
+
+static int
+get_row_offset (const int plane[3], Window own)
+{
+  double offset = plane[0] + plane[1] * (2.0 * own.x / own.gray->width - 1) +
+                  plane[2] * (2.0 * own.y / own.gray->height - 1);
+
+  return (int) fmin (fmax (floor (offset + 0.5), -3), 3);
+}
+
+void
+ref_stereo_find_row_offsets (const RefImage *left, const RefImage *right,
+                             const RefStereoPoint *points, int count, const RefStereoParams *params,
+                             int *offsets)
+{
+  Window *windows = calloc (count + 1, sizeof *windows), sample[32], own;
+  float correlations[32][7];
+  int n_windows = 0, chosen[3] = { 0 };
+  double best = 0;
+
+  for (int i = 0; i < count; i++)
+    n_windows += get_window (left, points[i], params, &windows[n_windows]);
+
+  int n = n_windows < 32 ? n_windows : 32;
+  for (int i = 0; i < n; i++) {
+    own = sample[i] = windows[i * n_windows / n];
+    for (int row = 0; row < 7; row++)
+      correlations[i][row] =
+          get_best (own, (Window){ right, 0, own.y + row - 3, own.size },
+                    own.x - params->max_disparity, own.x - params->min_disparity);
+    best += correlations[i][3];
+  }
+  free (windows);
+
+  best += 0.2 * sqrt (n);
+  for (int k = 0; k < 7 * 7 * 7; k++) {
+    int plane[3] = { k / 49 - 3, k / 7 % 7 - 3, k % 7 - 3 };
+    double sum = 0;
+
+    for (int i = 0; i < n; i++)
+      sum += correlations[i][3 + get_row_offset (plane, sample[i])];
+    if (sum > best) {
+      best = sum;
+      memcpy (chosen, plane, sizeof plane);
+    }
+  }
+  for (int i = 0; i < count; i++)
+    offsets[i] = get_window (left, points[i], params, &own) ? get_row_offset (chosen, own) : 0;
+}
+
+/* The covariance of what @best does not explain of two windows, times the variance of @best. */
+static double
+get_rest (Window pattern, Window best, Window first, Window second)
+{
+  return (double) covariance (pattern, first, second) * (double) covariance (pattern, best, best) -
+         (double) covariance (pattern, first, best) * (double) covariance (pattern, second, best);
+}
+
+/* Fits @own as p * @best + q * @beside + r * @vertical + a constant, and gives q and r as shares
+ * of p + q + r. */
+static bool
+blend (Window own, Window best, Window beside, Window vertical, double shares[2])
+{
+  double xx = get_rest (own, best, beside, beside), xy = get_rest (own, best, beside, vertical);
+  double yy = get_rest (own, best, vertical, vertical) + 0.05 * xx;
+  double ax = get_rest (own, best, own, beside), ay = get_rest (own, best, own, vertical);
+  if (xx * yy - xy * xy <= 0)
+    return false;
+
+  double q = (ax * yy - ay * xy) / (xx * yy - xy * xy),
+         r = (ay * xx - ax * xy) / (xx * yy - xy * xy);
+  double p = ((double) covariance (own, own, best) - q * (double) covariance (own, beside, best) -
+              r * (double) covariance (own, vertical, best)) /
+             (double) covariance (own, best, best);
+  if (p + q + r <= 0)
+    return false;
+  shares[0] = q / (p + q + r);
+  shares[1] = r / (p + q + r);
+  return true;
+}
+
+static bool
+interpolate (Window own, Window best, double *x, double *y)
+{
+  int dx = correlate (own, move (best, -1, 0)) > correlate (own, move (best, 1, 0)) ? -1 : 1;
+  int dy = correlate (own, move (best, 0, -1)) > correlate (own, move (best, 0, 1)) ? -1 : 1;
+  double shares[2];
+
+  if (!blend (own, best, move (best, dx, 0), move (best, 0, dy), shares))
+    return false;
+  *x = dx * shares[0];
+  *y = dy * fmin (fmax (shares[1], -1), 1);
+  return fabs (*x) <= 1;
 }
 
 bool
-ref_stereo_match (const RefImage *left, const RefImage *right, float x, float y,
-                  const RefStereoParams *params, float *match_x, float *distance)
+ref_stereo_match (const RefImage *left, const RefImage *right, RefStereoPoint point, int row_offset,
+                  const RefStereoParams *params, RefStereoMatch *match)
 {
-  if (!(x >= -0.5 && x < left->width - 0.5 && y >= -0.5 && y < left->height - 0.5))
-    return false;
-
-  Window own = { left, (int) floor (x + 0.5), (int) floor (y + 0.5), params->window_size };
   int least = params->min_disparity, most = params->max_disparity;
-  Window best = move (own, right, search (own, right, own.x - most, own.x - least));
-  if (best.x < 0 || abs (search (best, left, best.x + least, best.x + most) - own.x) > 1)
+  Window own;
+
+  if (!get_window (left, point, params, &own))
     return false;
 
-  double variances = (double) covariance (own, own, own) * (double) covariance (own, best, best);
-  double correlation = (double) covariance (own, own, best) / sqrt (fmax (variances, 1));
-  double leftward = interpolate (own, best, move (best, right, best.x - 1));
-  double rightward = interpolate (own, best, move (best, right, best.x + 1));
-  if (correlation <= params->min_correlation || leftward > 1 || rightward > 1)
+  Window best = { right, 0, own.y + row_offset, own.size }, back = own;
+  float forward_score = search (own, &best, own.x - most, own.x - least);
+  float back_score = search (best, &back, best.x + least, best.x + most);
+  double correlation = correlate (own, best);
+  if (abs (back.x - own.x) > 1 || correlation <= params->min_correlation)
     return false;
 
-  double disparity =
-      own.x - best.x + (leftward > rightward ? fmax (leftward, 0) : -fmax (rightward, 0));
+  if (has_rival (own, best, own.x - most, own.x - least) ||
+      has_rival (best, back, best.x + least, best.x + most))
+    return false;
+
+  if (forward_score < 0.95F &&
+      (1.0 - get_best (own, best, 0, own.x - most - 1) <= 0.7 * (1.0 - forward_score) ||
+       1.0 - get_best (best, back, best.x + most + 1, left->width) <= 0.7 * (1.0 - back_score)))
+    return false;
+
+  double x = 0, y = 0;
+  if (!interpolate (own, best, &x, &y))
+    return false;
+
+  double disparity = own.x - best.x - x;
   if (disparity < least - 0.5 || disparity > most + 0.5)
     return false;
 
-  *match_x = (float) (x - fmin (fmax (disparity, least), most));
-  *distance = (float) fmax (1 - correlation, 0);
+  *match =
+      (RefStereoMatch){ (float) (point.x - fmin (fmax (disparity, least), most)),
+                        (float) (point.y + (row_offset + y)), (float) fmax (1 - correlation, 0) };
   return true;
 }

@@ -8,6 +8,19 @@ typedef struct {
   double min_correlation;
 } RefStereoParams;
 
-/* Finds the point (@x, @y) of the gray @left in @right. Returns false if it has no match. */
-bool ref_stereo_match (const RefImage *left, const RefImage *right, float x, float y,
-                       const RefStereoParams *params, float *match_x, float *distance);
+typedef struct {
+  float x, y;
+} RefStereoPoint;
+
+typedef struct {
+  float x, y, distance;
+} RefStereoMatch;
+
+/* Sets each of the @offsets to how much lower than its point the right view is searched. */
+void ref_stereo_find_row_offsets (const RefImage *left, const RefImage *right,
+                                  const RefStereoPoint *points, int count,
+                                  const RefStereoParams *params, int *offsets);
+
+/* Finds a @point of the gray @left in @right. Returns false if it has no match. */
+bool ref_stereo_match (const RefImage *left, const RefImage *right, RefStereoPoint point,
+                       int row_offset, const RefStereoParams *params, RefStereoMatch *match);

@@ -174,16 +174,22 @@ check_stereo (BenchRow *row, const Stereo *s, const BenchScene *scene)
 {
   RefStereoParams params = { stereo_params.min_disparity, stereo_params.max_disparity,
                              stereo_params.window_size, stereo_params.min_correlation };
+  RefStereoPoint points[POINTS];
+  int offsets[POINTS], count = (int) s->corners->len;
 
-  bench_row_add_number (row, "matches", ocl_count_matches (s->matches, s->corners->len));
-  for (guint i = 0; i < s->corners->len; i += STEREO_SAMPLING) {
-    OclKeypoint point = g_array_index (s->corners, OclKeypoint, i);
-    float x, distance;
-    if (ref_stereo_match (scene->stepping[0], scene->right, point.x, point.y, &params, &x,
-                          &distance)
-            ? s->matches[i].x != x
+  bench_row_add_number (row, "matches", ocl_count_matches (s->matches, count));
+  for (int i = 0; i < count; i++) {
+    const OclKeypoint *corner = &g_array_index (s->corners, OclKeypoint, i);
+    points[i] = (RefStereoPoint){ corner->x, corner->y };
+  }
+  ref_stereo_find_row_offsets (scene->stepping[0], scene->right, points, count, &params, offsets);
+  for (int i = 0; i < count; i += STEREO_SAMPLING) {
+    RefStereoMatch match;
+    if (ref_stereo_match (scene->stepping[0], scene->right, points[i], offsets[i], &params, &match)
+            ? s->matches[i].x != match.x
             : !isnan (s->matches[i].x))
-      bench_row_fail (row, "The match of (%g, %g) differs from the reference.", point.x, point.y);
+      bench_row_fail (row, "The match of (%g, %g) differs from the reference.", points[i].x,
+                      points[i].y);
   }
 }
 

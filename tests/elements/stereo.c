@@ -319,6 +319,32 @@ GST_START_TEST (test_a_rig_that_cannot_be_searched_is_an_error)
 }
 GST_END_TEST
 
+static void
+push_pair (SupportPipeline *p, int disparity, int index)
+{
+  GstBuffer *left = support_stamp (new_view (GRAY, 0, SUPPORT_WHOLE), index);
+  g_autoptr (OclKeypoints) keypoints = ocl_keypoints_new (NULL, 30, WIDTH, HEIGHT);
+
+  for (guint i = 0; i < keypoints->count; i++)
+    keypoints->points[i] = (OclKeypoint){ .x = 15.0F + i, .y = 8 };
+  support_attach_keypoints (left, keypoints);
+  support_push (p, "left", GRAY, left);
+  push_right (p, disparity, index, 1);
+}
+
+GST_START_TEST (test_exchanged_videos_are_an_error_until_a_frame_has_matched)
+{
+  g_autoptr (SupportPipeline) exchanged = support_launch (PAIR), right = support_launch (PAIR);
+
+  push_pair (exchanged, -6, 0);
+  support_expect_error (exchanged, "exchanged", "from -128 to 0", NULL);
+  for (int i = 0; i < 2; i++) {
+    push_pair (right, i == 0 ? 6 : -6, i);
+    gst_sample_unref (support_pull (right, "out"));
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (test_views_of_different_sizes_are_named)
 {
   const char *smaller = support_video_caps ("GRAY8", 32, 8);
@@ -365,6 +391,7 @@ stereo_suite (void)
   tcase_add_test (tcase, test_depth_minds_both_principal_points);
   tcase_add_loop_test (tcase, test_unfit_cameras_are_named_once, 0, 2);
   tcase_add_loop_test (tcase, test_a_rig_that_cannot_be_searched_is_an_error, 0, 4);
+  tcase_add_test (tcase, test_exchanged_videos_are_an_error_until_a_frame_has_matched);
   tcase_add_test (tcase, test_views_of_different_sizes_are_named);
   tcase_add_test (tcase, test_an_empty_range_is_an_error_at_first_and_later_a_warning);
   return suite;

@@ -67,7 +67,7 @@ GST_START_TEST (test_no_depth_at_infinity_behind_or_without_a_match)
   OclCamera left = make_camera (500, 320, turn (0.2, 1), 0.4);
   OclCamera right = make_camera (500, 330, turn (0.2, 1), 0.3);
   OclKeypoint points[4];
-  OclMatch matches[] = { { 100, 50, 0 }, { 110, 50, 0 }, { 111, 50, 0 }, { NAN, NAN, NAN } };
+  OclMatch matches[] = { { 100, 52, 0 }, { 110, 50, 0 }, { 111, 50, 0 }, { NAN, NAN, NAN } };
   float depths[4];
 
   for (int i = 0; i < 4; i++)

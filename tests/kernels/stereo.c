@@ -5,13 +5,10 @@
 
 #include <math.h>
 
-/* Holds the result to the reference, and returns it. */
 static OclMatch *
-match (const RefImage *left, const RefImage *right, const OclKeypoint *points, int count,
-       OclStereoParams params)
+match_on_device (const RefImage *left, const RefImage *right, const OclKeypoint *points, int count,
+                 OclStereoParams params)
 {
-  RefStereoParams same = { params.min_disparity, params.max_disparity, params.window_size,
-                           params.min_correlation };
   g_auto (OclImage) left_in = support_upload (left, &support_gray8);
   g_auto (OclImage) right_in = support_upload (right, &support_gray8);
   OclMatch *matches = g_new (OclMatch, count);
@@ -20,17 +17,33 @@ match (const RefImage *left, const RefImage *right, const OclKeypoint *points, i
     matches[i] = (OclMatch){ NAN, NAN, NAN };
   assert_ok (ocl_stereo_match (support_queue (), &left_in, &right_in, points, count, &params,
                                matches, &error));
+  return matches;
+}
 
+/* Holds the result to the reference, and returns it. */
+static OclMatch *
+match (const RefImage *left, const RefImage *right, const OclKeypoint *points, int count,
+       OclStereoParams params)
+{
+  RefStereoParams same = { params.min_disparity, params.max_disparity, params.window_size,
+                           params.min_correlation };
+  g_autofree RefStereoPoint *places = g_new (RefStereoPoint, count);
+  g_autofree int *offsets = g_new (int, count);
+  OclMatch *matches = match_on_device (left, right, points, count, params);
+
+  for (int i = 0; i < count; i++)
+    places[i] = (RefStereoPoint){ points[i].x, points[i].y };
+  ref_stereo_find_row_offsets (left, right, places, count, &same, offsets);
   for (int i = 0; i < count; i++) {
-    float x = NAN, distance = NAN;
-    gboolean is_found =
-        ref_stereo_match (left, right, points[i].x, points[i].y, &same, &x, &distance);
-    fail_unless (is_found ? matches[i].x == x && matches[i].y == points[i].y &&
-                                matches[i].distance == distance
-                          : isnan (matches[i].x),
-                 "(%g, %g) of %dx%d, window %d: %.9g at distance %.9g, not %.9g at %.9g",
-                 points[i].x, points[i].y, left->width, left->height, params.window_size,
-                 matches[i].x, matches[i].distance, x, distance);
+    RefStereoMatch want = { NAN, NAN, NAN };
+    OclMatch got = matches[i];
+    fail_unless (
+        ref_stereo_match (left, right, places[i], offsets[i], &same, &want)
+            ? got.x == want.x && got.y == want.y && got.distance == want.distance
+            : isnan (got.x),
+        "(%g, %g) of %dx%d, window %d: (%.9g, %.9g) at distance %.9g, not (%.9g, %.9g) at %.9g",
+        points[i].x, points[i].y, left->width, left->height, params.window_size, got.x, got.y,
+        got.distance, want.x, want.y, want.distance);
   }
   return matches;
 }
@@ -52,7 +65,8 @@ GST_START_TEST (test_equals_reference)
   for (int k = 0; k < support_budget (3, G_N_ELEMENTS (cases), G_N_ELEMENTS (cases)); k++) {
     int width = cases[k].width, height = cases[k].height;
     g_autoptr (RefImage) left = support_random_image (&support_gray8, width, height);
-    g_autoptr (RefImage) right = support_move_picture (left, (SupportMotion){ .dx = -3.3 });
+    g_autoptr (RefImage) right =
+        support_move_picture (left, (SupportMotion){ .dx = -3.3, .dy = k % 3 ? 0 : 1.8 });
 
     for (int i = 0; i < count; i++)
       points[i] = (OclKeypoint){ .x = (float) support_random_double (-1, width),
@@ -140,6 +154,101 @@ GST_START_TEST (test_the_check_from_the_right_rejects_a_hidden_point)
 }
 GST_END_TEST
 
+#define WALL_WIDTH 320
+#define WALL_HEIGHT 120
+#define WALL_POINTS 200
+
+/* The scene's values between its pixels are blended. Each view gets noise of its own. */
+static RefImage *
+view_wall (const RefImage *scene, SupportMotion motion)
+{
+  RefImage *view = support_move_picture (scene, motion);
+
+  for (int y = 0; y < view->height; y++) {
+    for (int x = 0; x < view->width; x++) {
+      double level = ref_image_get (view, 0, x, y) + support_random_int (-2, 2);
+      ref_image_set (view, 0, x, y, CLAMP (level, 0, 255));
+    }
+  }
+  return view;
+}
+
+/* Blurred noise that repeats after @period columns. */
+static RefImage *
+new_wall (double period)
+{
+  g_autoptr (RefImage) noise = support_random_image (&support_gray8, WALL_WIDTH, WALL_HEIGHT);
+  RefImage *wall = ref_image_new_gray (WALL_WIDTH, WALL_HEIGHT);
+
+  for (int y = 0; y < WALL_HEIGHT; y++) {
+    for (int x = 0; x < WALL_WIDTH; x++) {
+      double u = fmod (x, period) / 3, v = y / 3.0, level = 0;
+      for (int i = 0; i < 4; i++) {
+        int column = (int) u + i % 2, row = (int) v + i / 2;
+        level +=
+            ref_image_get (noise, 0, column, row) * (1 - fabs (u - column)) * (1 - fabs (v - row));
+      }
+      ref_image_set (wall, 0, x, y, level);
+    }
+  }
+  return wall;
+}
+
+typedef struct {
+  int right, wrong;
+} Tally;
+
+/* The right view shows the wall moved by @motion. Disparities up to 64 are searched. */
+static Tally
+match_wall (double period, SupportMotion motion)
+{
+  g_autoptr (RefImage) wall = new_wall (period);
+  g_autoptr (RefImage) left = view_wall (wall, (SupportMotion){ 0 }),
+                       right = view_wall (wall, motion);
+  OclKeypoint points[WALL_POINTS];
+  Tally tally = { 0 };
+
+  for (int i = 0; i < WALL_POINTS; i++)
+    points[i] = (OclKeypoint){ .x = support_random_int (30, WALL_WIDTH - 10),
+                               .y = support_random_int (10, WALL_HEIGHT - 10) };
+  g_autofree OclMatch *matches =
+      match_on_device (left, right, points, WALL_POINTS, (OclStereoParams){ 0, 64, 11, 0.6 });
+  for (int i = 0; i < WALL_POINTS; i++) {
+    SupportPoint truth =
+        support_move_point ((SupportPoint){ points[i].x, points[i].y }, motion, wall);
+    double error = hypot (matches[i].x - truth.x, matches[i].y - truth.y);
+    tally.right += error < 0.5;
+    tally.wrong += error > 1.5;
+  }
+  return tally;
+}
+
+GST_START_TEST (test_a_wall_nearer_than_the_range_has_no_depth)
+{
+  ck_assert_int_le (match_wall (WALL_WIDTH, (SupportMotion){ .dx = -90.3 }).wrong,
+                    WALL_POINTS / 50);
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_tiled_wall_has_no_wrong_depth)
+{
+  ck_assert_int_le (match_wall (18, (SupportMotion){ .dx = -24.3 }).wrong, WALL_POINTS / 20);
+  ck_assert_int_le (match_wall (18.5, (SupportMotion){ .dx = -24.5 }).wrong, WALL_POINTS / 20);
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_rig_that_is_out_of_line_keeps_its_matches)
+{
+  static const SupportMotion motions[] = {
+    { 0, -20.3, 0 }, { 0, -20.3, 1 }, { 0, -20.3, -2 }, { 0, -20.3, 2.4 }, { 0.8, -20.3, 0 },
+  };
+  Tally tally = match_wall (WALL_WIDTH, motions[__i__]);
+
+  ck_assert_int_ge (tally.right, WALL_POINTS * 9 / 10);
+  ck_assert_int_le (tally.wrong, WALL_POINTS / 50);
+}
+GST_END_TEST
+
 static Suite *
 stereo_suite (void)
 {
@@ -150,6 +259,11 @@ stereo_suite (void)
   tcase_add_test (tcase, test_finds_fractions_of_a_pixel_under_another_exposure);
   tcase_add_test (tcase, test_nothing_is_made_up);
   tcase_add_test (tcase, test_the_check_from_the_right_rejects_a_hidden_point);
+  if (support_is_quick ())
+    return suite;
+  tcase_add_test (tcase, test_a_wall_nearer_than_the_range_has_no_depth);
+  tcase_add_test (tcase, test_a_tiled_wall_has_no_wrong_depth);
+  tcase_add_loop_test (tcase, test_a_rig_that_is_out_of_line_keeps_its_matches, 0, 5);
   return suite;
 }
 

@@ -94,6 +94,9 @@ class Stereo(unittest.TestCase):
             run_pair(left, right, f"{{0}} ! {rectify} camera=0 ! {CORNERS} ! s.sink "
                      f"{{1}} ! {rectify} camera=1 ! s.right clstereo name=s"),
             "x", "y", "match_x", "match_y", "ux", "uy", "depth")
+        self.assertLess(np.median(np.abs(found[:, 3] - found[:, 1])), 0.5)
+        # A row error says nothing about the depth, but OpenCV's linear method would count it.
+        found[:, 3] = found[:, 1]
 
         # The rays show the camera matrix that both rectified views have.
         (fx, cx), (fy, cy) = (np.polyfit(found[:, 4 + axis], found[:, axis], 1) for axis in (0, 1))

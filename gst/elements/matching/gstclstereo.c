@@ -6,6 +6,8 @@
 #include "opencl/ops/matching/match.h"
 #include "opencl/ops/matching/stereo.h"
 
+#define LEAST_POINTS_FOR_ORDER 20
+
 enum { INPUT_LEFT, INPUT_RIGHT };
 
 G_DECLARE_FINAL_TYPE (GstClStereo, gst_cl_stereo, GST, CL_STEREO, GstClAggregator)
@@ -13,7 +15,8 @@ G_DECLARE_FINAL_TYPE (GstClStereo, gst_cl_stereo, GST, CL_STEREO, GstClAggregato
 struct _GstClStereo {
   GstClAggregator parent;
   OclStereoParams settings;
-  gboolean has_warned_of_cameras; /* Since the last flush or start. */
+  /* Since the last flush or start. */
+  gboolean has_warned_of_cameras, has_matched;
 };
 
 G_DEFINE_TYPE (GstClStereo, gst_cl_stereo, GST_TYPE_CL_AGGREGATOR)
@@ -48,6 +51,39 @@ find_matches (GstClFrame *left, GstClFrame *right, OclKeypoints *keypoints,
   return right_luma &&
          ocl_stereo_match (left->context->queue, left_luma, right_luma, keypoints->points,
                            keypoints->count, settings, matches, error);
+}
+
+/* No calibration shows that the two videos were exchanged. The pictures do, by matching far better
+ * in the mirrored range. Once a frame has matched well, the order is known to be right. */
+static gboolean
+check_order (GstClStereo *self, GstClFrame *left, GstClFrame *right, const OclKeypoints *keypoints,
+             const OclStereoParams *settings, GError **error)
+{
+  guint found =
+      ocl_count_matches (ocl_keypoints_get_column (keypoints, OCL_COLUMN_MATCH), keypoints->count);
+
+  if (self->has_matched || keypoints->count < LEAST_POINTS_FOR_ORDER)
+    return TRUE;
+  if (found > keypoints->count / 3) {
+    self->has_matched = TRUE;
+    return TRUE;
+  }
+
+  g_autoptr (OclKeypoints) trial = ocl_keypoints_copy (keypoints);
+  OclMatch *matches = ocl_keypoints_add_column (trial, OCL_COLUMN_MATCH);
+  OclStereoParams mirrored = *settings;
+  mirrored.min_disparity = -settings->max_disparity;
+  mirrored.max_disparity = -settings->min_disparity;
+  if (!find_matches (left, right, trial, &mirrored, matches, error))
+    return FALSE;
+  if (ocl_count_matches (matches, trial->count) <= MAX (2 * found, trial->count / 3))
+    return TRUE;
+
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+               "The views are exchanged, mirrored or upside down: the points match at disparities "
+               "from %d to %d. Exchange the two inputs, or set min-disparity and max-disparity.",
+               mirrored.min_disparity, mirrored.max_disparity);
+  return FALSE;
 }
 
 static void
@@ -99,7 +135,8 @@ gst_cl_stereo_process (GstClAggregator *aggregator, GstClAggregatorPad *const *i
     GstClStereoPair pair;
     if (!gst_cl_stereo_pair_read (&pair, left, right, settings.min_disparity,
                                   settings.max_disparity, error) ||
-        !find_matches (left, right, keypoints, &settings, matches, error))
+        !find_matches (left, right, keypoints, &settings, matches, error) ||
+        !check_order (self, left, right, keypoints, &settings, error))
       return FALSE;
     measure_depths (self, &pair, keypoints);
   }
@@ -117,7 +154,9 @@ gst_cl_stereo_process (GstClAggregator *aggregator, GstClAggregatorPad *const *i
 static GstFlowReturn
 gst_cl_stereo_flush (GstAggregator *aggregator)
 {
-  GST_CL_STEREO (aggregator)->has_warned_of_cameras = FALSE;
+  GstClStereo *self = GST_CL_STEREO (aggregator);
+
+  self->has_warned_of_cameras = self->has_matched = FALSE;
   return GST_AGGREGATOR_CLASS (gst_cl_stereo_parent_class)->flush (aggregator);
 }
 

@@ -1,100 +1,177 @@
 #include "opencl/ops/matching/stereo.h"
 
 #include "kernels/sources.h"
+#include "opencl/ops/matching/stereopeak.h"
 #include "opencl/runtime/kernel.h"
 #include "opencl/runtime/list.h"
 
 #include <math.h>
 
+#define SURVEY_POINTS 32
+/* Other rows must beat the points' own by this much, times the root of the number of points, in the
+ * sum of the correlations. Chance rarely does. */
+#define LEAST_ROW_GAIN 0.2
+
+typedef struct {
+  OclQueue *queue;
+  const OclImage *left, *right;
+  const OclStereoParams *params;
+} Search;
+
 /* Fails for a point outside the picture, and where no disparity leads into the right view. */
 static gboolean
-get_pixel (const OclKeypoint *point, const OclImage *view, const OclStereoParams *params,
-           cl_int2 *pixel)
+make_query (const Search *search, const OclKeypoint *point, OclStereoQuery *query)
 {
-  if (!ocl_rect_contains (ocl_image_get_rect (view), point->x, point->y))
+  if (!ocl_rect_contains (ocl_image_get_rect (search->left), point->x, point->y))
     return FALSE;
 
-  *pixel = (cl_int2){ { (int) floor (point->x + 0.5), (int) floor (point->y + 0.5) } };
-  return pixel->s[0] - params->min_disparity >= 0 &&
-         pixel->s[0] - params->max_disparity < view->width;
+  query->x = (int) floor (point->x + 0.5);
+  query->y = query->row = (int) floor (point->y + 0.5);
+  return query->x - search->params->min_disparity >= 0 &&
+         query->x - search->params->max_disparity < search->left->width;
 }
 
+/* The kernel @name gives @result_size bytes for each query. */
 static gboolean
-search (OclQueue *queue, const OclImage *left, const OclImage *right, const cl_int2 *pixels,
-        guint count, const OclStereoParams *params, OclStereoResult *results, GError **error)
+run (const Search *search, const char *name, const OclStereoQuery *queries, guint count,
+     gpointer results, gsize result_size, GError **error)
 {
-  g_autoptr (OclBuffer) found = ocl_list_new_results (queue, count * sizeof *results, error);
+  OclQueue *queue = search->queue;
+  g_autoptr (OclBuffer) found = ocl_list_new_results (queue, count * result_size, error);
   g_auto (OclImage) list = { 0 };
 
-  if (!found || !ocl_list_new_input (&list, queue, pixels, count * sizeof *pixels, error))
+  if (!found || !ocl_list_new_input (&list, queue, queries, count * sizeof *queries, error))
     return FALSE;
 
-  cl_int radius = params->window_size / 2;
-  OclKernel kernel = { .source = ocl_source_stereo, .name = "stereo", .is_followed = TRUE };
+  cl_int radius = search->params->window_size / 2;
+  OclKernel kernel = { .source = ocl_source_stereo, .name = name, .is_followed = TRUE };
   OclGrid grid = { { (int) count, 1 },
                    { queue->device->cpu_shapes ? 1 : OCL_STEREO_GPU_ITEMS, 1 } };
-  OclArg args[] = { OCL_PLANE (left, OCL_READ),        OCL_PLANE (right, OCL_READ),
-                    OCL_PLANE (&list, OCL_READ),       OCL_VALUE (radius),
-                    OCL_VALUE (params->min_disparity), OCL_VALUE (params->max_disparity),
+  OclArg args[] = { OCL_PLANE (search->left, OCL_READ),
+                    OCL_PLANE (search->right, OCL_READ),
+                    OCL_PLANE (&list, OCL_READ),
+                    OCL_VALUE (radius),
+                    OCL_VALUE (search->params->min_disparity),
+                    OCL_VALUE (search->params->max_disparity),
                     OCL_BUFFER (found, OCL_WRITE) };
-  return ocl_kernel_launch (queue, &kernel, grid, args, G_N_ELEMENTS (args), error) &&
-         ocl_list_read_results (found, results, count * sizeof *results, error);
+  if (!ocl_kernel_launch (queue, &kernel, grid, args, G_N_ELEMENTS (args), error))
+    return FALSE;
+  return ocl_list_read_results (found, results, count * result_size, error);
 }
 
-/* Times the square of the total weight. */
-static double
-get_covariance (const OclStereoResult *result, gint64 products, gint64 sum, gint64 other_sum)
+/* By how many rows the right view is lower: in the middle, and how much more at the right edge and
+ * at the bottom. A rig that has been knocked is shifted, rolled or zoomed in this way. */
+typedef struct {
+  int middle, right, bottom;
+} Misalignment;
+
+static int
+get_row_offset (Misalignment misalignment, const OclImage *view, const OclStereoQuery *query)
 {
-  return (double) (result->total_weight * products - sum * other_sum);
+  double offset = misalignment.middle + misalignment.right * (2.0 * query->x / view->width - 1) +
+                  misalignment.bottom * (2.0 * query->y / view->height - 1);
+
+  return CLAMP ((int) floor (offset + 0.5), -OCL_STEREO_MAX_ROW_OFFSET, OCL_STEREO_MAX_ROW_OFFSET);
 }
 
-/* The share of @neighbour in the blend with the best window that correlates most with the left one.
- * A parabola through three correlations would pull the result towards whole pixels. */
-static double
-interpolate (const OclStereoResult *result, const OclStereoSums *neighbour)
-{
-  const OclStereoSums *best = &result->right[1];
-  double best_variance = get_covariance (result, best->squares, best->sum, best->sum);
-  double variance = get_covariance (result, neighbour->squares, neighbour->sum, neighbour->sum);
-  double mutual = get_covariance (result, neighbour->with_best, neighbour->sum, best->sum);
-  double best_fit = get_covariance (result, best->with_left, best->sum, result->left_sum);
-  double fit = get_covariance (result, neighbour->with_left, neighbour->sum, result->left_sum);
-  double best_part = best_fit * variance - fit * mutual;
-  double part = fit * best_variance - best_fit * mutual;
+typedef struct {
+  guint count;
+  OclStereoQuery queries[SURVEY_POINTS][OCL_STEREO_ROWS];
+  float correlations[SURVEY_POINTS][OCL_STEREO_ROWS];
+} Survey;
 
-  return best_part + part > 0 ? part / (best_part + part) : NAN;
+static double
+rate (const Survey *survey, const OclImage *view, Misalignment misalignment)
+{
+  double sum = 0;
+
+  for (guint i = 0; i < survey->count; i++) {
+    int offset = get_row_offset (misalignment, view, survey->queries[i]);
+    sum += survey->correlations[i][OCL_STEREO_MAX_ROW_OFFSET + offset];
+  }
+  return sum;
 }
 
+/* No misalignment can rate higher than this. */
 static double
-get_correlation (const OclStereoResult *result)
+rate_best_rows (const Survey *survey)
 {
-  const OclStereoSums *best = &result->right[1];
-  double variances =
-      get_covariance (result, result->left_squares, result->left_sum, result->left_sum) *
-      get_covariance (result, best->squares, best->sum, best->sum);
+  double sum = 0;
 
-  return get_covariance (result, best->with_left, best->sum, result->left_sum) /
-         sqrt (fmax (variances, 1));
+  for (guint i = 0; i < survey->count; i++) {
+    float best = survey->correlations[i][0];
+    for (int row = 1; row < OCL_STEREO_ROWS; row++)
+      best = MAX (best, survey->correlations[i][row]);
+    sum += best;
+  }
+  return sum;
+}
+
+static Misalignment
+choose_misalignment (const Survey *survey, const OclImage *view)
+{
+  const int most = OCL_STEREO_MAX_ROW_OFFSET, n = OCL_STEREO_ROWS;
+  Misalignment chosen = { 0 };
+  double best = rate (survey, view, chosen) + LEAST_ROW_GAIN * sqrt (survey->count);
+  double bound = rate_best_rows (survey);
+
+  for (int i = 0; i < n * n * n && best < bound; i++) {
+    Misalignment trial = { i / (n * n) - most, i / n % n - most, i % n - most };
+    double rating = rate (survey, view, trial);
+
+    if (rating > best) {
+      best = rating;
+      chosen = trial;
+    }
+  }
+  return chosen;
+}
+
+/* Tries several rows for a few of the queries, and moves all to the rows that those agree on. To
+ * try them for every point would take longer, and give chance more tries. */
+static gboolean
+choose_rows (const Search *search, OclStereoQuery *queries, guint count, GError **error)
+{
+  Survey survey = { .count = MIN (count, SURVEY_POINTS) };
+
+  for (guint i = 0; i < survey.count; i++) {
+    for (int row = 0; row < OCL_STEREO_ROWS; row++) {
+      survey.queries[i][row] = queries[(guint64) i * count / survey.count];
+      survey.queries[i][row].row += row - OCL_STEREO_MAX_ROW_OFFSET;
+    }
+  }
+  if (!run (search, "stereo_survey", survey.queries[0], survey.count * OCL_STEREO_ROWS,
+            survey.correlations, sizeof (float), error))
+    return FALSE;
+
+  Misalignment misalignment = choose_misalignment (&survey, search->left);
+  for (guint i = 0; i < count; i++)
+    queries[i].row += get_row_offset (misalignment, search->left, &queries[i]);
+  return TRUE;
 }
 
 static void
-refine (const OclKeypoint *point, int column, const OclStereoResult *result,
-        const OclStereoParams *params, OclMatch *match)
+set_match (const OclKeypoint *point, const OclStereoQuery *query, const OclStereoResult *result,
+           const OclStereoParams *params, OclMatch *match)
 {
-  double correlation = get_correlation (result);
-  double leftward = interpolate (result, &result->right[0]);
-  double rightward = interpolate (result, &result->right[2]);
+  double correlation = ocl_stereo_get_correlation (result, OCL_STEREO_BEST);
+  OclPoint fraction;
 
-  if (correlation <= params->min_correlation || ABS (result->back_column - column) > 1 ||
-      !(leftward <= 1 && rightward <= 1))
+  if (correlation <= params->min_correlation || ABS (result->back.column - query->x) > 1)
+    return;
+  if (!ocl_stereo_is_unique (&result->forward) || !ocl_stereo_is_unique (&result->back))
+    return;
+  if (!ocl_stereo_interpolate (result, &fraction))
     return;
 
   /* Further outside the range than this, the best column is only the nearest to the true match. */
-  double fraction = leftward > rightward ? MAX (leftward, 0) : -MAX (rightward, 0);
-  double disparity = column - result->column + fraction;
+  double disparity = query->x - result->forward.column - fraction.x;
   double allowed = CLAMP (disparity, params->min_disparity, params->max_disparity);
-  if (fabs (disparity - allowed) <= 0.5)
-    *match = (OclMatch){ (float) (point->x - allowed), point->y, (float) MAX (1 - correlation, 0) };
+  if (fabs (disparity - allowed) > 0.5)
+    return;
+  *match = (OclMatch){ (float) (point->x - allowed),
+                       (float) (point->y + (query->row - query->y + fraction.y)),
+                       (float) MAX (1 - correlation, 0) };
 }
 
 gboolean
@@ -102,19 +179,23 @@ ocl_stereo_match (OclQueue *queue, const OclImage *left, const OclImage *right,
                   const OclKeypoint *points, guint count, const OclStereoParams *params,
                   OclMatch *matches, GError **error)
 {
-  g_autofree cl_int2 *pixels = g_new (cl_int2, count);
-  g_autofree guint *rows = g_new (guint, count);
-  g_autofree OclStereoResult *results = g_new (OclStereoResult, count);
-  guint n_searches = 0;
+  Search search = { queue, left, right, params };
+  g_autofree OclStereoQuery *queries = g_new (OclStereoQuery, count);
+  g_autofree guint *indices = g_new (guint, count);
+  guint n_queries = 0;
 
   for (guint i = 0; i < count; i++) {
-    if (get_pixel (&points[i], left, params, &pixels[n_searches]))
-      rows[n_searches++] = i;
+    if (make_query (&search, &points[i], &queries[n_queries]))
+      indices[n_queries++] = i;
   }
-  if (n_searches > 0 && !search (queue, left, right, pixels, n_searches, params, results, error))
-    return FALSE;
+  if (n_queries == 0)
+    return TRUE;
 
-  for (guint i = 0; i < n_searches; i++)
-    refine (&points[rows[i]], pixels[i].s[0], &results[i], params, &matches[rows[i]]);
+  g_autofree OclStereoResult *results = g_new (OclStereoResult, n_queries);
+  if (!choose_rows (&search, queries, n_queries, error) ||
+      !run (&search, "stereo", queries, n_queries, results, sizeof *results, error))
+    return FALSE;
+  for (guint i = 0; i < n_queries; i++)
+    set_match (&points[indices[i]], &queries[i], &results[i], params, &matches[indices[i]]);
   return TRUE;
 }
