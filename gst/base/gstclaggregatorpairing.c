@@ -3,6 +3,7 @@
  * GstAggregator shows only the first buffer in each pad's line, and calls us once every pad has one
  * or has ended. So each function here takes one step, and is called again until it is done. */
 #include "gst/base/gstclaggregator-private.h"
+#include "gst/base/gstclpads.h"
 
 #define NEED_DATA GST_AGGREGATOR_FLOW_NEED_DATA
 
@@ -246,14 +247,8 @@ check_has_frame (GstClAggregatorPad *pad, GError **error)
 static gboolean
 is_loading (GstClAggregatorPad *pad)
 {
-  g_autoptr (GstQuery) query = gst_query_new_latency ();
-  gboolean is_live = FALSE;
-
-  if (pad->has_had_frame || !gst_pad_is_linked (GST_PAD (pad)))
-    return FALSE;
-  if (gst_pad_peer_query (GST_PAD (pad), query))
-    gst_query_parse_latency (query, &is_live, NULL, NULL);
-  return !is_live;
+  return !pad->has_had_frame && gst_pad_is_linked (GST_PAD (pad)) &&
+         !gst_cl_pad_is_live (GST_PAD (pad));
 }
 
 /* To find the nearest frame takes some length, so this falls back on the frame rate, and then on

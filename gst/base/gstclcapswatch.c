@@ -1,6 +1,5 @@
 #include "gst/base/gstclcapswatch.h"
 
-#include "gst/base/gstclsettings.h"
 #include "gst/cl/gstclerror-private.h"
 #include "gst/cl/gstcltensor-private.h"
 
@@ -81,9 +80,8 @@ watch_caps_event (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
 
   gst_event_parse_caps (event, &caps);
   GST_CL_INFO (element, "caps on %s: %" GST_PTR_FORMAT, GST_PAD_NAME (pad), caps);
-  if (GST_PAD_IS_SRC (pad))
-    gst_cl_settings_note_new_caps (element);
-  else if (are_too_large (caps) || is_bad_tensor (gst_caps_get_structure (caps, 0)))
+  if (GST_PAD_IS_SINK (pad) &&
+      (are_too_large (caps) || is_bad_tensor (gst_caps_get_structure (caps, 0))))
     gst_cl_element_read_caps (element, &info, caps);
   return GST_PAD_PROBE_OK;
 }

@@ -2,7 +2,6 @@
 
 #include "gst/base/gstclsharing.h"
 #include "gst/cl/gstclmemory-private.h"
-#include "opencl/runtime/precompile.h"
 
 enum { PROP_DEVICE = 1, PROP_DEVICE_NAME, PROP_STATS };
 
@@ -115,21 +114,6 @@ take_context (GstElement *element, GstClContext *context)
   gst_clear_object (&old);
 }
 
-/* It lies beside the plugin, in a build folder as well as in an installation. */
-static void
-locate_precompiler (GstElement *element)
-{
-  GstElementFactory *factory = gst_element_get_factory (element);
-  g_autoptr (GstPlugin) plugin =
-      factory ? gst_plugin_feature_get_plugin (GST_PLUGIN_FEATURE (factory)) : NULL;
-  const char *filename = plugin ? gst_plugin_get_filename (plugin) : NULL;
-
-  if (filename) {
-    g_autofree char *folder = g_path_get_dirname (filename);
-    ocl_precompile_set_folder (folder);
-  }
-}
-
 /* Elements that name a device open it one state earlier, so that the others find their context. */
 static gboolean
 open_device (GstElement *element, gboolean only_if_named, GError **error)
@@ -147,7 +131,6 @@ open_device (GstElement *element, gboolean only_if_named, GError **error)
     return FALSE;
   GST_CL_INFO (element, "using %s", context->queue->device->name);
   take_context (element, context);
-  locate_precompiler (element);
   return ocl_queue_check (context->queue, error);
 }
 

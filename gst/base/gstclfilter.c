@@ -3,6 +3,7 @@
 #include "gst/base/gstclmetas.h"
 #include "gst/cl/gstclbuffer-private.h"
 #include "gst/cl/gstcllog-private.h"
+#include "opencl/runtime/kernel.h"
 
 #define GET_CLASS(object) G_TYPE_INSTANCE_GET_CLASS (object, GST_TYPE_CL_FILTER, GstClFilterClass)
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_cl_filter_parent_class)
@@ -84,6 +85,8 @@ gst_cl_filter_set_caps (GstBaseTransform *trans, GstCaps *in, GstCaps *out)
   GstClFilter *self = GST_CL_FILTER (trans);
 
   GST_CL_INFO (self, "takes %" GST_PTR_FORMAT " and gives %" GST_PTR_FORMAT, in, out);
+  /* A frame whose settings have changed the caps cannot go back to the earlier ones. */
+  ocl_kernel_allow_pending (FALSE);
   self->out_on_device = gst_cl_caps_are_on_device (out);
   if (!gst_cl_element_read_caps (self, &self->in_info, in) ||
       !gst_cl_element_read_caps (self, &self->out_info, out))

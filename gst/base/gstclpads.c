@@ -30,3 +30,14 @@ gst_cl_name_request_pad (GstElement *element, const char *prefix, const char *na
       return NULL;
   }
 }
+
+gboolean
+gst_cl_pad_is_live (GstPad *pad)
+{
+  g_autoptr (GstQuery) query = gst_query_new_latency ();
+  gboolean is_live = FALSE;
+
+  if (gst_pad_peer_query (pad, query))
+    gst_query_parse_latency (query, &is_live, NULL, NULL);
+  return is_live;
+}

@@ -1,4 +1,4 @@
-/* For elements whose pads come and go. */
+/* Helpers for pads. */
 #pragma once
 
 #include <gst/gst.h>
@@ -10,3 +10,6 @@ GPtrArray *gst_cl_ref_pads (gpointer element, GstPadDirection direction);
  * the lowest that is free. NULL if the one asked for is taken. */
 char *gst_cl_name_request_pad (GstElement *element, const char *prefix, const char *name,
                                guint *index);
+
+/* Whether a live source feeds the sink pad. It sends a query, so it is not for every frame. */
+gboolean gst_cl_pad_is_live (GstPad *pad);

@@ -25,6 +25,23 @@ get_field (gpointer element, const GstClSetting *setting)
                             gst_cl_element_get_properties (element)->offset + setting->offset);
 }
 
+static gboolean
+is_text (const GstClSetting *setting)
+{
+  return setting->kind == GST_CL_SETTING_STRING || setting->kind == GST_CL_SETTING_STRUCTURE;
+}
+
+static void
+set_text (char **field, const GValue *value)
+{
+  const GstStructure *structure = G_VALUE_HOLDS_STRING (value) ? NULL : g_value_get_boxed (value);
+  g_autofree char *serialized = structure ? gst_structure_to_string (structure) : NULL;
+  const char *text = G_VALUE_HOLDS_STRING (value) ? g_value_get_string (value) : serialized;
+
+  g_clear_pointer (field, g_ref_string_release);
+  *field = text ? g_ref_string_new (text) : NULL;
+}
+
 static GstClList
 parse_list (const GstClSetting *setting, const GValue *array)
 {
@@ -61,6 +78,13 @@ format_list (const GstClSetting *setting, const GstClList *list, GValue *array)
 }
 
 static void
+clear_settings (gpointer element)
+{
+  const GstClProperties *properties = gst_cl_element_get_properties (element);
+  gst_cl_properties_clear (properties, G_STRUCT_MEMBER_P (element, properties->offset));
+}
+
+static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   const GstClSetting *setting = &gst_cl_element_get_properties (object)->table[id - 1];
@@ -81,7 +105,11 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
       *(guint64 *) field = g_value_get_uint64 (value);
       break;
     case GST_CL_SETTING_STRING:
-      *(const char **) field = g_intern_string (g_value_get_string (value));
+    case GST_CL_SETTING_STRUCTURE:
+      set_text (field, value);
+      /* This frees the strings when the element is finalised. */
+      if (!g_object_get_qdata (object, properties_quark ()))
+        g_object_set_qdata_full (object, properties_quark (), object, clear_settings);
       break;
     case GST_CL_SETTING_DOUBLE:
       *(double *) field = g_value_get_double (value);
@@ -117,6 +145,10 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
     case GST_CL_SETTING_STRING:
       g_value_set_string (value, *(const char *const *) field);
       break;
+    case GST_CL_SETTING_STRUCTURE:
+      if (*(const char *const *) field)
+        g_value_take_boxed (value, gst_structure_from_string (*(const char *const *) field, NULL));
+      break;
     case GST_CL_SETTING_DOUBLE:
       g_value_set_double (value, *(const double *) field);
       break;
@@ -145,7 +177,7 @@ describe_lengths (guint lengths)
   return g_string_free (text, FALSE);
 }
 
-/* gst-inspect-1.0 shows the whole range of the type, so the blurb states the real one. */
+/* Adds the rules that a GParamSpec cannot declare. */
 static char *
 make_blurb (const GstClSetting *s)
 {
@@ -158,7 +190,8 @@ make_blurb (const GstClSetting *s)
   else if (s->kind > GST_CL_SETTING_CHANNELS)
     g_string_append_printf (text, ". A list of %s numbers", lengths);
 
-  if (s->lowest != s->highest && s->lowest > G_MININT) {
+  if ((s->odd || s->kind >= GST_CL_SETTING_CHANNELS) && s->lowest != s->highest &&
+      s->lowest > G_MININT) {
     g_string_append_printf (text, ". Valid: %s%g", s->odd ? "odd numbers from " : "", s->lowest);
     if (s->highest < G_MAXINT)
       g_string_append_printf (text, " to %g", s->highest);
@@ -169,6 +202,43 @@ make_blurb (const GstClSetting *s)
     g_string_append (text, ". Never 0");
   return g_string_free (text, FALSE);
 }
+
+static void
+remove_validation (gpointer klass, gpointer unused)
+{
+  G_PARAM_SPEC_CLASS (klass)->value_validate = NULL;
+#if GLIB_CHECK_VERSION(2, 74, 0)
+  G_PARAM_SPEC_CLASS (klass)->value_is_valid = NULL;
+#endif
+}
+
+/* GLib only prints a warning for a number outside its declared range, and goes on with the old one.
+ * A subtype of @parent that validates nothing lets the number through to our own check. */
+static gpointer
+new_number_pspec (GType parent, const char *name, const char *blurb, GParamFlags flags)
+{
+  g_autofree char *type_name = g_strconcat ("GstCl", g_type_name (parent), NULL);
+  GType type = g_type_from_name (type_name);
+  GTypeQuery query;
+
+  g_type_query (parent, &query);
+  if (!type)
+    type = g_type_register_static_simple (parent, type_name, query.class_size, remove_validation,
+                                          query.instance_size, NULL, 0);
+  return g_param_spec_internal (type, name, name, blurb, flags);
+}
+
+#define RETURN_NUMBER_PSPEC(Spec, parent, Number, least, most)                                     \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    Spec *spec = new_number_pspec (parent, s->name, blurb, numeric);                               \
+    spec->minimum = s->lowest == s->highest ? (least) : (Number) s->lowest;                        \
+    spec->maximum =                                                                                \
+        s->lowest == s->highest || s->highest >= (double) (most) ? (most) : (Number) s->highest;   \
+    spec->default_value = (Number) s->initial;                                                     \
+    return G_PARAM_SPEC (spec);                                                                    \
+  }                                                                                                \
+  G_STMT_END
 
 static GParamSpec *
 make_pspec (const GstClSetting *s)
@@ -181,17 +251,16 @@ make_pspec (const GstClSetting *s)
     case GST_CL_SETTING_BOOLEAN:
       return g_param_spec_boolean (s->name, s->name, blurb, s->initial != 0, numeric);
     case GST_CL_SETTING_INT:
-      return g_param_spec_int (s->name, s->name, blurb, G_MININT, G_MAXINT, (int) s->initial,
-                               numeric);
+      RETURN_NUMBER_PSPEC (GParamSpecInt, G_TYPE_PARAM_INT, int, G_MININT, G_MAXINT);
     case GST_CL_SETTING_UINT:
-      return g_param_spec_uint (s->name, s->name, blurb, 0, G_MAXUINT, (guint) s->initial, numeric);
+      RETURN_NUMBER_PSPEC (GParamSpecUInt, G_TYPE_PARAM_UINT, guint, 0, G_MAXUINT);
     case GST_CL_SETTING_UINT64:
-      return g_param_spec_uint64 (s->name, s->name, blurb, 0, G_MAXUINT64, (guint64) s->initial,
-                                  numeric);
+      RETURN_NUMBER_PSPEC (GParamSpecUInt64, G_TYPE_PARAM_UINT64, guint64, 0, G_MAXUINT64);
     case GST_CL_SETTING_DOUBLE:
-      /* Lax validation lets NaN, too, come through to the check. */
-      return g_param_spec_double (s->name, s->name, blurb, -INFINITY, INFINITY, s->initial,
-                                  numeric | G_PARAM_LAX_VALIDATION);
+      RETURN_NUMBER_PSPEC (GParamSpecDouble, G_TYPE_PARAM_DOUBLE, double, -G_MAXDOUBLE,
+                           G_MAXDOUBLE);
+    case GST_CL_SETTING_STRUCTURE:
+      return g_param_spec_boxed (s->name, s->name, blurb, GST_TYPE_STRUCTURE, flags);
     case GST_CL_SETTING_ENUM:
       return g_param_spec_enum (s->name, s->name, blurb, s->enum_type (), (int) s->initial, flags);
     case GST_CL_SETTING_STRING:
@@ -210,6 +279,7 @@ get_field_size (const GstClSetting *setting)
     case GST_CL_SETTING_DOUBLE:
       return sizeof (guint64);
     case GST_CL_SETTING_STRING:
+    case GST_CL_SETTING_STRUCTURE:
       return sizeof (char *);
     default:
       return setting->kind >= GST_CL_SETTING_CHANNELS ? sizeof (GstClList) : sizeof (int);
@@ -238,8 +308,32 @@ gst_cl_settings_install (gpointer element_class, const GstClSetting *table, gsiz
 void
 gst_cl_setting_copy (const GstClSetting *setting, gpointer to, gconstpointer from)
 {
-  memcpy (G_STRUCT_MEMBER_P (to, setting->offset), G_STRUCT_MEMBER_P (from, setting->offset),
-          get_field_size (setting));
+  gpointer target = G_STRUCT_MEMBER_P (to, setting->offset);
+  gconstpointer source = G_STRUCT_MEMBER_P (from, setting->offset);
+
+  if (is_text (setting) && *(char *const *) source)
+    g_ref_string_acquire (*(char *const *) source);
+  if (is_text (setting))
+    g_clear_pointer ((char **) target, g_ref_string_release);
+  memcpy (target, source, get_field_size (setting));
+}
+
+void
+gst_cl_properties_copy (const GstClProperties *properties, gpointer to, gconstpointer from,
+                        gconstpointer unchanged)
+{
+  for (const GstClSetting *s = properties->table; s->name; s++) {
+    if (!unchanged || memcmp (G_STRUCT_MEMBER_P (to, s->offset),
+                              G_STRUCT_MEMBER_P (unchanged, s->offset), get_field_size (s)) == 0)
+      gst_cl_setting_copy (s, to, from);
+  }
+}
+
+void
+gst_cl_properties_clear (const GstClProperties *properties, gpointer settings)
+{
+  g_autofree gpointer zeros = g_malloc0 (properties->size);
+  gst_cl_properties_copy (properties, settings, zeros, NULL);
 }
 
 static gboolean

@@ -1,6 +1,5 @@
-/* An element's properties, declared in a table and kept in one struct. They accept any value of
- * their type and are checked later, because GLib would only warn about a value outside a declared
- * range and go on with the old one. */
+/* An element's properties, declared in a table and kept in one struct. They declare their ranges,
+ * but store any value of their type, so that a wrong one becomes an error that names it. */
 #pragma once
 
 #include "opencl/runtime/image.h"
@@ -17,11 +16,12 @@ typedef enum {
   GST_CL_SETTING_UINT64,  /* guint64 */
   GST_CL_SETTING_DOUBLE,  /* double */
   GST_CL_SETTING_ENUM,    /* an enum */
-  /* const char *: NULL, or an interned string, which stays valid and compares by its address */
+  /* char *: NULL or a GRefString, which has a new address each time that the property is set */
   GST_CL_SETTING_STRING,
-  GST_CL_SETTING_CHANNELS, /* GstClList: one number for all channels, or one for each */
-  GST_CL_SETTING_INTEGERS, /* GstClList: empty, or @length integers */
-  GST_CL_SETTING_NUMBERS,  /* GstClList: empty, or finite numbers of one of the @lengths */
+  GST_CL_SETTING_STRUCTURE, /* The same, with a GstStructure's text */
+  GST_CL_SETTING_CHANNELS,  /* GstClList: one number for all channels, or one for each */
+  GST_CL_SETTING_INTEGERS,  /* GstClList: empty, or @length integers */
+  GST_CL_SETTING_NUMBERS,   /* GstClList: empty, or finite numbers of one of the @lengths */
 } GstClSettingKind;
 
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
 } GstClList;
 
 typedef struct {
-  /* The valid values are appended to the blurb, so it need not state them. */
+  /* The blurb need not state the valid values. */
   const char *name, *blurb;
   GstClSettingKind kind;
   gsize offset;   /* In the element's struct of settings. */
@@ -50,8 +50,8 @@ typedef struct {
   gsize offset, size; /* Of the struct in the instance. */
 } GstClProperties;
 
-/* @table is static and ends with an empty entry. The struct lies at @offset in the instance, and
- * the object's lock guards it. */
+/* @table is static and ends with an empty entry. The struct lies at @offset in the instance, has no
+ * other members, and is guarded by the object's lock. */
 void gst_cl_settings_install (gpointer element_class, const GstClSetting *table, gsize offset);
 /* NULL for an element without a table. */
 const GstClProperties *gst_cl_element_get_properties (gpointer element);
@@ -60,6 +60,10 @@ const GstClProperties *gst_cl_element_get_properties (gpointer element);
 gboolean gst_cl_setting_check (const GstClSetting *setting, gconstpointer settings, GError **error);
 /* Copies the property's field from one such struct to another. */
 void gst_cl_setting_copy (const GstClSetting *setting, gpointer to, gconstpointer from);
+/* Copies all the fields; or with @unchanged, those in which @to is still the same as that. */
+void gst_cl_properties_copy (const GstClProperties *properties, gpointer to, gconstpointer from,
+                             gconstpointer unchanged);
+void gst_cl_properties_clear (const GstClProperties *properties, gpointer settings);
 
 /* Sets an error that blames the properties, and is FALSE. */
 #define GST_CL_SETTINGS_ERROR(error, ...)                                                          \

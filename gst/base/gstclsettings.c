@@ -1,52 +1,45 @@
 #include "gst/base/gstclsettings.h"
 
-#include "gst/base/gstclelement.h"
-#include "gst/base/gstclpacing.h"
-#include "opencl/runtime/attempt.h"
+#include "gst/base/gstclpads.h"
+#include "opencl/runtime/kernel.h"
 
-typedef enum {
-  /* Frames use the good settings. */
-  SETTLED,
-  /* Frames use the seen settings, with which none has succeeded yet. */
-  ON_TRIAL,
-  /* Frames use the good settings, while a kernel for the seen ones is being built. */
-  WAITING,
-} Phase;
+/* The ways to process a frame, in the order in which they are tried. */
+typedef enum { TRY_PROPERTIES, TRY_WITH_REFUSED, KEEP_EARLIER } Step;
 
-/* The object's lock guards it. Only the streaming thread writes the members before @thread, so it
- * reads them without the lock. */
+/* Only the streaming thread writes to it, and holds the object's lock to change what
+ * gst_cl_settings_read() looks at. */
 typedef struct {
+  const GstClProperties *properties;
   /* Copies of the element's struct of settings. */
-  gpointer seen; /* The properties at the start of the last frame. */
-  gpointer good; /* What the last frame that succeeded used. */
-  gboolean has_good;
-  Phase phase;
-  gboolean builds_in_background;
-  /* The seen settings were made by the streaming thread, or while the element was paused. */
-  gboolean is_tied_to_frame;
-
-  GThread *thread; /* That of the last frame. */
-  gboolean next_is_tied_to_frame;
-  gboolean has_new_caps; /* Since the last frame. */
+  gpointer seen;    /* The properties at the start of this frame. */
+  gpointer current; /* What is in use. */
+  gpointer good;    /* What the last frame used. */
+  gpointer refused; /* The last change that was set back, or else the same as @good. */
+  gboolean has_current, has_good;
+  Step step;
+  GError *refusal; /* Why this frame failed with the seen settings. */
 } State;
 
 static G_DEFINE_QUARK (gst_cl_settings_state, state)
-
-static void
-state_free (gpointer data)
-{
-  State *state = data;
-
-  g_free (state->seen);
-  g_free (state->good);
-  g_free (state);
-}
 
 /* NULL for an element that has no properties or was never started. */
 static State *
 get_state (gpointer element)
 {
   return g_object_get_qdata (element, state_quark ());
+}
+
+static void
+state_free (gpointer data)
+{
+  State *state = data;
+  gpointer copies[] = { state->seen, state->current, state->good, state->refused };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (copies); i++) {
+    gst_cl_properties_clear (state->properties, copies[i]);
+    g_free (copies[i]);
+  }
+  g_free (state);
 }
 
 static gboolean
@@ -59,26 +52,6 @@ check_all (const GstClProperties *properties, gconstpointer settings, GError **e
   return TRUE;
 }
 
-static void
-on_notify (GObject *element, GParamSpec *pspec, gpointer unused)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (element));
-  State *state = get_state (element);
-
-  state->next_is_tied_to_frame |=
-      state->thread == g_thread_self () || GST_STATE (element) != GST_STATE_PLAYING;
-}
-
-void
-gst_cl_settings_note_new_caps (gpointer element)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (element));
-  State *state = get_state (element);
-
-  if (state)
-    state->has_new_caps = TRUE;
-}
-
 gboolean
 gst_cl_settings_start (gpointer element, GError **error)
 {
@@ -87,9 +60,12 @@ gst_cl_settings_start (gpointer element, GError **error)
     return TRUE;
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (element));
-  State state = { .seen = g_malloc0 (properties->size), .good = g_malloc0 (properties->size) };
-  if (!get_state (element))
-    g_signal_connect (element, "notify", G_CALLBACK (on_notify), NULL);
+  gsize size = properties->size;
+  State state = { .properties = properties,
+                  .seen = g_malloc0 (size),
+                  .current = g_malloc0 (size),
+                  .good = g_malloc0 (size),
+                  .refused = g_malloc0 (size) };
   g_object_set_qdata_full (element, state_quark (), g_memdup2 (&state, sizeof state), state_free);
   return check_all (properties, G_STRUCT_MEMBER_P (element, properties->offset), error);
 }
@@ -101,130 +77,112 @@ warn (gpointer element, const GError *error)
                        ("%s The earlier settings stay in use.", error->message), (NULL));
 }
 
-/* Sets each invalid property back, so that it does not hold up later changes to the others. */
-static GSList *
-refuse_invalid (const GstClProperties *properties, gpointer settings, gconstpointer good)
+static gboolean
+differ (const State *state, gconstpointer a, gconstpointer b)
 {
-  GSList *refusals = NULL;
-
-  for (const GstClSetting *setting = properties->table; setting->name; setting++) {
-    GError *error = NULL;
-    if (!gst_cl_setting_check (setting, settings, &error)) {
-      gst_cl_setting_copy (setting, settings, good);
-      refusals = g_slist_append (refusals, error);
-    }
-  }
-  return refusals;
-}
-
-/* Starts a trial if the properties have changed, or if the kernel that they need may be ready. */
-static void
-take_over_changes (gpointer element, State *state, OclQueue *queue)
-{
-  const GstClProperties *properties = gst_cl_element_get_properties (element);
-  gpointer settings = G_STRUCT_MEMBER_P (element, properties->offset);
-  g_autoslist (GError) refusals = NULL;
-
-  GST_OBJECT_LOCK (element);
-  if (!state->has_good || memcmp (settings, state->seen, properties->size) != 0) {
-    if (state->has_good)
-      refusals = refuse_invalid (properties, settings, state->good);
-    memcpy (state->seen, settings, properties->size);
-    state->is_tied_to_frame = state->next_is_tied_to_frame && state->phase != WAITING;
-    state->phase = ON_TRIAL;
-  } else if (state->phase == WAITING &&
-             (state->has_new_caps || !ocl_programs_are_building (queue->device->programs))) {
-    state->phase = ON_TRIAL;
-  }
-  state->builds_in_background = state->has_good;
-  state->next_is_tied_to_frame = FALSE;
-  state->thread = g_thread_self ();
-  GST_OBJECT_UNLOCK (element);
-
-  for (GSList *link = refusals; link; link = link->next)
-    warn (element, link->data);
-}
-
-static void
-begin_attempt (const State *state, const OclQueue *queue)
-{
-  if (queue)
-    ocl_attempt_begin (state && state->phase == ON_TRIAL && state->builds_in_background);
+  return memcmp (a, b, state->properties->size) != 0;
 }
 
 void
 gst_cl_settings_begin_frame (gpointer element, GstClockTime stream_time)
 {
-  OclQueue *queue = gst_cl_element_get_queue (element);
   State *state = get_state (element);
+  g_autoslist (GError) refusals = NULL;
 
-  if (state && GST_CLOCK_TIME_IS_VALID (stream_time))
+  if (!state)
+    return;
+  if (GST_CLOCK_TIME_IS_VALID (stream_time))
     gst_object_sync_values (element, stream_time);
-  if (state)
-    take_over_changes (element, state, queue);
-  begin_attempt (state, queue);
-}
 
-static void
-set_phase (gpointer element, State *state, Phase phase)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (element));
-  state->phase = phase;
-}
-
-/* Whether the settings on trial may take effect some frames late. */
-static gboolean
-may_apply_late (gpointer element, const State *state)
-{
+  gpointer settings = G_STRUCT_MEMBER_P (element, state->properties->offset);
   GST_OBJECT_LOCK (element);
-  gboolean is_steady = GST_STATE (element) == GST_STATE_PLAYING && !state->has_new_caps;
+  gboolean has_change = state->has_good && differ (state, settings, state->good);
+  for (const GstClSetting *s = state->properties->table; has_change && s->name; s++) {
+    GError *error = NULL;
+    if (!gst_cl_setting_check (s, settings, &error)) {
+      gst_cl_setting_copy (s, settings, state->good);
+      refusals = g_slist_append (refusals, error);
+    }
+  }
+  gst_cl_properties_copy (state->properties, state->seen, settings, NULL);
+  gst_cl_properties_copy (state->properties, state->current, settings, NULL);
+  state->has_current = TRUE;
   GST_OBJECT_UNLOCK (element);
-  if (!is_steady)
-    return FALSE;
 
-  GstClPacing pacing = gst_cl_element_get_pacing (element);
-  return pacing == GST_CL_PACING_LIVE ||
-         (pacing == GST_CL_PACING_SINKS && !state->is_tied_to_frame);
+  for (GSList *link = refusals; link; link = link->next)
+    warn (element, link->data);
+  state->step = TRY_PROPERTIES;
+  ocl_kernel_allow_pending (has_change);
+}
+
+/* Returns FALSE, to stop, at a live input. */
+static gboolean
+check_not_live (GstElement *element, GstPad *pad, gpointer unused)
+{
+  return !gst_cl_pad_is_live (pad);
 }
 
 static void
-accept_settings (gpointer element, State *state)
+take_step (gpointer element, State *state, Step step)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (element));
 
-  state->has_new_caps = FALSE;
-  if (state->phase == ON_TRIAL) {
-    memcpy (state->good, state->seen, gst_cl_element_get_properties (element)->size);
-    state->has_good = TRUE;
-    state->phase = SETTLED;
-  }
+  state->step = step;
+  gst_cl_properties_copy (state->properties, state->current,
+                          step == KEEP_EARLIER ? state->good : state->seen, NULL);
+  if (step == TRY_WITH_REFUSED)
+    gst_cl_properties_copy (state->properties, state->current, state->refused, state->good);
+  else
+    ocl_kernel_allow_pending (FALSE);
 }
 
 /* Returns whether there is another way to process the frame that failed with @error. */
 static gboolean
-choose_another_way (gpointer element, State *state, const GError *error)
+try_another_way (gpointer element, State *state, const GError *error)
 {
   if (g_error_matches (error, OCL_ERROR, OCL_ERROR_PENDING)) {
-    if (may_apply_late (element, state)) {
-      GST_CL_DEBUG (element, "keeping the earlier settings while a kernel is built");
-      set_phase (element, state, WAITING);
-    }
-    state->builds_in_background = FALSE;
+    gboolean is_live = !gst_element_foreach_sink_pad (element, check_not_live, NULL);
+    g_clear_error (&state->refusal);
+    take_step (element, state, is_live ? KEEP_EARLIER : TRY_PROPERTIES);
     return TRUE;
   }
-  if (!g_error_matches (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS) || !state->has_good ||
-      state->phase == SETTLED)
+  if (!state->has_good || !g_error_matches (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS))
     return FALSE;
 
-  if (state->phase == ON_TRIAL) {
-    warn (element, error);
-    set_phase (element, state, SETTLED);
-  } else {
-    /* The earlier settings do not fit this frame, so it has to wait for the new ones. */
-    state->builds_in_background = FALSE;
-    set_phase (element, state, ON_TRIAL);
+  if (state->step == KEEP_EARLIER) {
+    if (state->refusal)
+      return FALSE;
+    /* The earlier settings do not fit this frame, so it waits for the new kernel after all. */
+    take_step (element, state, TRY_PROPERTIES);
+    return TRUE;
   }
+  if (state->step == TRY_PROPERTIES) {
+    state->refusal = g_error_copy (error);
+    take_step (element, state, TRY_WITH_REFUSED);
+    if (differ (state, state->current, state->seen))
+      return TRUE;
+  }
+  take_step (element, state, KEEP_EARLIER);
   return TRUE;
+}
+
+/* Makes the properties show what the frame has used, unless they wait for a kernel. */
+static void
+settle (gpointer element, State *state)
+{
+  const GstClProperties *properties = state->properties;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (element));
+
+  if (state->refusal)
+    gst_cl_properties_copy (properties, G_STRUCT_MEMBER_P (element, properties->offset),
+                            state->current, state->seen);
+  if (state->refusal && state->step == KEEP_EARLIER) {
+    gst_cl_properties_copy (properties, state->refused, state->seen, NULL);
+  } else if (differ (state, state->current, state->good)) {
+    gst_cl_properties_copy (properties, state->good, state->current, NULL);
+    gst_cl_properties_copy (properties, state->refused, state->current, NULL);
+  }
+  state->has_good = TRUE;
 }
 
 gboolean
@@ -232,15 +190,20 @@ gst_cl_settings_end_frame (gpointer element, gboolean ok, GError **error)
 {
   State *state = get_state (element);
 
-  ocl_attempt_end ();
-  if (ok && state)
-    accept_settings (element, state);
-  if (ok || !state || !choose_another_way (element, state, *error))
+  if (!state)
     return FALSE;
+  if (!ok && try_another_way (element, state, *error)) {
+    g_clear_error (error);
+    return TRUE;
+  }
 
-  g_clear_error (error);
-  begin_attempt (state, gst_cl_element_get_queue (element));
-  return TRUE;
+  ocl_kernel_allow_pending (FALSE);
+  if (ok)
+    settle (element, state);
+  if (ok && state->refusal && state->step == KEEP_EARLIER)
+    warn (element, state->refusal);
+  g_clear_error (&state->refusal);
+  return FALSE;
 }
 
 gboolean
@@ -249,10 +212,10 @@ gst_cl_settings_read (gpointer element, gpointer settings, gsize size, GError **
   const GstClProperties *properties = gst_cl_element_get_properties (element);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (element));
   const State *state = get_state (element);
-  gboolean has_good = state && state->has_good;
-  gconstpointer in_use = has_good ? state->good : G_STRUCT_MEMBER_P (element, properties->offset);
+  gconstpointer in_use = state && state->has_current
+                             ? state->current
+                             : G_STRUCT_MEMBER_P (element, properties->offset);
 
-  memcpy (settings, state && state->phase == ON_TRIAL ? state->seen : in_use,
-          MIN (size, properties->size));
-  return has_good || check_all (properties, settings, error);
+  memcpy (settings, in_use, MIN (size, properties->size));
+  return (state && state->has_good) || check_all (properties, settings, error);
 }

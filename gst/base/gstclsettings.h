@@ -1,10 +1,12 @@
 /* Decides which values of its properties an element uses for a frame. A frame sees them all as they
- * were at one moment. A wrong value is an error at the start; while frames flow it is a warning,
- * and the last settings that worked stay in use.
+ * were at one moment.
  *
- * A change may need a kernel that is not built yet. The last settings that worked then stay in use
- * while it is built in the background. The exception is a change that the application has tied to
- * a particular frame of a stream that is not live: that frame waits for the kernel.
+ * A wrong value is an error at the start. While frames flow it is a warning, and is set back. It
+ * may only have come too early, before another property or a new format. So settings that fail get
+ * a second chance together with the change that was last set back.
+ *
+ * If a change needs a new kernel, a live stream goes on with the earlier settings until that is
+ * built. Any other stream waits for it.
  *
  * A base class brackets each frame:
  *
@@ -26,8 +28,6 @@ void gst_cl_settings_begin_frame (gpointer element, GstClockTime stream_time);
 /* Whether to process the frame again, perhaps with other settings. If so, it has cleared @error. */
 gboolean gst_cl_settings_end_frame (gpointer element, gboolean ok, GError **error);
 
-/* Tells that the output has new caps, which the earlier settings may not suit. */
-void gst_cl_settings_note_new_caps (gpointer element);
-
-/* Copies the struct of settings that is in use. It can fail only before the first frame. */
+/* Copies the struct of settings that is in use. It can fail only before the first frame. The
+ * strings in it are valid while a frame is being processed. */
 gboolean gst_cl_settings_read (gpointer element, gpointer settings, gsize size, GError **error);

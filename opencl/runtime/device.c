@@ -153,7 +153,9 @@ find_locked (cl_device_id id, cl_context context)
 {
   for (GSList *link = devices; link; link = link->next) {
     OclDevice *device = link->data;
-    if (device->id == id && (context ? device->context == context : !device->is_wrapped))
+    if (device->id != id || device->has_failed)
+      continue;
+    if (context ? device->context == context : !device->is_wrapped)
       return collect_locked (device) ? NULL : device;
   }
   return NULL;
@@ -230,11 +232,4 @@ ocl_device_get_options (const OclDevice *device, guint group_size, const char *o
   return g_strdup_printf ("-cl-std=CL1.2 -w%s -DCPU_SHAPES=%d -DGROUP_SIZE=%u%s",
                           device->divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
                           device->cpu_shapes, group_size, options);
-}
-
-cl_program
-ocl_device_get_program (OclDevice *device, const char *source, const char *options, GError **error)
-{
-  g_autofree char *all_options = ocl_device_get_options (device, device->group_size, options);
-  return ocl_programs_get (device->programs, source, all_options, FALSE, NULL, error);
 }

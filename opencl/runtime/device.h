@@ -44,7 +44,8 @@ typedef struct {
  * again. docs/troubleshooting.md lists the flags of GST_CL_DEBUG, which are read here. */
 OclDevice *ocl_device_open (cl_device_id id, cl_context context, GError **error);
 void ocl_device_close (OclDevice *device);
-/* A failed command can spoil its whole context, so such a device is freed with its last user. */
+/* A failed command can spoil its whole context, so such a device gets no new user, and is freed
+ * with its last one. */
 void ocl_device_mark_failed (OclDevice *device);
 
 /* Runs @func, which makes driver calls that do not block, possibly on another thread. */
@@ -62,6 +63,3 @@ gboolean ocl_device_is_crowded (const OclDevice *device);
 
 /* The build options that every kernel gets, followed by @options. */
 char *ocl_device_get_options (const OclDevice *device, guint group_size, const char *options);
-/* Blocks while it builds, the first time. The program belongs to @device. */
-cl_program ocl_device_get_program (OclDevice *device, const char *source, const char *options,
-                                   GError **error);

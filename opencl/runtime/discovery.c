@@ -8,6 +8,9 @@
 #define MAX_NAME 1024
 /* A longer number is a model, as in "4090". */
 #define MAX_INDEX 99
+/* What the full profile promises, in bytes. */
+#define MIN_LOCAL_MEMORY 32768
+#define MIN_ARGUMENTS 1024
 
 typedef struct {
   cl_device_id id;
@@ -141,9 +144,12 @@ find_embedded_flaw (cl_device_id id, const char **flaw, GError **error)
 {
   const cl_device_fp_config needed = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
   cl_device_fp_config floats;
-  size_t size;
+  cl_ulong local_memory;
+  size_t size, arguments;
 
   if (!QUERY (CL_DEVICE_SINGLE_FP_CONFIG, floats) ||
+      !QUERY (CL_DEVICE_LOCAL_MEM_SIZE, local_memory) ||
+      !QUERY (CL_DEVICE_MAX_PARAMETER_SIZE, arguments) ||
       !OCL_CALL (error, clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS, 0, NULL, &size))
     return FALSE;
   g_autofree char *extensions = g_malloc0 (size + 1);
@@ -154,6 +160,10 @@ find_embedded_flaw (cl_device_id id, const char **flaw, GError **error)
     *flaw = "it has the embedded profile, without 64-bit integers";
   else if ((floats & needed) != needed)
     *flaw = "it has the embedded profile, without IEEE 754 floats";
+  else if (local_memory < MIN_LOCAL_MEMORY)
+    *flaw = "it has the embedded profile, with less than 32 KiB of local memory";
+  else if (arguments < MIN_ARGUMENTS)
+    *flaw = "it has the embedded profile, with less than 1 KiB for a kernel's arguments";
   return TRUE;
 }
 
@@ -175,6 +185,8 @@ find_flaw (cl_device_id id, const char **flaw, GError **error)
     *flaw = "its driver has no compiler";
   else if (g_str_has_prefix (version, "OpenCL 1.0") || g_str_has_prefix (version, "OpenCL 1.1"))
     *flaw = "its driver is older than OpenCL 1.2";
+  else if (contains_word (version, "pocl") && contains_word (version, ": basic"))
+    *flaw = "PoCL's device basic hangs when two threads use it, so unset POCL_DEVICES";
   else if (g_str_equal (profile, "EMBEDDED_PROFILE"))
     return find_embedded_flaw (id, flaw, error);
   return TRUE;

@@ -16,7 +16,7 @@ typedef enum {
   OCL_ERROR_CALL,
   OCL_ERROR_QUEUE_FAILED,
 
-  /* This arises only during an attempt, and never reaches a user: see attempt.h. */
+  /* This never reaches a user: see ocl_kernel_allow_pending(). */
   OCL_ERROR_PENDING,
 } OclError;
 

@@ -1,7 +1,5 @@
 #include "opencl/runtime/kernel.h"
 
-#include "opencl/runtime/attempt.h"
-
 #define MAX_PARAMETERS 64
 
 /* One parameter of the kernel function. An OclArg makes one or more. */
@@ -21,6 +19,14 @@ typedef struct {
   Parameter items[MAX_PARAMETERS];
 } Parameters;
 
+static _Thread_local gboolean allows_pending;
+
+void
+ocl_kernel_allow_pending (gboolean allowed)
+{
+  allows_pending = allowed;
+}
+
 void
 ocl_kernel_define (OclKernel *kernel, const char *name, int value)
 {
@@ -29,7 +35,7 @@ ocl_kernel_define (OclKernel *kernel, const char *name, int value)
   kernel->option_values[kernel->n_options++] = value;
 }
 
-/* An entry of a queue's cache. It begins with its key. */
+/* An entry of a cache. It begins with its key. */
 typedef struct {
   OclKernel kernel;
   cl_kernel handle;
@@ -41,7 +47,7 @@ static guint
 variant_hash (gconstpointer key)
 {
   const OclKernel *kernel = key;
-  guint hash = g_direct_hash (kernel->name) ^ g_direct_hash (kernel->user_source);
+  guint hash = g_direct_hash (kernel->name);
 
   for (int i = 0; i < kernel->n_options; i++)
     hash = hash * 31 + kernel->option_values[i];
@@ -53,8 +59,7 @@ variant_equal (gconstpointer first, gconstpointer second)
 {
   const OclKernel *a = first, *b = second;
 
-  return a->source == b->source && a->user_source == b->user_source && a->name == b->name &&
-         a->n_options == b->n_options &&
+  return a->source == b->source && a->name == b->name && a->n_options == b->n_options &&
          memcmp (a->option_names, b->option_names, a->n_options * sizeof (char *)) == 0 &&
          memcmp (a->option_values, b->option_values, a->n_options * sizeof (int)) == 0;
 }
@@ -65,7 +70,6 @@ variant_free (gpointer data)
   Variant *variant = data;
 
   g_clear_pointer (&variant->handle, clReleaseKernel);
-  g_clear_pointer (&variant->kernel.user_source, g_ref_string_release);
   g_free (variant);
 }
 
@@ -81,20 +85,16 @@ variant_new (OclDevice *device, const OclKernel *kernel, guint group_size, char 
             defines->len ? defines->str : " no options");
 
   g_autofree char *options = ocl_device_get_options (device, group_size, defines->str);
-  cl_program program = ocl_programs_get (
-      device->programs, kernel->user_source ? kernel->user_source : kernel->source, options,
-      ocl_attempt_get ().builds_in_background, log, error);
-  if (!program)
+  OclBuildFlags flags =
+      (allows_pending ? OCL_BUILD_IN_BACKGROUND : 0) | (kernel->cache ? OCL_BUILD_TRANSIENT : 0);
+  cl_kernel handle = ocl_programs_new_kernel (device->programs, kernel->source, options,
+                                              kernel->name, flags, log, error);
+  if (!handle)
     return NULL;
 
-  Variant *variant = g_new0 (Variant, 1);
-  cl_int status;
-  variant->kernel = *kernel;
-  if (kernel->user_source)
-    g_ref_string_acquire (kernel->user_source);
-  variant->handle = clCreateKernel (program, kernel->name, &status);
-  if (ocl_check (status, "clCreateKernel", error) &&
-      OCL_CALL (error, clGetKernelWorkGroupInfo, variant->handle, device->id,
+  Variant *variant =
+      g_memdup2 (&(Variant){ .kernel = *kernel, .handle = handle }, sizeof (Variant));
+  if (OCL_CALL (error, clGetKernelWorkGroupInfo, variant->handle, device->id,
                 CL_KERNEL_WORK_GROUP_SIZE, sizeof variant->max_items, &variant->max_items, NULL) &&
       OCL_CALL (error, clGetKernelWorkGroupInfo, variant->handle, device->id,
                 CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof variant->required_items,
@@ -119,14 +119,16 @@ build_variant (OclDevice *device, const OclKernel *kernel, char **log, GError **
   }
 }
 
-/* The result lives as long as the queue. */
+/* The result lives as long as its cache. */
 static const Variant *
 get_variant (OclQueue *queue, const OclKernel *kernel, char **log, GError **error)
 {
+  GHashTable **cache = kernel->cache ? kernel->cache : &queue->kernels;
+
   g_mutex_lock (&queue->kernels_lock);
-  if (!queue->kernels)
-    queue->kernels = g_hash_table_new_full (variant_hash, variant_equal, variant_free, NULL);
-  const Variant *found = g_hash_table_lookup (queue->kernels, kernel);
+  if (!*cache)
+    *cache = g_hash_table_new_full (variant_hash, variant_equal, variant_free, NULL);
+  const Variant *found = g_hash_table_lookup (*cache, kernel);
   g_mutex_unlock (&queue->kernels_lock);
   if (found)
     return found;
@@ -137,11 +139,11 @@ get_variant (OclQueue *queue, const OclKernel *kernel, char **log, GError **erro
     return NULL;
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->kernels_lock);
-  if ((found = g_hash_table_lookup (queue->kernels, kernel))) {
+  if ((found = g_hash_table_lookup (*cache, kernel))) {
     variant_free (made);
     return found;
   }
-  g_hash_table_add (queue->kernels, made);
+  g_hash_table_add (*cache, made);
   return made;
 }
 

@@ -6,12 +6,13 @@
 
 #define OCL_MAX_OPTIONS 40
 
-/* One specialisation of a kernel. The strings are static, but for @user_source. */
+/* One specialisation of a kernel. The strings are static, unless it has a @cache. */
 typedef struct {
   const char *source; /* An ocl_source_ of kernels/sources.h */
-  /* Text made at run time, in place of @source. It comes from g_ref_string_new_intern(), so that
-   * equal texts have one address. The caller keeps its own reference. */
-  char *user_source;
+  /* For a source that is made at run time: where its built kernels are kept, in place of the
+   * queue's cache. The owner of the source starts with NULL, and frees the table with the source.
+   */
+  GHashTable **cache;
   const char *name;
   /* Another command comes at once, whose flush may serve for both. */
   gboolean is_followed;
@@ -62,10 +63,14 @@ typedef struct {
   int items[2];
 } OclGrid;
 
+/* While this is on for the calling thread, a kernel that is not built yet does not block. Another
+ * thread builds it, and its launches fail with OCL_ERROR_PENDING meanwhile. */
+void ocl_kernel_allow_pending (gboolean allowed);
+
 /* Builds @kernel as its first launch would. If the compiler rejects it, the error is
  * OCL_ERROR_BUILD and *@log, unless @log is NULL, is the compiler's own output, for g_free(). */
 gboolean ocl_kernel_build (OclQueue *queue, const OclKernel *kernel, char **log, GError **error);
 
-/* Does not wait for the kernel. attempt.h describes an error that is not final. */
+/* Does not wait for the kernel. */
 gboolean ocl_kernel_launch (OclQueue *queue, const OclKernel *kernel, OclGrid grid,
                             const OclArg *args, guint n_args, GError **error);

@@ -1,6 +1,6 @@
 #include "opencl/runtime/programs.h"
 
-#include "opencl/runtime/precompile.h"
+#define MAX_BACKGROUND_BUILDS 4
 
 struct OclPrograms {
   cl_context context;
@@ -10,13 +10,15 @@ struct OclPrograms {
   GMutex lock;
   GCond build_ended;
   GHashTable *table;
-  guint n_builds, n_background_builds;
+  GQueue transient; /* Of the table's keys, the oldest first. */
+  guint n_background_builds;
 };
 
 /* While it is building, only the thread that builds it touches the other members. */
 typedef struct {
   gboolean is_building;
   OclPrograms *owner;
+  char *key; /* The table owns it. */
   char *source, *options;
   cl_program handle;
   GError *failure;
@@ -54,6 +56,7 @@ void
 ocl_programs_free (OclPrograms *programs)
 {
   ocl_programs_wait_for_background (programs);
+  g_queue_clear (&programs->transient);
   g_hash_table_unref (programs->table);
   g_cond_clear (&programs->build_ended);
   g_mutex_clear (&programs->lock);
@@ -104,7 +107,6 @@ static void
 end_build_locked (Program *program)
 {
   program->is_building = FALSE;
-  program->owner->n_builds--;
   g_cond_broadcast (&program->owner->build_ended);
 }
 
@@ -114,7 +116,6 @@ build_in_background (gpointer data)
   Program *program = data;
   OclPrograms *owner = program->owner;
 
-  ocl_precompile (owner->id, owner->device_name, program->source, program->options);
   build (program);
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&owner->lock);
@@ -129,7 +130,6 @@ start_build_locked (Program *program, gboolean in_background)
   OclPrograms *owner = program->owner;
 
   program->is_building = TRUE;
-  owner->n_builds++;
   if (in_background) {
     owner->n_background_builds++;
     g_thread_unref (g_thread_new ("cl-build", build_in_background, program));
@@ -142,46 +142,72 @@ start_build_locked (Program *program, gboolean in_background)
   end_build_locked (program);
 }
 
-cl_program
-ocl_programs_get (OclPrograms *programs, const char *source, const char *options,
-                  gboolean in_background, char **log, GError **error)
+/* A program that is forgotten lives on in the kernels that were made from it. */
+static void
+forget_oldest_locked (OclPrograms *programs)
+{
+  for (GList *link = programs->transient.head; link; link = link->next) {
+    const Program *program = g_hash_table_lookup (programs->table, link->data);
+    if (!program->is_building) {
+      g_hash_table_remove (programs->table, link->data);
+      g_queue_delete_link (&programs->transient, link);
+      return;
+    }
+  }
+}
+
+static Program *
+add_locked (OclPrograms *programs, const char *key, const char *source, const char *options,
+            OclBuildFlags flags)
+{
+  Program *program = g_new (Program, 1);
+
+  *program = (Program){ .owner = programs,
+                        .key = g_strdup (key),
+                        .source = g_strdup (source),
+                        .options = g_strdup (options) };
+  if (flags & OCL_BUILD_TRANSIENT) {
+    if (programs->transient.length >= OCL_MAX_TRANSIENT_PROGRAMS)
+      forget_oldest_locked (programs);
+    g_queue_push_tail (&programs->transient, program->key);
+  }
+  g_hash_table_insert (programs->table, program->key, program);
+  start_build_locked (program, (flags & OCL_BUILD_IN_BACKGROUND) != 0);
+  return program;
+}
+
+cl_kernel
+ocl_programs_new_kernel (OclPrograms *programs, const char *source, const char *options,
+                         const char *name, OclBuildFlags flags, char **log, GError **error)
 {
   g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, source, -1);
   g_autofree char *key = g_strconcat (digest, options, NULL);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&programs->lock);
+  gboolean waits = !(flags & OCL_BUILD_IN_BACKGROUND);
   Program *program;
 
-  while ((program = g_hash_table_lookup (programs->table, key)) && program->is_building &&
-         !in_background)
+  while ((program = g_hash_table_lookup (programs->table, key)) && program->is_building && waits)
     g_cond_wait (&programs->build_ended, &programs->lock);
 
-  if (!program) {
-    program = g_new (Program, 1);
-    *program =
-        (Program){ .owner = programs, .source = g_strdup (source), .options = g_strdup (options) };
-    g_hash_table_insert (programs->table, g_strdup (key), program);
-    start_build_locked (program, in_background);
-  }
-  if (program->is_building) {
+  if (!program && (waits || programs->n_background_builds < MAX_BACKGROUND_BUILDS))
+    program = add_locked (programs, key, source, options, flags);
+  if (!program || program->is_building) {
     OCL_SET_ERROR (error, OCL_ERROR_PENDING, "A kernel is still being built.");
     return NULL;
   }
-  if (program->handle)
-    return program->handle;
+  if (program->handle) {
+    cl_int status;
+    cl_kernel kernel = clCreateKernel (program->handle, name, &status);
+    return ocl_check (status, "clCreateKernel", error) ? kernel : NULL;
+  }
 
   /* A failure is reported once. Its cause may pass, so the next caller builds again. */
   if (log)
     *log = g_steal_pointer (&program->log);
   g_propagate_error (error, g_steal_pointer (&program->failure));
+  g_queue_remove (&programs->transient, program->key);
   g_hash_table_remove (programs->table, key);
   return NULL;
-}
-
-gboolean
-ocl_programs_are_building (OclPrograms *programs)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&programs->lock);
-  return programs->n_builds > 0;
 }
 
 void

@@ -152,15 +152,14 @@ static void
 set_shape (Ceiling *c, const Shape *shape, gsize bytes)
 {
   OclDevice *device = c->operation.queue->device;
-  cl_int count = (cl_int) (bytes / VECTOR_BYTES), status, zero = 0;
-  cl_program program;
+  cl_int count = (cl_int) (bytes / VECTOR_BYTES), zero = 0;
+  g_autofree char *options = ocl_device_get_options (device, device->group_size, shape->options);
   size_t most;
 
   g_clear_pointer (&c->kernel, clReleaseKernel);
-  BENCH_TRY (program = ocl_device_get_program (device, copy_source, shape->options, &error));
-  c->kernel = clCreateKernel (program, shape->kernel, &status);
-  BENCH_TRY (ocl_check (status, "clCreateKernel", &error) &&
-             OCL_CALL (&error, clSetKernelArg, c->kernel, 2, sizeof count, &count) &&
+  BENCH_TRY (c->kernel = ocl_programs_new_kernel (device->programs, copy_source, options,
+                                                  shape->kernel, 0, NULL, &error));
+  BENCH_TRY (OCL_CALL (&error, clSetKernelArg, c->kernel, 2, sizeof count, &count) &&
              OCL_CALL (&error, clGetKernelWorkGroupInfo, c->kernel, device->id,
                        CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL) &&
              OCL_CALL (&error, clEnqueueFillBuffer, c->operation.queue->handle, c->out[0], &zero,

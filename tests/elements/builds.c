@@ -5,8 +5,6 @@
 #include "tests/support/pipeline.h"
 
 #include <dlfcn.h>
-#include <ftw.h>
-#include <stdio.h>
 
 #define CAPS "video/x-raw,format=GRAY8,width=32,height=8,framerate=100/1"
 /* The element copies white with one kernel, and scales it with another. */
@@ -127,9 +125,9 @@ GST_START_TEST (test_one_build_does_not_hold_up_another)
 }
 GST_END_TEST
 
-GST_START_TEST (test_frames_flow_while_a_change_is_built)
+GST_START_TEST (test_live_frames_flow_while_a_change_is_built)
 {
-  g_autoptr (SupportPipeline) p = support_launch (SOURCE "is-live=%d ! " CHAIN, __i__);
+  g_autoptr (SupportPipeline) p = support_launch (SOURCE "is-live=true ! " CHAIN);
   int value;
 
   wait_until_playing (p);
@@ -206,60 +204,55 @@ GST_START_TEST (test_a_change_from_the_streaming_thread_applies_at_once)
 }
 GST_END_TEST
 
-static int n_binaries;
-
-static int
-count_binary (const char *path, const struct stat *status, int type, struct FTW *place)
+GST_START_TEST (test_a_stream_that_is_not_live_waits_for_the_kernel)
 {
-  n_binaries += g_str_has_suffix (path, ".so");
-  return 0;
-}
+  g_autoptr (SupportPipeline) p = support_launch (SOURCE "! " CHAIN);
 
-static int
-count_binaries (const char *folder)
-{
-  n_binaries = 0;
-  nftw (folder, count_binary, 8, FTW_PHYS);
-  return n_binaries;
-}
-
-static int
-remove_file (const char *path, const struct stat *status, int type, struct FTW *place)
-{
-  return remove (path);
-}
-
-/* PoCL puts each piece of machine code in its cache as it makes it. Other drivers have no second
- * step that could stall a stream. */
-GST_START_TEST (test_pocl_has_nothing_left_to_compile_at_the_launch)
-{
-  g_autofree char *cache = g_dir_make_tmp (NULL, NULL);
-
-  g_setenv ("POCL_CACHE_DIR", cache, TRUE);
-  g_autoptr (GstClContext) pocl = gst_cl_context_new ("pocl", NULL);
-  SupportPipeline *p = support_pipeline_new (SOURCE "! " CHAIN);
-  if (pocl)
-    support_set (p, "it", "device", "pocl");
-  support_set_state (p, GST_STATE_PLAYING);
   wait_until_playing (p);
-  for (int i = 0; i < 3; i++)
-    pull_value (p);
-
-  int at_start = count_binaries (cache);
-  hold_next_build ();
+  fail_unless_equals_int (pull_value (p), WHITE);
   support_set (p, "it", "scale", SCALE);
-  while (pull_value (p) == WHITE && !holds_a_build ())
-    g_usleep (10000);
-  int before_launch = count_binaries (cache);
-  let_build_go ();
-  while (pull_value (p) == WHITE)
-    g_usleep (10000);
-  int after_launch = count_binaries (cache);
-  support_pipeline_free (p);
-  nftw (cache, remove_file, 8, FTW_PHYS | FTW_DEPTH);
+  /* One frame may be in the sink already, and one on its way there. */
+  pull_value (p);
+  pull_value (p);
+  fail_unless_equals_int (pull_value (p), SCALED);
+}
+GST_END_TEST
 
-  fail_unless (!pocl || before_launch > at_start);
-  fail_unless_equals_int (after_launch, before_launch);
+/* The programs differ, and one of them is in use all along. */
+GST_START_TEST (test_only_the_newest_user_programs_are_kept)
+{
+  OclPrograms *programs = support_queue ()->device->programs;
+  cl_kernel in_use = NULL;
+  cl_uint n_args;
+
+  for (int i = 0; i <= OCL_MAX_TRANSIENT_PROGRAMS + 2; i++) {
+    int number = i <= OCL_MAX_TRANSIENT_PROGRAMS ? i : OCL_MAX_TRANSIENT_PROGRAMS + 2 - i;
+    cl_kernel kernel;
+
+    assert_ok (kernel = ocl_programs_new_kernel (programs, "kernel void k (int n) {}",
+                                                 support_printf ("-DN=%d", number), "k",
+                                                 OCL_BUILD_TRANSIENT, NULL, &error));
+    if (i == 0)
+      in_use = kernel;
+    else
+      clReleaseKernel (kernel);
+  }
+  /* Number 1 was still there, and number 0 was built again. */
+  fail_unless_equals_int (n_builds, OCL_MAX_TRANSIENT_PROGRAMS + 2);
+  assert_ok (
+      OCL_CALL (&error, clGetKernelInfo, in_use, CL_KERNEL_NUM_ARGS, sizeof n_args, &n_args, NULL));
+  clReleaseKernel (in_use);
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_failed_device_gets_no_new_user)
+{
+  OclDevice *failed = support_queue ()->device, *fresh;
+
+  ocl_device_mark_failed (failed);
+  assert_ok (fresh = ocl_device_open (failed->id, NULL, &error));
+  fail_unless (fresh->context != failed->context);
+  ocl_device_close (fresh);
 }
 GST_END_TEST
 
@@ -271,11 +264,13 @@ builds_suite (void)
 
   tcase_add_test (tcase, test_a_program_is_built_once_in_a_process);
   tcase_add_test (tcase, test_one_build_does_not_hold_up_another);
-  tcase_add_loop_test (tcase, test_frames_flow_while_a_change_is_built, FALSE, TRUE + 1);
+  tcase_add_test (tcase, test_live_frames_flow_while_a_change_is_built);
   tcase_add_test (tcase, test_a_change_that_is_taken_back_never_shows);
   tcase_add_test (tcase, test_a_change_between_pushed_frames_applies_at_once);
   tcase_add_test (tcase, test_a_change_from_the_streaming_thread_applies_at_once);
-  tcase_add_test (tcase, test_pocl_has_nothing_left_to_compile_at_the_launch);
+  tcase_add_test (tcase, test_a_stream_that_is_not_live_waits_for_the_kernel);
+  tcase_add_test (tcase, test_only_the_newest_user_programs_are_kept);
+  tcase_add_test (tcase, test_a_failed_device_gets_no_new_user);
   return suite;
 }
 

@@ -280,6 +280,23 @@ GST_START_TEST (test_a_bad_source_leaves_the_old_one_running)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_source_may_come_before_its_parameters)
+{
+  g_autoptr (SupportPipeline) p = start ("source", GAIN, "p,gain=2.0");
+  g_autofree char *source = NULL;
+
+  fail_unless_equals_int (process_ten (p), 20);
+  g_object_set (support_element (p, "e"), "source", HEAD "{ return p.level; }", NULL);
+  fail_unless_equals_int (process_ten (p), 20);
+  support_expect_warning (p, "gain");
+  g_object_get (support_element (p, "e"), "source", &source, NULL);
+  fail_unless_equals_string (source, GAIN);
+
+  support_set (p, "e", "parameters", "p,level=7.0");
+  fail_unless_equals_int (process_ten (p), 7);
+}
+GST_END_TEST
+
 static Suite *
 kernel_suite (void)
 {
@@ -293,6 +310,7 @@ kernel_suite (void)
   tcase_add_test (tcase, test_input_past_the_limits_is_refused);
   tcase_add_test (tcase, test_new_values_need_no_build);
   tcase_add_test (tcase, test_a_bad_source_leaves_the_old_one_running);
+  tcase_add_test (tcase, test_a_source_may_come_before_its_parameters);
   return suite;
 }
 

@@ -79,7 +79,6 @@ class Install(InstalledTest):
         # A pipeline needs only this one.
         self.set_variable("GST_PLUGIN_PATH")
         self.assertIn(str(self.prefix), self.call("gst-inspect-1.0", "opencl"))
-        self.assertTrue(os.access(self.prefix / "lib/gstreamer-1.0/gst-cl-precompile", os.X_OK))
         self.check_main_job()
 
         for name in "PKG_CONFIG_PATH", "LD_LIBRARY_PATH", "GI_TYPELIB_PATH":

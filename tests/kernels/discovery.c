@@ -9,6 +9,8 @@ typedef struct {
   cl_device_type type;
   const char *platform, *vendor, *version, *profile, *extensions;
   gboolean is_unavailable, lacks_compiler, rounds_to_zero;
+  cl_ulong local_memory;
+  size_t arguments;
 } Driver;
 
 #define POCL .platform = "Portable Computing Language", .vendor = "The pocl project"
@@ -95,6 +97,12 @@ clGetDeviceInfo (cl_device_id device, cl_device_info name, size_t room, void *va
       *(cl_device_fp_config *) value =
           CL_FP_INF_NAN | (driver->rounds_to_zero ? CL_FP_ROUND_TO_ZERO : CL_FP_ROUND_TO_NEAREST);
       return CL_SUCCESS;
+    case CL_DEVICE_LOCAL_MEM_SIZE:
+      *(cl_ulong *) value = driver->local_memory ? driver->local_memory : 32768;
+      return CL_SUCCESS;
+    case CL_DEVICE_MAX_PARAMETER_SIZE:
+      *(size_t *) value = driver->arguments ? driver->arguments : 1024;
+      return CL_SUCCESS;
     default:
       return CL_INVALID_VALUE;
   }
@@ -128,6 +136,9 @@ static const struct {
   { { GPU, .version = "OpenCL 1.1 Mesa 22.3" }, "older than OpenCL 1.2" },
   { { GPU, EMBEDDED, .extensions = "cl_khr_icd" }, "without 64-bit integers" },
   { { GPU, EMBEDDED, .rounds_to_zero = TRUE }, "without IEEE 754 floats" },
+  { { GPU, EMBEDDED, .local_memory = 1024 }, "local memory" },
+  { { GPU, EMBEDDED, .arguments = 256 }, "arguments" },
+  { { GPU, .version = "OpenCL 1.2 PoCL HSTR: basic-x86_64-pc-linux-gnu-skylake" }, "POCL_DEVICES" },
 };
 
 GST_START_TEST (test_an_unusable_gpu_is_passed_over_or_explained)

@@ -1,10 +1,41 @@
+#define _GNU_SOURCE
 #include "tests/support/fixture.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #define TIMEOUT_SECONDS 600
+/* Meson reports a program that ends with this status as skipped. */
+#define EXIT_SKIPPED 77
 
 static guint32 seed;
 static GRand *generator;
 static OclQueue *queue;
+/* Shared with the processes that run the tests, since gst-check has no notion of a skip. */
+static gboolean *has_skipped;
+static pid_t main_process;
+
+static void
+report_skips (int status, void *unused)
+{
+  if (status == EXIT_SUCCESS && *has_skipped && getpid () == main_process) {
+    fflush (stdout);
+    _exit (EXIT_SKIPPED);
+  }
+}
+
+static void
+watch_skips (void)
+{
+  if (has_skipped)
+    return;
+  has_skipped =
+      mmap (NULL, sizeof *has_skipped, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  main_process = getpid ();
+  on_exit (report_skips, NULL);
+}
 
 static void
 choose_seed (void)
@@ -55,6 +86,7 @@ support_add_tcase (Suite *suite, const char *name)
   TCase *tcase = tcase_create (name);
 
   choose_seed ();
+  watch_skips ();
   tcase_add_checked_fixture (tcase, set_up, tear_down);
   tcase_set_timeout (tcase, TIMEOUT_SECONDS);
   suite_add_tcase (suite, tcase);
@@ -74,8 +106,10 @@ support_queue (void)
 static gboolean
 require (gboolean device_has_it, const char *feature)
 {
-  if (!device_has_it)
+  if (!device_has_it) {
     g_print ("Skipping what needs %s, which %s lacks.\n", feature, support_queue ()->device->name);
+    *has_skipped = TRUE;
+  }
   return device_has_it;
 }
 

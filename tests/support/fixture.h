@@ -16,7 +16,7 @@ TCase *support_add_tcase (Suite *suite, const char *name);
  * there is no device. The fixture owns the queue. */
 OclQueue *support_queue (void);
 
-/* Where the device lacks these, they say that something is left untested. */
+/* Where the device lacks these, they say so, and the program counts as skipped unless it fails. */
 gboolean support_has_doubles (void);
 gboolean support_divides_exactly (void);
 

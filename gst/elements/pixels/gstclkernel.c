@@ -5,22 +5,16 @@
 #include "opencl/ops/pixels/userkernel.h"
 #include "opencl/ops/pixels/usersource.h"
 
-/* The table's properties come first, and are numbered from 1. */
-enum { PROP_SOURCE = 1, PROP_LOCATION, PROP_PARAMETERS };
+/* The table's properties are numbered from 1. */
+enum { PROP_SOURCE = 1, PROP_LOCATION };
 
-/* The settings reach as far as the last property of the table. So the members before them are part
- * of each frame's snapshot too, and go back to their earlier values if a change fails. */
 typedef struct {
-  OclUserParameters parameters;
-  const char *parameters_error; /* Interned, or NULL. */
-  gsize revision;               /* Counts the times that source or location was set. */
-  const char *source, *location;
+  char *source, *location, *parameters;
 } Settings;
 
-/* The text of one revision, and its kernel for one set of parameter types. */
+/* A text, and its kernel for one set of parameter types. */
 typedef struct {
-  gsize revision;
-  gsize replaces; /* A later revision that was refused, or else the same one. */
+  char *origin; /* A reference to the setting source or location that the text came from. */
   char *text, *name;
   OclUserKernel *kernel;
 } Program;
@@ -29,15 +23,10 @@ G_DECLARE_FINAL_TYPE (GstClKernel, gst_cl_kernel, GST, CL_KERNEL, GstClFilter)
 
 struct _GstClKernel {
   GstClFilter parent;
-  /* The object's lock guards these. */
   Settings settings;
-  GstStructure *parameters;
 
   /* These belong to the streaming thread. The candidate has not yet processed a frame. */
   Program running, candidate;
-  /* The settings that last failed to build, if @has_refused. */
-  Settings refused;
-  gboolean has_refused;
 };
 
 G_DEFINE_TYPE (GstClKernel, gst_cl_kernel, GST_TYPE_CL_FILTER)
@@ -46,142 +35,115 @@ GST_ELEMENT_REGISTER_DEFINE (clkernel, "clkernel", GST_RANK_NONE, gst_cl_kernel_
 static const GstClSetting settings_table[] = {
   { "source",
     "OpenCL C that defines float4 process (Input in, Parameters p, int x, int y). Setting it "
-    "clears "
-    "location",
+    "clears location",
     GST_CL_SETTING_STRING, .offset = offsetof (Settings, source) },
   { "location", "A file that holds the source. Setting it clears source, and reads the file again",
     GST_CL_SETTING_STRING, .offset = offsetof (Settings, location) },
+  { "parameters",
+    "The members of the function's Parameters, as in p,gain=4.0,radius=2. New values need no new "
+    "build",
+    GST_CL_SETTING_STRUCTURE, .offset = offsetof (Settings, parameters) },
   { 0 },
 };
 
-/* Properties */
-
-static GObjectGetPropertyFunc get_table_property;
+static GObjectSetPropertyFunc set_table_property;
 
 static void
 gst_cl_kernel_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  GstClKernel *self = GST_CL_KERNEL (object);
-  Settings *settings = &self->settings;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (self));
+  Settings *settings = &GST_CL_KERNEL (object)->settings;
 
-  if (id == PROP_PARAMETERS) {
-    g_autoptr (GError) error = NULL;
-    gst_clear_structure (&self->parameters);
-    self->parameters = g_value_dup_boxed (value);
-    gst_cl_kernel_parameters_from_structure (&settings->parameters, self->parameters, &error);
-    settings->parameters_error = error ? g_intern_string (error->message) : NULL;
+  set_table_property (object, id, value, pspec);
+  if (id > PROP_LOCATION || !g_value_get_string (value))
     return;
-  }
-
-  const char *string = g_intern_string (g_value_get_string (value));
-  if (string)
-    settings->source = settings->location = NULL;
-  *(id == PROP_SOURCE ? &settings->source : &settings->location) = string;
-  settings->revision++;
-}
-
-static void
-gst_cl_kernel_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  if (id != PROP_PARAMETERS) {
-    get_table_property (object, id, value, pspec);
-    return;
-  }
 
   GST_OBJECT_LOCK (object);
-  g_value_set_boxed (value, GST_CL_KERNEL (object)->parameters);
+  g_clear_pointer (id == PROP_SOURCE ? &settings->location : &settings->source,
+                   g_ref_string_release);
   GST_OBJECT_UNLOCK (object);
 }
-
-/* Programs */
 
 static void
 program_clear (Program *program)
 {
   g_clear_pointer (&program->kernel, ocl_user_kernel_free);
-  g_free (program->text);
-  g_free (program->name);
-  *program = (Program){ 0 };
+  g_clear_pointer (&program->origin, g_ref_string_release);
+  g_clear_pointer (&program->text, g_free);
+  g_clear_pointer (&program->name, g_free);
 }
 
 static gboolean
-program_fits (const Program *program, gsize revision, const OclUserParameters *parameters)
+program_fits (const Program *program, const char *origin, const OclUserParameters *parameters)
 {
-  return program->kernel && (program->revision == revision || program->replaces == revision) &&
+  return program->kernel && program->origin == origin &&
          ocl_user_kernel_takes (program->kernel, parameters);
 }
 
-static gboolean
-read_text (Program *program, const Settings *settings, GError **error)
-{
-  if (settings->location) {
-    program->name = g_filename_display_basename (settings->location);
-    program->text = ocl_user_source_from_file (settings->location, error);
-  } else if (settings->source) {
-    program->name = g_strdup ("source");
-    program->text = ocl_user_source_from_string (settings->source, error);
-  } else {
-    return GST_CL_SETTINGS_ERROR (error,
-                                  "There is no kernel. Set the property source or location.");
-  }
-  return program->text != NULL;
-}
-
-/* A source that was refused stays in the property. New numbers for the parameters then go to the
- * kernel that still runs, and do not bring the same warning again. */
-static gboolean
-was_refused (const GstClKernel *self, const Settings *settings)
-{
-  return self->has_refused && self->refused.revision == settings->revision &&
-         ocl_user_parameters_have_same_types (&self->refused.parameters, &settings->parameters);
-}
-
 static Program *
-get_program (GstClKernel *self, const Settings *settings, GError **error)
+get_program (GstClKernel *self, const Settings *settings, const OclUserParameters *parameters,
+             GError **error)
 {
   Program *running = &self->running, *candidate = &self->candidate;
+  char *origin = settings->location ? settings->location : settings->source;
 
-  if (was_refused (self, settings) &&
-      program_fits (running, running->revision, &settings->parameters))
-    running->replaces = settings->revision;
-  if (program_fits (running, settings->revision, &settings->parameters))
+  if (program_fits (running, origin, parameters))
     return running;
-  if (program_fits (candidate, settings->revision, &settings->parameters))
+  if (program_fits (candidate, origin, parameters))
     return candidate;
 
   program_clear (candidate);
-  candidate->revision = candidate->replaces = settings->revision;
+  candidate->origin = g_ref_string_acquire (origin);
+  candidate->name = settings->location ? g_filename_display_basename (origin) : g_strdup ("source");
   /* The file may have changed since. It is read only when its property is set. */
-  if (running->text && running->revision == settings->revision) {
+  if (running->origin == origin)
     candidate->text = g_strdup (running->text);
-    candidate->name = g_strdup (running->name);
-  } else if (!read_text (candidate, settings, error)) {
+  else if (settings->location)
+    candidate->text = ocl_user_source_from_file (origin, error);
+  else
+    candidate->text = ocl_user_source_from_string (origin, error);
+  if (!candidate->text)
     return NULL;
-  }
 
-  candidate->kernel =
-      ocl_user_kernel_new (candidate->text, candidate->name, &settings->parameters, error);
+  candidate->kernel = ocl_user_kernel_new (candidate->text, candidate->name, parameters, error);
   return candidate->kernel ? candidate : NULL;
+}
+
+static gboolean
+read_parameters (const char *text, OclUserParameters *parameters, GError **error)
+{
+  g_autoptr (GstStructure) structure = text ? gst_structure_from_string (text, NULL) : NULL;
+
+  if (text && !structure)
+    return GST_CL_SETTINGS_ERROR (error, "The parameters must be numbers, or lists of them: %s",
+                                  text);
+  return gst_cl_kernel_parameters_from_structure (parameters, structure, error);
 }
 
 static gboolean
 run (GstClKernel *self, const Settings *settings, GstClFrame *in, GstBuffer **out, GError **error)
 {
   GstClFilter *filter = GST_CL_FILTER (self);
-  Program *program = get_program (self, settings, error);
+  OclUserParameters parameters;
   OclImage result;
 
-  *out = program ? gst_cl_filter_new_output (filter, in, &result, error) : NULL;
-  const OclImage *image = *out ? gst_cl_frame_read (in, OCL_ALL_CHANNELS, error) : NULL;
-  if (!image || !ocl_user_kernel_run (
-                    program->kernel, in->context->queue, image, &result, &settings->parameters,
-                    gst_cl_can_separate_fields (in->buffer, in->info, &filter->out_info), error))
+  if (!read_parameters (settings->parameters, &parameters, error))
+    return FALSE;
+  Program *program = get_program (self, settings, &parameters, error);
+  if (!program)
+    return FALSE;
+  *out = gst_cl_filter_new_output (filter, in, &result, error);
+  if (!*out)
+    return FALSE;
+  const OclImage *image = gst_cl_frame_read (in, OCL_ALL_CHANNELS, error);
+  if (!image)
+    return FALSE;
+  if (!ocl_user_kernel_run (program->kernel, in->context->queue, image, &result, &parameters,
+                            gst_cl_can_separate_fields (in->buffer, in->info, &filter->out_info),
+                            error))
     return FALSE;
 
   if (program == &self->candidate) {
-    GST_CL_INFO (self, "now running %s, with %d parameters", program->name,
-                 settings->parameters.count);
+    GST_CL_INFO (self, "now running %s, with %d parameters", program->name, parameters.count);
     program_clear (&self->running);
     self->running = self->candidate;
     self->candidate = (Program){ 0 };
@@ -192,67 +154,42 @@ run (GstClKernel *self, const Settings *settings, GstClFrame *in, GstBuffer **ou
 static gboolean
 gst_cl_kernel_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GError **error)
 {
-  GstClKernel *self = GST_CL_KERNEL (filter);
   g_autoptr (GError) failure = NULL;
   Settings settings;
 
-  if (!gst_cl_settings_read (self, &settings, sizeof settings, error))
+  if (!gst_cl_settings_read (filter, &settings, sizeof settings, error))
     return FALSE;
-  if (settings.parameters_error)
-    return GST_CL_SETTINGS_ERROR (error, "%s", settings.parameters_error);
-  if (run (self, &settings, in, out, &failure))
+  if (!settings.source && !settings.location)
+    return GST_CL_SETTINGS_ERROR (error,
+                                  "There is no kernel. Set the property source or location.");
+  if (run (GST_CL_KERNEL (filter), &settings, in, out, &failure))
     return TRUE;
 
-  if (!g_error_matches (failure, OCL_ERROR, OCL_ERROR_BUILD)) {
-    g_propagate_error (error, g_steal_pointer (&failure));
-    return FALSE;
-  }
-  self->refused = settings;
-  self->has_refused = TRUE;
-  return GST_CL_SETTINGS_ERROR (error, "%s", failure->message);
+  if (g_error_matches (failure, OCL_ERROR, OCL_ERROR_BUILD))
+    return GST_CL_SETTINGS_ERROR (error, "%s", failure->message);
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
 }
 
 static gboolean
 gst_cl_kernel_stop (GstBaseTransform *trans)
 {
-  GstClKernel *self = GST_CL_KERNEL (trans);
-
-  program_clear (&self->running);
-  program_clear (&self->candidate);
-  self->has_refused = FALSE;
+  program_clear (&GST_CL_KERNEL (trans)->running);
+  program_clear (&GST_CL_KERNEL (trans)->candidate);
   return TRUE;
-}
-
-static void
-gst_cl_kernel_finalize (GObject *object)
-{
-  gst_clear_structure (&GST_CL_KERNEL (object)->parameters);
-  G_OBJECT_CLASS (gst_cl_kernel_parent_class)->finalize (object);
 }
 
 static void
 gst_cl_kernel_class_init (GstClKernelClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
-
   gst_element_class_set_static_metadata (
       GST_ELEMENT_CLASS (klass), "OpenCL user kernel", "Filter/Effect/Video",
       "Runs your own OpenCL C function on every pixel of a video or a tensor", GST_CL_AUTHORS);
   gst_cl_filter_class_add_pads (klass, GST_CL_FRAME_CAPS);
   gst_cl_settings_install (klass, settings_table, offsetof (GstClKernel, settings));
 
-  get_table_property = object_class->get_property;
-  object_class->get_property = gst_cl_kernel_get_property;
-  object_class->set_property = gst_cl_kernel_set_property;
-  object_class->finalize = gst_cl_kernel_finalize;
-  g_object_class_install_property (
-      object_class, PROP_PARAMETERS,
-      g_param_spec_boxed (
-          "parameters", "parameters",
-          "The members of the function's Parameters, as in p,gain=4.0,radius=2. New "
-          "values need no new build",
-          GST_TYPE_STRUCTURE,
-          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING));
+  set_table_property = G_OBJECT_CLASS (klass)->set_property;
+  G_OBJECT_CLASS (klass)->set_property = gst_cl_kernel_set_property;
   GST_BASE_TRANSFORM_CLASS (klass)->stop = gst_cl_kernel_stop;
   GST_CL_FILTER_CLASS (klass)->process = gst_cl_kernel_process;
 }

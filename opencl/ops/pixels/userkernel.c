@@ -7,7 +7,8 @@
 struct OclUserKernel {
   char *text, *name;
   OclUserParameters parameters;
-  char *program; /* An interned GRefString, made by the first run. */
+  char *program; /* Made by the first run. */
+  GHashTable *cache;
   OclUserLines lines;
 };
 
@@ -28,7 +29,8 @@ ocl_user_kernel_new (const char *text, const char *name, const OclUserParameters
 void
 ocl_user_kernel_free (OclUserKernel *kernel)
 {
-  g_clear_pointer (&kernel->program, g_ref_string_release);
+  g_clear_pointer (&kernel->cache, g_hash_table_unref);
+  g_free (kernel->program);
   g_free (kernel->text);
   g_free (kernel->name);
   g_free (kernel);
@@ -63,12 +65,10 @@ build (OclUserKernel *self, OclQueue *queue, OclKernel *kernel, GError **error)
   g_autoptr (GError) failure = NULL;
   g_autofree char *log = NULL;
 
-  if (!self->program) {
-    g_autofree char *program =
-        ocl_user_source_compose (self->text, &self->parameters, kernel, &self->lines);
-    self->program = g_ref_string_new_intern (program);
-  }
-  kernel->user_source = self->program;
+  if (!self->program)
+    self->program = ocl_user_source_compose (self->text, &self->parameters, kernel, &self->lines);
+  kernel->source = self->program;
+  kernel->cache = &self->cache;
   if (ocl_kernel_build (queue, kernel, &log, &failure))
     return TRUE;
 

@@ -5,7 +5,8 @@
 #include "opencl/ops/pixels/userparameters.h"
 #include "opencl/runtime/kernel.h"
 
-/* A text together with the names and types of its parameters. Not thread-safe. */
+/* A text together with the names and types of its parameters. It runs on one queue, and is not
+ * thread-safe. */
 typedef struct OclUserKernel OclUserKernel;
 
 /* Messages call @text by @name. Fails with OCL_ERROR_BUILD if it has no function process, or does
