@@ -59,6 +59,12 @@ gboolean gst_cl_aggregator_pad_is_behind (GstClAggregatorPad *pad, const GstClAg
 void gst_cl_aggregator_pad_watch_backlog (GstClAggregatorPad *pad);
 void gst_cl_aggregator_pad_reset_backlog (GstClAggregatorPad *pad);
 void gst_cl_aggregator_pad_shorten_backlog (GstClAggregatorPad *pad, GstClockTimeDiff time);
+/* The running time of the newest frame behind the one that is first in line, if one comes within
+ * @patience microseconds. */
+GstClockTimeDiff gst_cl_aggregator_pad_await_successor (GstClAggregatorPad *pad, gint64 patience);
+void gst_cl_aggregator_override_latency (GObjectClass *klass);
+/* Lets the pads queue @time more than the property latency does. */
+void gst_cl_aggregator_set_extra_room (GstClAggregator *self, GstClockTime time);
 /* Lets the pads queue more frames if a thread would otherwise wait for itself. */
 void gst_cl_aggregator_prevent_deadlock (GstClAggregator *self);
 

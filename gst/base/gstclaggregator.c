@@ -1,7 +1,6 @@
 #include "gst/base/gstclaggregator-private.h"
 #include "gst/base/gstclmetas.h"
 #include "gst/base/gstclpads.h"
-#include "gst/base/gstclqueries.h"
 #include "gst/cl/gstclbuffer-private.h"
 #include "opencl/ops/pixels/copy.h"
 
@@ -63,6 +62,26 @@ update_caps (GstClAggregator *self, GPtrArray *inputs, GError **error)
   return *error ? GST_FLOW_ERROR : GST_FLOW_NOT_NEGOTIATED;
 }
 
+static gboolean
+collect_tags (GstPad *sinkpad, GstEvent **event, gpointer events)
+{
+  if (GST_EVENT_TYPE (*event) == GST_EVENT_TAG)
+    g_ptr_array_add (events, gst_event_ref (*event));
+  return TRUE;
+}
+
+/* GstAggregator drops tags, but the output still has the lead's orientation, for example. */
+static void
+pass_tags_on (GstClAggregator *self, GstPad *lead)
+{
+  g_autoptr (GPtrArray) events = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_event_unref);
+
+  gst_pad_sticky_events_foreach (lead, collect_tags, events);
+  for (guint i = 0; i < events->len; i++)
+    gst_pad_store_sticky_event (self->parent.srcpad, events->pdata[i]);
+  self->has_new_tags = FALSE;
+}
+
 /* Takes and sends a frame or a gap whose timestamps belong to @pad's segment. */
 static GstFlowReturn
 push (GstClAggregator *self, GstClAggregatorPad *pad, GstBuffer *buffer)
@@ -82,6 +101,8 @@ push (GstClAggregator *self, GstClAggregatorPad *pad, GstBuffer *buffer)
     return GST_FLOW_OK;
   }
 
+  if (self->has_new_tags)
+    pass_tags_on (self, GST_PAD (pad));
   if (is_new) {
     self->segment = segment;
     self->has_segment = TRUE;
@@ -121,34 +142,11 @@ is_unexpected_view (GstClAggregator *self, GstBuffer *buffer)
          (gst_buffer_get_video_meta (buffer) || gst_buffer_get_video_crop_meta (buffer));
 }
 
-static gboolean
-collect_tags (GstPad *sinkpad, GstEvent **event, gpointer events)
-{
-  if (GST_EVENT_TYPE (*event) == GST_EVENT_TAG)
-    g_ptr_array_add (events, gst_event_ref (*event));
-  return TRUE;
-}
-
-/* GstAggregator drops tags, but a frame that is passed on still has its orientation, for example.
- */
-static void
-pass_tags_on (GstClAggregator *self, GstPad *lead)
-{
-  g_autoptr (GPtrArray) events = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_event_unref);
-
-  gst_pad_sticky_events_foreach (lead, collect_tags, events);
-  for (guint i = 0; i < events->len; i++)
-    gst_pad_store_sticky_event (self->parent.srcpad, events->pdata[i]);
-  self->has_new_tags = FALSE;
-}
-
 static GstBuffer *
 pass_on (GstClAggregator *self, GstClAggregatorPad *lead, GError **error)
 {
   GstClFrame *frame = &lead->frame;
 
-  if (self->has_new_tags)
-    pass_tags_on (self, GST_PAD (lead));
   gst_cl_frame_attach_copy (frame);
   if (self->out_on_device &&
       !gst_cl_buffer_upload (&frame->buffer, frame->context, GST_ELEMENT (self), error))
@@ -296,12 +294,9 @@ GstCaps *
 gst_cl_aggregator_query_downstream (GstClAggregator *self)
 {
   g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (self->parent.srcpad);
-  g_autoptr (GstQuery) query = gst_query_new_caps (all);
-  GstCaps *wanted = NULL;
+  g_autoptr (GstCaps) wanted = gst_pad_peer_query_caps (self->parent.srcpad, all);
 
-  if (gst_cl_query_once (self->parent.srcpad, query, gst_pad_peer_query))
-    gst_query_parse_caps_result (query, &wanted);
-  return gst_cl_caps_to_plain (wanted ? wanted : all);
+  return gst_cl_caps_to_plain (wanted);
 }
 
 /* An allocation query is answered at once. In line behind a frame that waits for its partners, it
@@ -315,11 +310,11 @@ gst_cl_aggregator_sink_query_pre_queue (GstAggregator *aggregator, GstAggregator
   if (GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION)
     return PARENT_CLASS->sink_query_pre_queue (aggregator, pad, query);
   if (GST_CL_AGGREGATOR_PAD (pad)->index > 0)
-    return gst_cl_element_propose_allocation (self, query, NULL);
+    return gst_cl_element_propose_allocation (self, query, NULL, 0);
 
   gboolean passes_on = annotates (self);
   g_atomic_int_set (&self->lead_may_be_view, !passes_on);
-  return gst_cl_element_propose_allocation (self, query, passes_on ? aggregator->srcpad : NULL);
+  return gst_cl_element_propose_allocation (self, query, passes_on ? aggregator->srcpad : NULL, 0);
 }
 
 static gboolean
@@ -335,9 +330,8 @@ gst_cl_aggregator_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, 
   GstClAggregator *self = GST_CL_AGGREGATOR (aggregator);
   GstClAggregatorClass *klass = GST_CL_AGGREGATOR_GET_CLASS (self);
 
-  if (GST_QUERY_TYPE (query) == GST_QUERY_CONTEXT)
-    return gst_cl_element_answer_context (self, query) ||
-           gst_cl_query_once (aggregator->srcpad, query, gst_pad_peer_query);
+  if (gst_cl_element_answer_context (self, query))
+    return TRUE;
   if (!is_about_caps (query))
     return PARENT_CLASS->sink_query (aggregator, pad, query);
 
@@ -352,26 +346,29 @@ gst_cl_aggregator_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, 
 }
 
 static gboolean
-query_upstream (GstPad *srcpad, GstQuery *query)
-{
-  GstAggregator *aggregator = GST_AGGREGATOR (GST_PAD_PARENT (srcpad));
-
-  if (GST_QUERY_TYPE (query) != GST_QUERY_SEEKING)
-    return PARENT_CLASS->src_query (aggregator, query);
-
-  g_autoptr (GPtrArray) inputs = gst_cl_aggregator_ref_inputs (aggregator);
-  return inputs->len > 0 && gst_pad_peer_query (inputs->pdata[0], query);
-}
-
-static gboolean
 gst_cl_aggregator_src_query (GstAggregator *aggregator, GstQuery *query)
 {
-  if (!is_about_caps (query))
-    return gst_cl_element_answer_context (aggregator, query) ||
-           gst_cl_query_once (aggregator->srcpad, query, query_upstream);
+  if (gst_cl_element_answer_context (aggregator, query))
+    return TRUE;
+  if (is_about_caps (query)) {
+    g_autoptr (GstCaps) caps = gst_cl_pad_get_plain_template (aggregator->srcpad);
+    return gst_cl_caps_answer (query, caps);
+  }
+  if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING) {
+    g_autoptr (GPtrArray) inputs = gst_cl_aggregator_ref_inputs (aggregator);
+    return inputs->len > 0 && gst_pad_peer_query (inputs->pdata[0], query);
+  }
+  if (!PARENT_CLASS->src_query (aggregator, query))
+    return FALSE;
 
-  g_autoptr (GstCaps) caps = gst_cl_pad_get_plain_template (aggregator->srcpad);
-  return gst_cl_caps_answer (query, caps);
+  if (GST_QUERY_TYPE (query) == GST_QUERY_LATENCY) {
+    GstClockTime least, most;
+    gboolean is_live;
+    gst_query_parse_latency (query, &is_live, &least, &most);
+    least -= MIN (least, GST_CL_AGGREGATOR (aggregator)->extra_room);
+    gst_query_set_latency (query, is_live, least, most);
+  }
+  return TRUE;
 }
 
 /* Pads and states */
@@ -427,7 +424,8 @@ gst_cl_aggregator_flush (GstAggregator *aggregator)
     pad->segments_done = pad->frames_in_segment = 0;
     pad->is_between_segments = pad->is_resting = FALSE;
   }
-  self->has_segment = self->has_warned_of_drop = self->ignores_clock = FALSE;
+  self->has_segment = self->has_warned_of_drop = self->has_warned_of_clocks = self->ignores_clock =
+      FALSE;
   self->previous_time = GST_CLOCK_STIME_NONE;
   self->may_postpone = FALSE;
   self->postponed_time = 0;
@@ -442,8 +440,9 @@ gst_cl_aggregator_start (GstAggregator *aggregator)
 
   self->seek_seqnum = GST_SEQNUM_INVALID;
   self->pads_deadline = 0;
+  gst_cl_aggregator_set_extra_room (self, 0);
   g_atomic_int_set (&self->has_checked_links, FALSE);
-  g_atomic_int_set (&self->has_warned_of_backlog, FALSE);
+  g_atomic_int_set (&self->has_reported_backlog, FALSE);
   g_atomic_int_set (&self->lead_may_be_view, FALSE);
   return GST_AGGREGATOR_GET_CLASS (aggregator)->flush (aggregator) == GST_FLOW_OK;
 }
@@ -481,6 +480,7 @@ gst_cl_aggregator_class_init (GstClAggregatorClass *klass)
   GstAggregatorClass *aggregator_class = GST_AGGREGATOR_CLASS (klass);
 
   gst_cl_element_class_init (klass);
+  gst_cl_aggregator_override_latency (G_OBJECT_CLASS (klass));
   GST_ELEMENT_CLASS (klass)->change_state = gst_cl_aggregator_change_state;
   GST_ELEMENT_CLASS (klass)->pad_removed = gst_cl_aggregator_pad_removed;
   aggregator_class->aggregate = gst_cl_aggregator_aggregate;

@@ -56,6 +56,7 @@ struct _GstClAggregatorPad {
   gint frame_flush_seqnum;
   gboolean has_had_frame;
   guint frames_in_segment;
+  GstClockTimeDiff doubted_time; /* Of the last frame whose successor was waited for. */
 
   gint was_offered_caps; /* Even if it refused them; atomic. */
   gint flush_seqnum;     /* Of the last flush; atomic. */
@@ -70,6 +71,7 @@ struct _GstClAggregatorPad {
   gpointer feeder; /* The thread that last sent something, or NULL at the end of a stream. */
   guint backlog;   /* Frames that have come and are not consumed yet. */
   GstClockTimeDiff newest_time, consumed_time;
+  GCond frame_came;
 };
 
 typedef struct {
@@ -89,15 +91,16 @@ typedef struct {
   gboolean ignores_clock;
   gboolean may_postpone; /* The lead's frame before had a partner, and this one is not postponed. */
   GstClockTime postponed_time; /* No live frame counts as earlier than this. */
-  gboolean has_warned_of_drop;
+  gboolean has_warned_of_drop, has_warned_of_clocks;
   gint64 pads_deadline; /* In monotonic time, or 0 before the wait for more pads has begun. */
 
   /* All of these are atomic. */
   gint needs_caps; /* An input's caps, the set of inputs or downstream has changed. */
   gint has_begun;  /* The set of inputs counts as complete. */
   gint is_aggregating;
-  gint has_checked_links, has_warned_of_backlog;
+  gint has_checked_links, has_reported_backlog;
   gint lead_may_be_view;
+  _Atomic GstClockTime latency, extra_room; /* For gstclaggregatorbacklog.c. */
 } GstClAggregator;
 
 typedef struct {

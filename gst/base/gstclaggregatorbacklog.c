@@ -2,10 +2,54 @@
  *
  * A pad of GstAggregator blocks at its second frame. If a branch holds frames back, as videorate
  * does, the thread blocks on another branch's pad, and the frame that would free it never comes.
- * Pads queue as much as GstAggregator's property "latency" allows, so we raise that as needed. */
+ * Pads queue as much as GstAggregator's property "latency" allows. So the user sets a property of
+ * ours with that name, and GstAggregator gets that value plus the room that the pads need. */
 #include "gst/base/gstclaggregator-private.h"
 
-#define MOST_LATENCY (2 * GST_SECOND)
+#define MOST_ROOM (2 * GST_SECOND)
+#define PROP_LATENCY 100
+
+static GObjectSetPropertyFunc set_common_property;
+static GObjectGetPropertyFunc get_common_property;
+
+void
+gst_cl_aggregator_set_extra_room (GstClAggregator *self, GstClockTime time)
+{
+  self->extra_room = time;
+  g_object_set (self, "GstAggregator::latency", self->latency + time, NULL);
+}
+
+static void
+set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  GstClAggregator *self = GST_CL_AGGREGATOR (object);
+
+  if (id == PROP_LATENCY) {
+    self->latency = g_value_get_uint64 (value);
+    gst_cl_aggregator_set_extra_room (self, self->extra_room);
+  } else {
+    set_common_property (object, id, value, pspec);
+  }
+}
+
+static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  if (id == PROP_LATENCY)
+    g_value_set_uint64 (value, GST_CL_AGGREGATOR (object)->latency);
+  else
+    get_common_property (object, id, value, pspec);
+}
+
+void
+gst_cl_aggregator_override_latency (GObjectClass *klass)
+{
+  set_common_property = klass->set_property;
+  get_common_property = klass->get_property;
+  klass->set_property = set_property;
+  klass->get_property = get_property;
+  g_object_class_override_property (klass, PROP_LATENCY, "latency");
+}
 
 typedef struct {
   gpointer feeder;
@@ -27,23 +71,20 @@ get_backlog (GstClAggregatorPad *pad)
 static void
 make_room (GstClAggregator *self, GstPad *full, GstPad *empty, GstClockTimeDiff span)
 {
-  GstClockTime latency;
-
-  g_object_get (self, "latency", &latency, NULL);
-  if (span > 0 && (GstClockTime) span <= latency)
+  if (span > 0 && (GstClockTime) span <= self->latency + self->extra_room)
     return;
 
-  if (span > 0 && span <= MOST_LATENCY) {
+  if (span > 0 && span <= MOST_ROOM) {
     GST_CL_INFO (self, "%s is ahead of %s in the same thread, so pads queue %" GST_STIME_FORMAT,
                  GST_PAD_NAME (full), GST_PAD_NAME (empty), GST_STIME_ARGS (span));
-    g_object_set (self, "latency", (GstClockTime) span, NULL);
-  } else if (g_atomic_int_compare_and_exchange (&self->has_warned_of_backlog, FALSE, TRUE)) {
-    GST_ELEMENT_WARNING (
-        self, CORE, THREAD,
-        ("One thread feeds the pads %s and %s, and %s has fallen so far behind that "
-         "the stream will stall. Put a queue that is long enough before %s.",
-         GST_PAD_NAME (full), GST_PAD_NAME (empty), GST_PAD_NAME (empty), GST_PAD_NAME (full)),
-        (NULL));
+    gst_cl_aggregator_set_extra_room (self, span - self->latency);
+  } else if (g_atomic_int_compare_and_exchange (&self->has_reported_backlog, FALSE, TRUE)) {
+    GST_ELEMENT_ERROR (self, CORE, THREAD,
+                       ("One thread feeds the pads %s and %s, and %s has fallen so far behind that "
+                        "the stream cannot go on. Put a queue that is long enough before %s.",
+                        GST_PAD_NAME (full), GST_PAD_NAME (empty), GST_PAD_NAME (empty),
+                        GST_PAD_NAME (full)),
+                       (NULL));
   }
 }
 
@@ -96,6 +137,7 @@ count_frame (GstPad *sinkpad, GstPadProbeInfo *info, gpointer unused)
   if (!GST_CLOCK_STIME_IS_VALID (pad->consumed_time))
     pad->consumed_time = pad->newest_time;
   gboolean may_block = ++pad->backlog > 1;
+  g_cond_signal (&pad->frame_came);
   GST_OBJECT_UNLOCK (pad);
 
   if (may_block)
@@ -115,6 +157,18 @@ note_feeder (GstPad *sinkpad, GstPadProbeInfo *info, gpointer unused)
   else if (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE)
     GST_CL_AGGREGATOR_PAD (sinkpad)->feeder = NULL;
   return GST_PAD_PROBE_OK;
+}
+
+GstClockTimeDiff
+gst_cl_aggregator_pad_await_successor (GstClAggregatorPad *pad, gint64 patience)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (pad));
+  gint64 deadline = g_get_monotonic_time () + patience;
+
+  while (pad->backlog == 1 && pad->feeder &&
+         g_cond_wait_until (&pad->frame_came, GST_OBJECT_GET_LOCK (pad), deadline))
+    continue;
+  return pad->backlog > 1 ? pad->newest_time : GST_CLOCK_STIME_NONE;
 }
 
 void
@@ -142,6 +196,7 @@ gst_cl_aggregator_pad_reset_backlog (GstClAggregatorPad *pad)
 void
 gst_cl_aggregator_pad_watch_backlog (GstClAggregatorPad *pad)
 {
+  g_cond_init (&pad->frame_came);
   gst_cl_aggregator_pad_reset_backlog (pad);
   gst_pad_add_probe (GST_PAD (pad), GST_PAD_PROBE_TYPE_BUFFER, count_frame, NULL, NULL);
   gst_pad_add_probe (GST_PAD (pad), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, note_feeder, NULL, NULL);

@@ -78,11 +78,9 @@ compare_decoder (gconstpointer item, gconstpointer data)
 static gboolean
 has_decoder (GstClAggregator *self, gboolean (*matches) (GstElement *decoder))
 {
-  g_autoptr (GstObject) top = gst_object_ref (GST_OBJECT (self));
+  g_autoptr (GstElement) top = gst_cl_element_get_pipeline (GST_ELEMENT (self));
   g_auto (GValue) found = G_VALUE_INIT;
 
-  for (GstObject *parent; (parent = gst_object_get_parent (top)); top = parent)
-    gst_object_unref (top);
   if (!GST_IS_BIN (top))
     return FALSE;
 

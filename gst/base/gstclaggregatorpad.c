@@ -134,6 +134,7 @@ gst_cl_aggregator_pad_finalize (GObject *object)
 {
   gst_cl_aggregator_pad_release (GST_CL_AGGREGATOR_PAD (object));
   gst_clear_caps (&GST_CL_AGGREGATOR_PAD (object)->caps);
+  g_cond_clear (&GST_CL_AGGREGATOR_PAD (object)->frame_came);
   G_OBJECT_CLASS (gst_cl_aggregator_pad_parent_class)->finalize (object);
 }
 

@@ -6,6 +6,9 @@
 #include "gst/base/gstclpads.h"
 
 #define NEED_DATA GST_AGGREGATOR_FLOW_NEED_DATA
+/* A frame that is this much later than those of another input casts doubt on its timestamp. */
+#define FAR_AHEAD (5 * GST_SECOND)
+#define SUCCESSOR_PATIENCE (G_TIME_SPAN_SECOND / 2)
 
 /* What a step on a side input has come to. */
 typedef enum {
@@ -47,10 +50,66 @@ hold (GstClAggregator *self, GstClAggregatorPad *pad, GstBuffer *buffer, Step st
              : STEP_FAILED;
 }
 
+/* Wrong timestamps */
+
+/* Whether the frame that is next on @pad lies far ahead of the next on @other, and has a stray
+ * timestamp: the frame behind it goes back in time. Waiting for that time would end all pairing. */
+static gboolean
+is_stray (GstClAggregator *self, GstClAggregatorPad *pad, GstClAggregatorPad *other)
+{
+  GstClPairing pairing = GST_CL_AGGREGATOR_GET_CLASS (self)->pairing;
+  g_autoptr (GstBuffer) late = peek (pad), early = peek (other);
+  if (!late || !early || gst_cl_buffer_is_gap (late))
+    return FALSE;
+
+  GstClockTimeDiff time = gst_cl_aggregator_pad_get_time (pad, late);
+  GstClockTimeDiff other_time = gst_cl_aggregator_pad_get_time (other, early);
+  if (!GST_CLOCK_STIME_IS_VALID (other_time) ||
+      time < other_time + gst_cl_aggregator_pad_get_length (other, early) + FAR_AHEAD)
+    return FALSE;
+
+  GstClockTimeDiff successor = gst_cl_aggregator_pad_await_successor (
+      pad, time == pad->doubted_time ? 0 : SUCCESSOR_PATIENCE);
+  gboolean strays = GST_CLOCK_STIME_IS_VALID (successor) && successor < time - FAR_AHEAD / 2;
+  pad->doubted_time = time;
+
+  /* Frames may rightly be far apart once a side input has given one, or if its latest will do. */
+  gboolean is_served = (pad->index > 0 && pad->frame.buffer) ||
+                       (pairing == GST_CL_PAIRING_LATEST && pad->index == 0);
+  if (self->has_warned_of_clocks || (!strays && (is_served || pairing == GST_CL_PAIRING_SAME_TIME)))
+    return strays;
+
+  GST_ELEMENT_WARNING (self, STREAM, FAILED,
+                       ("A frame on %s has the running time %" GST_STIME_FORMAT
+                        ", while %s is at %" GST_STIME_FORMAT ". %s",
+                        GST_PAD_NAME (pad), GST_STIME_ARGS (time), GST_PAD_NAME (other),
+                        GST_STIME_ARGS (other_time),
+                        strays ? "That timestamp is wrong, so the frame has no partner."
+                               : "Frames pair up by time, so give the inputs the same clock, or "
+                                 "shift one with gst_pad_set_offset()."),
+                       (NULL));
+  self->has_warned_of_clocks = TRUE;
+  return strays;
+}
+
+/* The input whose next frame has a stray timestamp, or NULL. */
+static GstClAggregatorPad *
+find_stray (GstClAggregator *self, GPtrArray *inputs)
+{
+  for (guint i = 1; i < inputs->len; i++) {
+    if (is_stray (self, inputs->pdata[i], inputs->pdata[0]))
+      return inputs->pdata[i];
+    if (is_stray (self, inputs->pdata[0], inputs->pdata[i]))
+      return inputs->pdata[0];
+  }
+  return NULL;
+}
+
 /* Same time */
 
 static void
-drop_unpaired (GstClAggregator *self, GstClAggregatorPad *pad, GstBuffer *buffer)
+drop_unpaired (GstClAggregator *self, GstClAggregatorPad *pad, GstBuffer *buffer,
+               GstClockTimeDiff latest)
 {
   GstClockTimeDiff time = gst_cl_aggregator_pad_get_time (pad, buffer);
 
@@ -61,8 +120,9 @@ drop_unpaired (GstClAggregator *self, GstClAggregatorPad *pad, GstBuffer *buffer
     return;
   GST_ELEMENT_WARNING (self, STREAM, FAILED,
                        ("Dropping frames of %s from running time %" GST_STIME_FORMAT
-                        ": another input has none for that time.",
-                        GST_PAD_NAME (pad), GST_STIME_ARGS (time)),
+                        ": another input has none before %" GST_STIME_FORMAT ".",
+                        GST_PAD_NAME (pad), GST_STIME_ARGS (time),
+                        GST_STIME_ARGS (latest == G_MAXINT64 ? GST_CLOCK_STIME_NONE : latest)),
                        (NULL));
   self->has_warned_of_drop = TRUE;
 }
@@ -97,7 +157,7 @@ line_up (GstClAggregator *self, GPtrArray *inputs)
       continue;
     GstClockTimeDiff time = gst_cl_aggregator_pad_get_time (inputs->pdata[i], next);
     if (time < latest && (GST_CLOCK_STIME_IS_VALID (time) || latest == G_MAXINT64)) {
-      drop_unpaired (self, inputs->pdata[i], next);
+      drop_unpaired (self, inputs->pdata[i], next, latest);
       flow = NEED_DATA;
     }
   }
@@ -325,8 +385,8 @@ find_partners (GstClAggregator *self, GPtrArray *inputs, Moment lead, gboolean t
 }
 
 static GstFlowReturn
-pair_with_lead (GstClAggregator *self, GPtrArray *inputs, gboolean timeout, GstBuffer **gap,
-                GError **error)
+pair_with_lead (GstClAggregator *self, GPtrArray *inputs, gboolean timeout, gboolean lead_strays,
+                GstBuffer **gap, GError **error)
 {
   gboolean wants_latest = GST_CL_AGGREGATOR_GET_CLASS (self)->pairing == GST_CL_PAIRING_LATEST;
   GstClAggregatorPad *lead = inputs->pdata[0];
@@ -336,11 +396,13 @@ pair_with_lead (GstClAggregator *self, GPtrArray *inputs, gboolean timeout, GstB
     return has_ended (lead) ? GST_FLOW_EOS : drain_segment (self, inputs, error);
 
   Moment moment = get_moment (self, lead, buffer);
-  GstFlowReturn flow = find_partners (self, inputs, moment, timeout, error);
+  GstFlowReturn flow =
+      lead_strays ? GST_FLOW_OK : find_partners (self, inputs, moment, timeout, error);
   if (flow != GST_FLOW_OK)
     return flow;
 
-  self->previous_time = moment.time;
+  if (!lead_strays)
+    self->previous_time = moment.time;
   self->postponed_time = 0;
   self->may_postpone = !wants_latest && GST_CL_AGGREGATOR_PAD (inputs->pdata[1])->frame.buffer;
   gst_cl_aggregator_pad_consume (lead, buffer);
@@ -359,7 +421,7 @@ pair_with_lead (GstClAggregator *self, GPtrArray *inputs, gboolean timeout, GstB
     /* Nor must an input whose caps were refused pass for a short one. */
     if (has_ended (pad) && !pad->caps && g_atomic_int_get (&pad->was_offered_caps))
       return GST_FLOW_NOT_NEGOTIATED;
-    if (wants_latest)
+    if (wants_latest && !lead_strays)
       consume_spent (pad, moment);
   }
   if (!lead->caps)
@@ -372,10 +434,19 @@ GstFlowReturn
 gst_cl_aggregator_pair (GstClAggregator *self, GPtrArray *inputs, gboolean timeout,
                         GstClAggregatorPad **gap_pad, GstBuffer **gap, GError **error)
 {
+  GstClAggregatorPad *stray = find_stray (self, inputs);
+  gboolean needs_all = GST_CL_AGGREGATOR_GET_CLASS (self)->pairing == GST_CL_PAIRING_SAME_TIME;
+
+  if (stray && (needs_all || stray->index > 0)) {
+    g_autoptr (GstBuffer) buffer = peek (stray);
+    if (buffer)
+      gst_cl_aggregator_pad_consume (stray, buffer);
+    return NEED_DATA;
+  }
+
   *gap_pad = inputs->pdata[0];
-  return GST_CL_AGGREGATOR_GET_CLASS (self)->pairing == GST_CL_PAIRING_SAME_TIME
-             ? pair_same_time (self, inputs, gap_pad, gap, error)
-             : pair_with_lead (self, inputs, timeout, gap, error);
+  return needs_all ? pair_same_time (self, inputs, gap_pad, gap, error)
+                   : pair_with_lead (self, inputs, timeout, stray != NULL, gap, error);
 }
 
 GstClockTime

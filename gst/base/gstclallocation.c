@@ -53,8 +53,7 @@ create_pool (GstClContext *context, gpointer element, GstCaps *caps, guint size,
 }
 
 gboolean
-gst_cl_element_propose_allocation_full (gpointer element, GstQuery *query, GstPad *onward,
-                                        guint n_held)
+gst_cl_element_propose_allocation (gpointer element, GstQuery *query, GstPad *onward, guint n_held)
 {
   g_autoptr (GstClContext) context = gst_cl_element_ref_context (element);
   GstClFrameInfo info;
@@ -86,10 +85,4 @@ gst_cl_element_propose_allocation_full (gpointer element, GstQuery *query, GstPa
     gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
   }
   return TRUE;
-}
-
-gboolean
-gst_cl_element_propose_allocation (gpointer element, GstQuery *query, GstPad *onward)
-{
-  return gst_cl_element_propose_allocation_full (element, query, onward, 0);
 }

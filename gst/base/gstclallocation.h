@@ -6,7 +6,5 @@
 /* Offers a pool of pinned frames for video. An element that passes its input on gives its source
  * pad as @onward. It then asks for as many frames as downstream does, and only for metas that
  * downstream can take too. @n_held is how many input buffers it keeps between frames. */
-gboolean gst_cl_element_propose_allocation_full (gpointer element, GstQuery *query, GstPad *onward,
-                                                 guint n_held);
-/* The same for an element that keeps none. */
-gboolean gst_cl_element_propose_allocation (gpointer element, GstQuery *query, GstPad *onward);
+gboolean gst_cl_element_propose_allocation (gpointer element, GstQuery *query, GstPad *onward,
+                                            guint n_held);

@@ -158,6 +158,24 @@ gst_cl_caps_answer (GstQuery *query, const GstCaps *plain)
   return TRUE;
 }
 
+gboolean
+gst_cl_query_has_fixed_choices (GstQuery *query)
+{
+  GstCaps *filter;
+
+  gst_query_parse_caps (query, &filter);
+  if (!filter || gst_caps_is_any (filter))
+    return FALSE;
+
+  for (guint i = 0; i < gst_caps_get_size (filter); i++) {
+    g_autoptr (GstCaps) choice = gst_caps_copy_nth (filter, i);
+    if (!gst_caps_is_fixed (choice) ||
+        !gst_structure_has_field (gst_caps_get_structure (choice, 0), "width"))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 GstCaps *
 gst_cl_pad_get_plain_template (GstPad *pad)
 {

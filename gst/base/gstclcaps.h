@@ -47,6 +47,10 @@ gboolean gst_cl_caps_check_spelling (const GstCaps *caps, GError **error);
 /* Answers a caps query with @plain, or an accept-caps query by it. */
 gboolean gst_cl_caps_answer (GstQuery *query, const GstCaps *plain);
 
+/* Whether a caps query offers nothing but fixed choices. Then the answer has the order of that
+ * filter, and an element need not ask further on what is preferred there. */
+gboolean gst_cl_query_has_fixed_choices (GstQuery *query);
+
 /* The plain caps of a pad's template. */
 GstCaps *gst_cl_pad_get_plain_template (GstPad *pad);
 

@@ -107,7 +107,7 @@ gst_cl_filter_propose_allocation (GstBaseTransform *trans, GstQuery *decide_quer
 {
   GstClFilter *self = GST_CL_FILTER (trans);
 
-  return gst_cl_element_propose_allocation_full (
+  return gst_cl_element_propose_allocation (
       trans, query, passes_frames_on (self) ? trans->srcpad : NULL, get_delay (self));
 }
 
@@ -171,6 +171,7 @@ discard (GstClFilter *self)
     gst_mini_object_unref (item);
   }
   self->n_held = 0;
+  self->has_released = FALSE;
   if (GET_CLASS (self)->reset)
     GET_CLASS (self)->reset (self);
 }
@@ -199,6 +200,12 @@ release (GstClFilter *self, GstClFrame *arriving)
 
   g_autoptr (GstBuffer) done = g_queue_pop_head (&self->held);
   self->n_held--;
+  self->has_released = TRUE;
+  /* GstBaseTransform answers position queries from this. */
+  if (GST_BUFFER_PTS_IS_VALID (done))
+    self->parent.segment.position =
+        GST_BUFFER_PTS (done) +
+        (GST_BUFFER_DURATION_IS_VALID (done) ? GST_BUFFER_DURATION (done) : 0);
   GstFlowReturn flow =
       gst_pad_push (self->parent.srcpad, out ? g_steal_pointer (&out) : g_steal_pointer (&done));
   while (GST_IS_EVENT (g_queue_peek_head (&self->held)))
@@ -224,7 +231,7 @@ hold (GstClFilter *self, GstBuffer **in)
   self->n_held++;
   update_latency (self);
 
-  if (self->n_held > get_delay (self))
+  if (self->n_held > get_delay (self) || !self->has_released)
     flow = release (self, &frame);
   else if (!process (self, &frame, NULL, &none, &error))
     return fail (self, error);

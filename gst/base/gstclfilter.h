@@ -4,7 +4,8 @@
  * goes to analyze() when it arrives, and to process() that many frames later. This class holds the
  * frames, keeps serialised events in order with them, and reports the latency. It processes all
  * held frames early when the stream ends, pauses at a gap, is drained, or changes its caps or
- * segment. */
+ * segment. The first frame after a reset is not held: a sink needs it to start, and until then the
+ * sinks of other branches block the frames that would follow it. */
 #pragma once
 
 #include "gst/base/gstclcaps.h"
@@ -25,7 +26,8 @@ typedef struct {
 
   /*< private >*/
   GQueue held; /* Buffers and the events between them, the oldest first. It starts with a buffer. */
-  guint n_held; /* Of buffers. */
+  guint n_held;          /* Of buffers. */
+  gboolean has_released; /* Since the last reset. */
   /* The object's lock guards these. They are 0 until they are known. */
   GstClockTime frame_duration, latency;
 } GstClFilter;

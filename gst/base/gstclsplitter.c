@@ -326,7 +326,7 @@ gst_cl_splitter_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS || GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS)
     return gst_cl_splitter_answer_sink_caps (self, query);
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
-    return gst_cl_element_propose_allocation (self, query, self->onward);
+    return gst_cl_element_propose_allocation (self, query, self->onward, 0);
   return gst_cl_element_answer_context (self, query) || gst_pad_query_default (pad, parent, query);
 }
 

@@ -1,6 +1,5 @@
 /* How GstClSplitter answers caps queries. */
 #include "gst/base/gstclpads.h"
-#include "gst/base/gstclqueries.h"
 #include "gst/base/gstclsplitter-private.h"
 
 GstCaps *
@@ -201,27 +200,19 @@ try_fixed_choices (GstClSplitter *self, GstCaps *filter)
   return gst_caps_is_empty (workable) ? NULL : g_steal_pointer (&workable);
 }
 
-static gboolean
-answer_caps_query (GstPad *sinkpad, GstQuery *query)
-{
-  GstClSplitter *self = GST_CL_SPLITTER (GST_PAD_PARENT (sinkpad));
-  GstCaps *filter;
-
-  gst_query_parse_caps (query, &filter);
-  g_autoptr (GstCaps) caps =
-      gst_cl_query_has_fixed_choices (query) ? try_fixed_choices (self, filter) : NULL;
-  if (!caps)
-    caps = get_sink_caps (self, filter);
-  return gst_cl_caps_answer (query, caps);
-}
-
 gboolean
 gst_cl_splitter_answer_sink_caps (GstClSplitter *self, GstQuery *query)
 {
-  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
-    return gst_cl_query_branches (self->sinkpad, query, answer_caps_query);
+  g_autoptr (GstCaps) caps = NULL;
+  GstCaps *filter;
 
-  g_autoptr (GstCaps) caps = gst_cl_pad_get_plain_template (self->sinkpad);
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS) {
+    gst_query_parse_caps (query, &filter);
+    caps = gst_cl_query_has_fixed_choices (query) ? try_fixed_choices (self, filter) : NULL;
+    caps = caps ? caps : get_sink_caps (self, filter);
+  } else {
+    caps = gst_cl_pad_get_plain_template (self->sinkpad);
+  }
   return gst_cl_caps_answer (query, caps);
 }
 

@@ -304,6 +304,10 @@ GST_START_TEST (test_a_branch_that_holds_frames_back_needs_no_queue)
   if (!strstr (uneven_branches[__i__], "videorate ! m.sink clmask"))
     support_expect_eos (p, "out");
   fail_unless_equals_int (support_count_messages (p, GST_MESSAGE_WARNING), 0);
+
+  GstClockTime latency;
+  g_object_get (support_element (p, "m"), "latency", &latency, NULL);
+  fail_unless_equals_uint64 (latency, 0);
 }
 GST_END_TEST
 
@@ -314,7 +318,24 @@ GST_START_TEST (test_a_branch_that_falls_far_behind_is_named)
       "videorate ! video/x-raw,framerate=1/10 ! m.sink_1 clmerge name=m ! appsink name=out",
       GRAY);
 
-  support_expect_warning (p, "queue that is long enough before sink_0");
+  support_expect_error (p, "queue that is long enough before sink_0", NULL);
+}
+GST_END_TEST
+
+static const char *const tagged_paths[] = {
+  "m.sink " BLACK_MASK "clmask name=m",
+  "clsplit name=s s.src_0 ! m.sink_0 clmerge name=m",
+};
+
+GST_START_TEST (test_tags_pass)
+{
+  g_autoptr (SupportPipeline) p = support_launch (
+      "videotestsrc num-buffers=1 ! %s ! taginject tags=image-orientation=rotate-90 ! %s ! "
+      "clconvert video-direction=auto ! appsink name=out",
+      GRAY, tagged_paths[__i__]);
+  g_autoptr (GstSample) out = support_pull (p, "out");
+
+  support_assert_caps (out, "video/x-raw,width=8,height=16");
 }
 GST_END_TEST
 
@@ -385,6 +406,7 @@ aggregator_suite (void)
                        G_N_ELEMENTS (uneven_branches));
   tcase_add_test (tcase, test_a_branch_that_falls_far_behind_is_named);
   tcase_add_test (tcase, test_start_up_is_linear_in_the_stages);
+  tcase_add_loop_test (tcase, test_tags_pass, 0, G_N_ELEMENTS (tagged_paths));
   return suite;
 }
 

@@ -163,9 +163,9 @@ GST_START_TEST (test_events_and_flags_stay_with_their_frames)
   g_auto (Rig) rig = start (2, 25);
   GstBuffer *after_drop = make_frame (&rig, 4);
 
-  push (&rig, 0, 0);
+  push (&rig, 0, 1);
   send_event (&rig, new_tag ());
-  push (&rig, 1, 2);
+  push (&rig, 2, 2);
   send_event (&rig,
               gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM, gst_structure_new_empty ("a")));
   send_event (
@@ -173,7 +173,7 @@ GST_START_TEST (test_events_and_flags_stay_with_their_frames)
   GST_BUFFER_FLAG_SET (after_drop, GST_BUFFER_FLAG_DISCONT);
   gst_harness_push (rig.harness, after_drop);
   send_event (&rig, gst_event_new_eos ());
-  expect (&rig, "0 tag custom-downstream-oob 1 2 custom-downstream 4! eos");
+  expect (&rig, "0 custom-downstream-oob 1 tag 2 custom-downstream 4! eos");
 }
 GST_END_TEST;
 
@@ -181,7 +181,8 @@ GST_START_TEST (test_flush_drops_frames_and_keeps_tags)
 {
   g_auto (Rig) rig = start (2, 25);
 
-  push (&rig, 0, 1);
+  push (&rig, 0, 2);
+  expect (&rig, "0");
   send_event (&rig, new_tag ());
   send_event (&rig, gst_event_new_flush_start ());
   send_event (&rig, gst_event_new_flush_stop (TRUE));
@@ -231,13 +232,14 @@ GST_END_TEST;
 GST_START_TEST (test_foreign_buffers_are_given_back_at_once)
 {
   g_auto (Rig) rig = start (3, 25);
-  g_autoptr (GstBuffer) frame = make_frame (&rig, 0);
+  g_autoptr (GstBuffer) frame = make_frame (&rig, 1);
 
+  push (&rig, 0, 0);
   gst_harness_push (rig.harness, gst_buffer_ref (frame));
   ASSERT_MINI_OBJECT_REFCOUNT (frame, "frame", 1);
   gst_buffer_memset (frame, 0, 99, SIDE * SIDE);
   send_event (&rig, gst_event_new_eos ());
-  expect (&rig, "0 eos");
+  expect (&rig, "0 1 eos");
 }
 GST_END_TEST;
 
@@ -276,6 +278,30 @@ GST_START_TEST (test_live_source)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_the_position_is_that_of_the_last_frame_that_left)
+{
+  g_auto (Rig) rig = start (3, 25);
+  gint64 position;
+
+  push (&rig, 0, 5);
+  expect (&rig, "0 1 2");
+  ck_assert (gst_pad_peer_query_position (rig.harness->sinkpad, GST_FORMAT_TIME, &position));
+  ck_assert_uint_eq (position, 2 * FRAME);
+}
+GST_END_TEST;
+
+/* The queues hold fewer frames than the element looks ahead, as they do by default at 720p. */
+GST_START_TEST (test_both_branches_of_a_tee_start)
+{
+  g_autoptr (SupportPipeline) pipeline = support_launch (
+      "videotestsrc num-buffers=20 pattern=black ! %s ! tee name=t t. ! queue max-size-buffers=7 ! "
+      "fakesink t. ! queue max-size-buffers=7 ! clstabilize ! fakesink",
+      support_video_caps ("GRAY8", SIDE, SIDE));
+
+  support_wait_for_eos (pipeline);
+}
+GST_END_TEST;
+
 static Suite *
 lookahead_suite (void)
 {
@@ -291,6 +317,8 @@ lookahead_suite (void)
   tcase_add_test (tcase, test_foreign_buffers_are_given_back_at_once);
   tcase_add_test (tcase, test_pool_has_room_for_the_held_frames);
   tcase_add_test (tcase, test_live_source);
+  tcase_add_test (tcase, test_the_position_is_that_of_the_last_frame_that_left);
+  tcase_add_test (tcase, test_both_branches_of_a_tee_start);
   return suite;
 }
 

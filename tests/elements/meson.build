@@ -2,6 +2,7 @@ element_tests = [
   'aggregator',
   'allocation',
   'builds',
+  'clocks',
   'common',
   'context',
   'convert',

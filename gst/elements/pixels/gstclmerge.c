@@ -1,5 +1,4 @@
 #include "gst/base/gstclmetas.h"
-#include "gst/base/gstclqueries.h"
 #include "gst/elements/gstclelements.h"
 #include "gst/elements/pixels/gstclmergecaps.h"
 #include "opencl/ops/pixels/copy.h"
@@ -9,6 +8,12 @@ G_DECLARE_FINAL_TYPE (GstClMerge, gst_cl_merge, GST, CL_MERGE, GstClAggregator)
 struct _GstClMerge {
   GstClAggregator parent;
   gboolean has_warned_of_colour; /* Since the last flush or start. */
+
+  /* What downstream last said that it takes, the thread that asked, and a bit for each input that
+   * has had that answer. The object's lock guards them. */
+  GstCaps *wanted;
+  GThread *asker;
+  guint answered;
 };
 
 G_DEFINE_TYPE (GstClMerge, gst_cl_merge, GST_TYPE_CL_AGGREGATOR)
@@ -101,6 +106,31 @@ gst_cl_merge_process (GstClAggregator *aggregator, GstClAggregatorPad *const *in
   return ocl_copy (gst_cl_element_get_queue (aggregator), &separate, &merged, error);
 }
 
+/* A clsplit asks all our inputs in a row, and one answer serves them all. Otherwise a query would
+ * come 3^n times through n such stages. */
+static GstCaps *
+get_wanted (GstClMerge *self, guint index)
+{
+  GstCaps *wanted = NULL;
+
+  GST_OBJECT_LOCK (self);
+  if (self->asker == g_thread_self () && !(self->answered & 1U << index)) {
+    wanted = gst_caps_ref (self->wanted);
+    self->answered |= 1U << index;
+  }
+  GST_OBJECT_UNLOCK (self);
+  if (wanted)
+    return wanted;
+
+  wanted = gst_cl_aggregator_query_downstream (&self->parent);
+  GST_OBJECT_LOCK (self);
+  gst_caps_replace (&self->wanted, wanted);
+  self->asker = g_thread_self ();
+  self->answered = 1U << index;
+  GST_OBJECT_UNLOCK (self);
+  return wanted;
+}
+
 /* What suits downstream comes first, for an open source to pick. The rest stays allowed, so that a
  * plane that does not fit gets an error that says why. */
 static GstCaps *
@@ -110,7 +140,7 @@ gst_cl_merge_get_input_caps (GstClAggregator *aggregator, GstClAggregatorPad *pa
   if (gst_cl_query_has_fixed_choices (query))
     return all;
 
-  g_autoptr (GstCaps) frames = gst_cl_aggregator_query_downstream (aggregator);
+  g_autoptr (GstCaps) frames = get_wanted (GST_CL_MERGE (aggregator), pad->index);
   return gst_caps_merge (gst_cl_merge_get_plane_caps (frames, pad->index), all);
 }
 
@@ -119,6 +149,13 @@ gst_cl_merge_flush (GstAggregator *aggregator)
 {
   GST_CL_MERGE (aggregator)->has_warned_of_colour = FALSE;
   return GST_AGGREGATOR_CLASS (gst_cl_merge_parent_class)->flush (aggregator);
+}
+
+static void
+gst_cl_merge_finalize (GObject *object)
+{
+  gst_clear_caps (&GST_CL_MERGE (object)->wanted);
+  G_OBJECT_CLASS (gst_cl_merge_parent_class)->finalize (object);
 }
 
 static void
@@ -136,6 +173,7 @@ gst_cl_merge_class_init (GstClMergeClass *klass)
   GST_CL_AGGREGATOR_CLASS (klass)->negotiate = gst_cl_merge_negotiate;
   GST_CL_AGGREGATOR_CLASS (klass)->process = gst_cl_merge_process;
   GST_AGGREGATOR_CLASS (klass)->flush = gst_cl_merge_flush;
+  G_OBJECT_CLASS (klass)->finalize = gst_cl_merge_finalize;
 }
 
 static void
