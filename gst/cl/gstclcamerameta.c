@@ -2,10 +2,13 @@
 
 #define MALFORMED(error, ...) gst_cl_custom_meta_fail (&gst_cl_camera_meta, error, __VA_ARGS__)
 
+/* Thin prism and tilt terms are written only if there are any. */
 static guint
-count_coefficients (OclLensModel model)
+count_coefficients (OclLensModel model, gboolean has_all)
 {
-  return model == OCL_LENS_EQUIDISTANT ? 4 : OCL_LENS_MAX_COEFFICIENTS;
+  if (model == OCL_LENS_EQUIDISTANT)
+    return 4;
+  return has_all ? OCL_LENS_MAX_COEFFICIENTS : 8;
 }
 
 static gboolean
@@ -20,15 +23,18 @@ read_fields (const GstStructure *fields, OclCamera *camera, GError **error)
     model++;
   if (!name)
     return MALFORMED (error, "model must be radial-tangential or equidistant");
-  if (!gst_cl_structure_get_numbers (fields, "distortion", coefficients,
-                                     count_coefficients (model)))
-    return MALFORMED (error, "distortion must be an array of %u finite numbers",
-                      count_coefficients (model));
+
+  guint count = count_coefficients (model, TRUE);
+  if (!gst_cl_structure_get_numbers (fields, "distortion", coefficients, count))
+    count = count_coefficients (model, FALSE);
+  if (!gst_cl_structure_get_numbers (fields, "distortion", coefficients, count))
+    return MALFORMED (error, "distortion must be an array of %s finite numbers",
+                      model == OCL_LENS_EQUIDISTANT ? "4" : "8 or 14");
   if (!gst_cl_structure_get_numbers (fields, "matrix", camera->matrix.m, 9) ||
       !ocl_matrix_invert (camera->matrix, &inverse))
     return MALFORMED (error, "matrix must be an array of 9 finite numbers, and not singular");
 
-  camera->lens = ocl_lens_new (model, coefficients, (int) count_coefficients (model));
+  camera->lens = ocl_lens_new (model, coefficients, (int) count);
   camera->has_pose = gst_structure_has_field (fields, "rotation");
   camera->rotation = OCL_MATRIX_IDENTITY;
   memset (camera->translation, 0, sizeof camera->translation);
@@ -47,8 +53,9 @@ write_fields (GstStructure *fields, const OclCamera *camera)
   gst_structure_remove_fields (fields, "rotation", "translation", NULL);
   gst_structure_set (fields, "model", G_TYPE_STRING, ocl_lens_model_get_name (lens->model), NULL);
   gst_cl_structure_set_numbers (fields, "matrix", camera->matrix.m, 9);
-  gst_cl_structure_set_numbers (fields, "distortion", lens->coefficients,
-                                count_coefficients (lens->model));
+  gst_cl_structure_set_numbers (
+      fields, "distortion", lens->coefficients,
+      count_coefficients (lens->model, ocl_lens_has_prism_or_tilt (lens)));
   if (camera->has_pose) {
     gst_cl_structure_set_numbers (fields, "rotation", camera->rotation.m, 9);
     gst_cl_structure_set_numbers (fields, "translation", camera->translation, 3);
@@ -119,5 +126,17 @@ gst_cl_buffer_get_camera (GstBuffer *buffer, GstClCamera *camera, GError **error
   memcpy (camera->distortion, read.lens.coefficients, sizeof camera->distortion);
   memcpy (camera->rotation, read.rotation.m, sizeof camera->rotation);
   memcpy (camera->translation, read.translation, sizeof camera->translation);
+  return TRUE;
+}
+
+gboolean
+gst_cl_buffer_get_distortion (GstBuffer *buffer, gdouble coefficients[14], GError **error)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer) && coefficients != NULL, FALSE);
+
+  OclCamera read;
+  if (!gst_cl_camera_meta_read (buffer, &read, error))
+    return FALSE;
+  memcpy (coefficients, read.lens.coefficients, sizeof read.lens.coefficients);
   return TRUE;
 }

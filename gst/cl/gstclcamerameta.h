@@ -35,7 +35,8 @@ typedef enum {
  * @matrix: the camera matrix, row by row. It is fx 0 cx, 0 fy cy, 0 0 1 unless the picture has been
  *   rotated or warped.
  * @model: the lens model
- * @distortion: its coefficients, with zeros after the last
+ * @distortion: its coefficients, with zeros after the last. gst_cl_buffer_get_distortion() also
+ *   gives thin prism and tilt terms.
  * @has_pose: whether the camera is part of a rig, such as a stereo pair
  * @rotation: its pose, row by row: X_camera = rotation * X_rig + translation
  * @translation: in the calibration's unit of length
@@ -73,5 +74,19 @@ GType gst_cl_camera_get_type (void);
  */
 GST_CL_API
 gboolean gst_cl_buffer_get_camera (GstBuffer *buffer, GstClCamera *camera, GError **error);
+
+/**
+ * gst_cl_buffer_get_distortion:
+ * @buffer: a frame
+ * @coefficients: (out caller-allocates) (array fixed-size=14): all of the lens's coefficients in
+ *   OpenCV's order, with zeros after the last
+ * @error: where to put an error, or %NULL
+ *
+ * Returns: %FALSE if the camera meta is missing or malformed
+ *
+ * Since: 1.2
+ */
+GST_CL_API
+gboolean gst_cl_buffer_get_distortion (GstBuffer *buffer, gdouble coefficients[14], GError **error);
 
 G_END_DECLS

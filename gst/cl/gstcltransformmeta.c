@@ -65,6 +65,34 @@ gst_cl_transform_meta_start (GstBuffer *buffer, int source_width, int source_hei
         &(Fields){ undo (mapping), source_width, source_height });
 }
 
+gboolean
+gst_cl_transform_meta_find_source (GstBuffer *buffer, int width, int height, OclMatrix *from_source,
+                                   int *source_width, int *source_height)
+{
+  if (!gst_cl_custom_meta_peek (&gst_cl_transform_meta, buffer))
+    return FALSE;
+
+  Fields values;
+  OclMatrix inverse;
+  int own_width, own_height;
+  g_autoptr (GstStructure) fields =
+      gst_cl_custom_meta_read (&gst_cl_transform_meta, buffer, &own_width, &own_height, NULL);
+  if (!fields || !read_fields (fields, &values, NULL) || own_width != width || own_height != height)
+    return FALSE;
+  if (!ocl_matrix_is_affine (values.matrix) || !ocl_matrix_invert (values.matrix, &inverse) ||
+      MIN (values.source_width, values.source_height) < 1)
+    return FALSE;
+
+  /* Rounding must not turn an affine inverse into a perspective one. */
+  inverse.m[8] = 1;
+  *from_source =
+      ocl_matrix_multiply (ocl_matrix_scale_shift (1, 1, -0.5, -0.5),
+                           ocl_matrix_multiply (inverse, ocl_matrix_scale_shift (1, 1, 0.5, 0.5)));
+  *source_width = values.source_width;
+  *source_height = values.source_height;
+  return TRUE;
+}
+
 GST_CL_DEFINE_PLAIN_BOXED_TYPE (GstClTransform, gst_cl_transform);
 
 gboolean

@@ -35,6 +35,7 @@ element_tests = [
   'track-control',
   'transfer',
   'undistort',
+  'undistort-framing',
   'warp',
 ]
 if gst_dep.version().version_compare('>= 1.28')

@@ -25,7 +25,8 @@ expect (const RefImage *picture, const char *name, guint camera, gboolean rectif
                                fit == OCL_FIT_CROP ? OCL_BORDER_REPLICATE : OCL_BORDER_CONSTANT };
   OclMapping mapping;
 
-  assert_ok (ocl_calibration_resize (&calibration, picture->width, picture->height, &error));
+  assert_ok (ocl_calibration_resize (&calibration,
+                                     (OclPicture){ picture->width, picture->height, 1 }, &error));
   assert_ok (ocl_undistortion_get_mapping (&calibration, rectify, fit, &mapping, &error));
   return support_warp (picture, &mapping, &params);
 }
@@ -174,11 +175,15 @@ GST_START_TEST (test_errors)
       "takes 4" },
     { with_file ("ros.yaml", "model=equidistant"), "ros.yaml", "not equidistant" },
     { with_file ("camchain.yaml", "camera=64"), "camera", "0 to 63" },
-    { with_file ("README.md", ""), "README.md", "YAML" },
+    { with_file ("README.md", ""), "README.md", "KITTI" },
     { with_file ("gyroflow.json", ""), "gyroflow.json",
       "1920x1080 picture, but the frame is 320x240" },
     { with_file ("camchain.yaml", "camera=2"), "camchain.yaml", "cam2 is missing" },
-    { with_file ("sensor.yaml", "rectify=true"), "sensor.yaml", "camchain" },
+    { with_file ("sensor.yaml", "rectify=true"), "sensor.yaml", "partner" },
+    { with_file ("sensor.yaml", "partner=nowhere.yaml"), "nowhere.yaml", "No such file" },
+    { with_file ("sensor.yaml", "baseline=1"), "baseline", "not both" },
+    { with_file ("sensor.yaml", "mode=hsboost"), "sensor.yaml", "Gyroflow" },
+    { "clundistort partner=right.yaml " NUMBERS, "partner", "not intrinsics" },
   };
   g_autoptr (RefImage) picture = support_blank_frame (GRAY);
 

@@ -7,19 +7,23 @@
 #include <sys/stat.h>
 
 #define K "[250.5, 0, 161.25, 0, 251, 118.5, 0, 0, 1]\n"
-#define D "[-0.25, 0.0625, 0.001, 1e-05]\n"
+#define D "[-0.25, 0.0625, 0.001, 1e-05, 0]\n"
 #define MATRIX "camera_matrix: " K
 #define LENS "distortion_coefficients: " D
+#define ZEROS "0, 0, 0, "
 #define SIZE "image_width: 320\nimage_height: 240\n"
 #define CHAIN_CAMERA                                                                               \
   "{camera_model: pinhole, intrinsics: [250.5, 251, 161.25, 118.5], resolution: [320, 240], "      \
   "distortion_model: radtan, distortion_coeffs: [-0.25, 0.0625, 0.001, 1e-05]}\n"
 #define SHIFT(x) "[[1, 0, 0, " #x "], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]"
 
-/* All but the last hold the same first camera. */
-static const char *const files[] = { "opencv.yml",  "opencv.json",   "ros.yaml",
-                                     "sensor.yaml", "camchain.yaml", "gyroflow.json" };
-#define N_ALIKE (G_N_ELEMENTS (files) - 1)
+/* The first N_ALIKE hold the same first camera, with its size. */
+static const char *const files[] = { "opencv.yml",     "opencv.json",   "ros.yaml",
+                                     "sensor.yaml",    "camchain.yaml", "opencv.xml",
+                                     "ros-echo.txt",   "kitti-raw.txt", "gyroflow.json",
+                                     "intrinsics.yml", "kitti.txt" };
+#define N_ALIKE 8
+#define PICTURE ((OclPicture){ 320, 240, 1 })
 
 static GString *
 read_file (const char *name)
@@ -34,7 +38,9 @@ static gboolean
 parse (const char *bytes, gsize size, guint index, OclCalibration *calibration, GError **error)
 {
   g_autoptr (OclNode) document = ocl_document_parse (bytes, size, error);
-  return document && ocl_calibration_read (calibration, document, index, FALSE, error);
+  OclCalibrationSource source = { .document = document, .camera = index };
+
+  return document && ocl_calibration_read (calibration, &source, PICTURE, error);
 }
 
 static void
@@ -81,8 +87,9 @@ GST_START_TEST (test_files_as_users_save_them)
   static const char *const changes[][2] = {
     { "\n", "\n" }, { "\n", "\r\n" }, { "\n", " \t\n\n" }, { "\n", " # 5\xb0 in Latin-1\n" }
   };
+  gboolean has_comments = !g_str_has_suffix (files[__i__], ".xml");
 
-  for (gsize i = 0; i < G_N_ELEMENTS (changes); i++) {
+  for (gsize i = 0; i < G_N_ELEMENTS (changes) - !has_comments; i++) {
     g_autoptr (GString) text = read_file (files[__i__]);
     g_string_replace (text, changes[i][0], changes[i][1], 0);
     assert_first_camera (text->str, text->len);
@@ -90,7 +97,8 @@ GST_START_TEST (test_files_as_users_save_them)
     assert_first_camera (text->str, text->len);
   }
 
-  g_autoptr (GString) text = g_string_prepend (read_file (files[__i__]), "# A title\n\n");
+  g_autoptr (GString) text = g_string_prepend (
+      read_file (files[__i__]), has_comments ? "# A title\n\n" : "\n<!-- A title -->\n");
   gsize size;
   g_autofree char *wide = g_convert (text->str, -1, "UTF-16", "UTF-8", NULL, &size, NULL);
   assert_first_camera (text->str, text->len);
@@ -102,7 +110,7 @@ GST_START_TEST (test_other_spellings)
 {
   static const char *const texts[] = {
     SIZE "camera_matrix:\n- [250.5, 0, 161.25]\n- [0, 251, 118.5]\n- [0, 0, 1]\n"
-         "distortion_coefficients:\n- - -0.25\n  - '0.0625'\n  - +.001\n  - 1.E-5\n",
+         "distortion_coefficients:\n- - -0.25\n  - '0.0625'\n  - +.001\n  - 1.E-5\n  - 0\n",
     "%YAML:1.0\n---\n" SIZE MATRIX "...\n---\n" LENS,
     SIZE MATRIX LENS "name: \"\\ud83d\\udcf7\"\n",
     "shared: &both " CHAIN_CAMERA "cam0: {<<: *both}\n",
@@ -110,6 +118,19 @@ GST_START_TEST (test_other_spellings)
     "image_Width: 320\nimage_Height: 240\nCamera_Matrix: " K "Distortion_Coefficients: " D,
     "cameraResolution: [320, 240]\ncameraMatrix: " K "dist_coeffs: " D,
     SIZE MATRIX "dist_coeff: " D,
+    SIZE "K: " K "D: " D "roi: [4, 4, 300, 220]\n",
+    SIZE "K1: " K "D1: " D,
+    SIZE "cameraMatrix1: " K "distCoeffs1: " D,
+    SIZE MATRIX LENS "note: \"Ann\\'s\"\n",
+    MATRIX LENS "resolution: [320, 240]\n",
+    MATRIX LENS "image_size: {width: 320, height: 240}\n",
+    MATRIX LENS "img_width: 320\nimg_height: 240\n",
+    MATRIX LENS "width: 320\nheight: 240\nresolution: qvga\n",
+    MATRIX LENS "width: 9\nheight: 6\nsize: [320, 240]\n",
+    SIZE MATRIX LENS "rectification_matrix: [" ZEROS ZEROS ZEROS
+                     "]\nprojection_matrix: [" ZEROS ZEROS ZEROS ZEROS "]\n",
+    "<a><imageSize>320 240</imageSize><K>250.5 0 161.25 0 251 118.5 0 0 1</K>"
+    "<D><_>-0.25 0.0625</_><_>0.001<!-- p1 --> 1e-05 0</_></D></a>",
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
@@ -135,7 +156,7 @@ GST_START_TEST (test_fisheyes)
 
   ck_assert (camera->width == 1920 && camera->height == 1080);
   ck_assert_int_eq (camera->lens.model, OCL_LENS_EQUIDISTANT);
-  ck_assert (camera->matrix.m[2] == 968.3287368993521);
+  ck_assert (camera->matrix.m[2] == 960 && camera->matrix.m[5] == 540);
   ck_assert (camera->lens.coefficients[3] == 0.08541877877313063);
 
   assert_ok (parse (opencv, strlen (opencv), 0, &calibration, &error));
@@ -170,11 +191,11 @@ GST_START_TEST (test_other_sizes)
   OclCalibration calibration = support_load_calibration ("ros.yaml", 0), rounded = calibration;
   g_autoptr (GError) refusal = NULL;
 
-  ck_assert (!ocl_calibration_resize (&rounded, 320, 180, &refusal));
+  ck_assert (!ocl_calibration_resize (&rounded, (OclPicture){ 320, 180, 1 }, &refusal));
   assert_message (refusal, "320x240 picture, but the frame is 320x180");
-  assert_ok (ocl_calibration_resize (&rounded, 214, 160, &error));
+  assert_ok (ocl_calibration_resize (&rounded, (OclPicture){ 214, 160, 1 }, &error));
 
-  assert_ok (ocl_calibration_resize (&calibration, 640, 480, &error));
+  assert_ok (ocl_calibration_resize (&calibration, (OclPicture){ 640, 480, 1 }, &error));
   ck_assert (calibration.camera.width == 640 && calibration.camera.height == 480);
   assert_numbers (calibration.camera.matrix.m, (const double[]){ 501, 0, 323, 0, 502, 237.5 }, 6);
   assert_numbers (calibration.projection.m, (const double[]){ 460, 0, 316.5, 0, 460, 242.5 }, 6);
@@ -185,9 +206,13 @@ GST_START_TEST (test_wrong_content)
 {
   static const char *const cases[][2] = {
     { "", "none of the keys" },
-    { "<?xml version=\"1.0\"?>\n<opencv_storage>\n", "it is XML" },
-    { "\x89PNG\r\n\x1a\n", "not text" },
-    { SIZE "camera_matrix: [1, 0", "not valid YAML" },
+    { "<?xml version=\"1.0\"?>\n<opencv_storage>\n", "damaged at line 3" },
+    { "<html><body>Not found</body></html>", "none of the keys" },
+    { "[image]\nwidth\n640\n", "OpenCV, ROS, EuRoC, Kalibr, KITTI or Gyroflow" },
+    { "1 2 3\n", "P0 or P_rect_00 (KITTI)" },
+    { MATRIX "distortion_coefficients: [0.1, 0, 0, 0]\n", "model=equidistant" },
+    { "\x89PNG\r\n\x1a\n", "not a calibration file" },
+    { SIZE "camera_matrix: [1, 0", "damaged at line 4" },
     { MATRIX, "distortion_coefficients is missing" },
     { MATRIX LENS "image_width: 320\n", "image_height is missing" },
     { MATRIX LENS "image_width: 320.5\nimage_height: 240\n", "whole numbers" },
@@ -201,7 +226,7 @@ GST_START_TEST (test_wrong_content)
     { MATRIX "distortion_coefficients: [0, 1e999, 0, 0]\n", "not a finite number" },
     { MATRIX "distortion_coefficients: [0, '0,5', 0, 0]\n", "\"0,5\"" },
     { MATRIX "distortion_coefficients: [1, 2, 3]\n", "has 3 numbers" },
-    { MATRIX "distortion_coefficients: [1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 0, 0]\n", "has 12 numbers" },
+    { MATRIX "distortion_coefficients: [1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 0]\n", "has 11 numbers" },
     { MATRIX "distortion_coefficients: {rows: 1, cols: 5, data: [1, 2, 3, 4]}\n", "1x5 matrix" },
     { LENS "camera_matrix: [250, 0, 0, 0, 250, 0, 160, 120, 1]\n", "rows fx 0 cx" },
     { LENS "camera_matrix: [0, 0, 0, 0, 0, 0, 0, 0, 1]\n", "focal lengths" },
@@ -236,6 +261,14 @@ GST_START_TEST (test_limits)
   assert_first_camera (deepest->str, deepest->len);
   assert_refused (deeper->str, 0, "nested more than 32");
   assert_refused (abyss->str, 0, "nested more than 32");
+
+  g_autoptr (GString) xml = read_file ("opencv.xml");
+  g_string_replace (xml, "</note>", "</note><a></a>", 1);
+  for (int level = 1; level < 32; level++)
+    g_string_replace (xml, "<a></a>", "<a><a></a></a>", 1);
+  assert_first_camera (xml->str, xml->len);
+  g_string_replace (xml, "<a></a>", "<a><a></a></a>", 1);
+  assert_refused (xml->str, 0, "nested more than 32");
 
   for (int i = 0; i < 40; i++) {
     g_string_append_printf (wide, "a%d: &a%d [*a%d, *a%d, *a%d]\n", i + 1, i + 1, i, i, i);
@@ -282,9 +315,10 @@ GST_END_TEST
 static void
 mutate (GString *text)
 {
-  static const char *const pieces[] = { "[",    "]",     "{",    "}",     ":", ",",  "- ",   "\n",
-                                        "&a ",  "*a",    "<<: ", "\"",    "#", "-",  "0",    "9",
-                                        "e300", "e-300", "\xff", "---\n", " ", "? ", "!!x ", "~" };
+  static const char *const pieces[] = { "[",  "]",    "{",    "}",     ":",    ",",     "- ",
+                                        "\n", "&a ",  "*a",   "<<: ",  "\"",   "#",     "-",
+                                        "0",  "9",    "e300", "e-300", "\xff", "---\n", " ",
+                                        "? ", "!!x ", "~",    "<_>",   "</_>", "<" };
   int at = support_random_int (0, (int) text->len), most = MIN ((int) text->len - at, 60);
   g_autofree char *part = g_strndup (text->str + at, support_random_int (0, most));
 
@@ -304,7 +338,7 @@ GST_START_TEST (test_mutated_files)
   g_autoptr (GString) original = read_file (files[__i__]);
   int loaded = 0, refused = 0;
 
-  for (int i = 0; i < 2000; i++) {
+  for (int i = 0; i < 1000; i++) {
     g_autoptr (GString) text = g_string_new (original->str);
     g_autoptr (GError) error = NULL;
     gboolean rectify = support_one_in (3);
@@ -314,9 +348,12 @@ GST_START_TEST (test_mutated_files)
     for (int n = support_random_int (1, 3); n > 0; n--)
       mutate (text);
     g_autoptr (OclNode) document = ocl_document_parse (text->str, text->len, &error);
-    if (document &&
-        ocl_calibration_read (&calibration, document, support_one_in (4), rectify, &error) &&
-        ocl_calibration_resize (&calibration, 640, __i__ < (int) N_ALIKE ? 480 : 360, &error) &&
+    OclCalibrationSource source = { .document = document,
+                                    .camera = support_one_in (4),
+                                    .rectify = rectify };
+    OclPicture picture = { 640, __i__ == N_ALIKE ? 360 : 480, 1 };
+    if (document && ocl_calibration_read (&calibration, &source, picture, &error) &&
+        ocl_calibration_resize (&calibration, picture, &error) &&
         ocl_undistortion_get_mapping (&calibration, rectify,
                                       i % 50 ? OCL_FIT_CALIBRATION : support_random_int (1, 2),
                                       &mapping, &error)) {

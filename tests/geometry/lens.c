@@ -13,7 +13,7 @@ static OclLens
 random_lens (OclLensModel model, double strength)
 {
   static const int counts[] = { 5, 8, 14 };
-  double k[14];
+  double k[OCL_LENS_MAX_COEFFICIENTS];
 
   for (gsize i = 0; i < G_N_ELEMENTS (k); i++) {
     gboolean is_tangential = model == OCL_LENS_RADIAL_TANGENTIAL && (i == 2 || i == 3 || i >= 8);

@@ -8,6 +8,7 @@ geometry_tests = [
   'path',
   'pose',
   'prediction',
+  'rigs',
   'triangulation',
   'undistortion',
 ]

@@ -73,12 +73,16 @@ GST_END_TEST
 /* The first lens folds over inside its picture, and the second sees more than 180 degrees. */
 GST_START_TEST (test_fits_of_lenses_without_a_ray_for_every_pixel)
 {
+  const double intrinsics[] = { __i__ ? 60 : 150, __i__ ? 60 : 150, 159.5, 119.5 };
+  const double coefficients[] = { __i__ ? 0 : -1.0 / 3, 0, 0, 0 };
+  const OclCalibrationSource source = {
+    .intrinsics = intrinsics, .coefficients = coefficients, .n_coefficients = 4, .model = __i__
+  };
+  const OclPicture picture = { 320, 240, 1 };
   OclCalibration calibration;
 
-  assert_ok (ocl_calibration_from_numbers (
-      &calibration, (const double[]){ __i__ ? 60 : 150, __i__ ? 60 : 150, 159.5, 119.5 }, __i__,
-      (const double[]){ __i__ ? 0 : -1.0 / 3, 0, 0, 0 }, 4, &error));
-  assert_ok (ocl_calibration_resize (&calibration, 320, 240, &error));
+  assert_ok (ocl_calibration_read (&calibration, &source, picture, &error));
+  assert_ok (ocl_calibration_resize (&calibration, picture, &error));
 
   OclMapping crop = get_mapping (&calibration, FALSE, OCL_FIT_CROP);
   OclMapping all = get_mapping (&calibration, FALSE, OCL_FIT_ALL);

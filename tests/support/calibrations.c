@@ -19,6 +19,7 @@ support_load_calibration (const char *name, guint index)
   OclCalibration calibration;
 
   assert_ok (document = ocl_document_load (path, &error));
-  assert_ok (ocl_calibration_read (&calibration, document, index, TRUE, &error));
+  OclCalibrationSource source = { .document = document, .camera = index, .rectify = TRUE };
+  assert_ok (ocl_calibration_read (&calibration, &source, (OclPicture){ 320, 240, 1 }, &error));
   return calibration;
 }

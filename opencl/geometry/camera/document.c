@@ -80,6 +80,16 @@ ocl_node_get_mapping (const OclNode *node, const char *key, GError **error)
   return NULL;
 }
 
+const OclNode *const *
+ocl_node_get_items (const OclNode *node, const char *key, guint *count)
+{
+  const OclNode *value = get_value (node, key, NULL);
+  gboolean is_list = value && value->items && !value->is_mapping;
+
+  *count = is_list ? value->items->len : 0;
+  return is_list ? (const OclNode *const *) value->items->pdata : NULL;
+}
+
 const char *
 ocl_node_get_text (const OclNode *node, const char *key, GError **error)
 {

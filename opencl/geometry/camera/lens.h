@@ -11,7 +11,7 @@
 
 #include "opencl/geometry/math/matrix.h"
 
-#define OCL_LENS_MAX_COEFFICIENTS 8
+#define OCL_LENS_MAX_COEFFICIENTS 14
 /* One for each root that the denominator can have. */
 #define OCL_LENS_MAX_BRIDGES 3
 
@@ -29,7 +29,7 @@ typedef struct {
 /* Made by ocl_lens_new(). All zeros is a lens that does not distort. */
 typedef struct {
   OclLensModel model;
-  double coefficients[14];
+  double coefficients[OCL_LENS_MAX_COEFFICIENTS];
 
   /*< private >*/
   double fold; /* 0 if there is none. */

@@ -215,13 +215,27 @@ fail_to_fit (GError **error)
   return OCL_DOCUMENT_ERROR (error, "its numbers leave no picture to show");
 }
 
-/* A pair shares the mean of its two camera matrices. */
+static gboolean
+add_projected_pair (Views *views, const OclCalibration *calibration, OclMatrix *output,
+                    GError **error)
+{
+  *output = calibration->projection;
+  if (!add_view (views, &calibration->camera, calibration->rectification, *output) ||
+      !add_view (views, &calibration->partner, calibration->partner_rectification,
+                 calibration->partner_projection))
+    return fail_to_fit (error);
+  return TRUE;
+}
+
+/* Unless the calibration says otherwise, a pair shares the mean of its two camera matrices. */
 static gboolean
 add_pair (Views *views, const OclCalibration *calibration, OclMatrix *output, GError **error)
 {
   const OclCamera *pair[] = { &calibration->camera, &calibration->partner };
   OclMatrix axes;
 
+  if (calibration->has_projection)
+    return add_projected_pair (views, calibration, output, error);
   if (!find_common_axes (pair[0], pair[1], &axes, error))
     return FALSE;
   for (int i = 0; i < 9; i++)
@@ -243,13 +257,16 @@ add_single (Views *views, const OclCalibration *calibration, gboolean rectify, O
   OclMatrix rotation = rectify ? calibration->rectification : OCL_MATRIX_IDENTITY;
 
   if (rectify && !calibration->has_projection)
-    return OCL_DOCUMENT_ERROR (error, "rectify=true needs the rectification_matrix and "
-                                      "projection_matrix of a ROS file, or a camchain");
+    return OCL_DOCUMENT_ERROR (
+        error,
+        "rectify=true needs the poses of a pair. Set partner to the other camera's file, or "
+        "baseline with intrinsics, or use a file with both cameras or with a projection_matrix");
   if (rectify && fit != OCL_FIT_CALIBRATION &&
       (!ocl_matrix_equal (rotation, OCL_MATRIX_IDENTITY) ||
        dot (camera->translation, camera->translation) > 0))
-    return OCL_DOCUMENT_ERROR (error, "it describes only one camera of a pair, so the rows would "
-                                      "not line up with any fit but calibration");
+    return OCL_DOCUMENT_ERROR (
+        error, "it describes only one camera of a pair, so the rows would "
+               "not line up with any fit but calibration. Set partner to the other camera's file");
 
   *output = calibration->has_projection ? calibration->projection : camera->matrix;
   return add_view (views, camera, rotation, *output) || fail_to_fit (error);
