@@ -1,0 +1,7 @@
+/* What the subcommands that take a calibration share. */
+#pragma once
+
+#include "gst/tools/job.h"
+
+/* The options for the clundistort elements named "lens" and "right-lens". */
+extern Setting lens_settings[];

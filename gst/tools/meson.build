@@ -1,0 +1,35 @@
+gstcl_command = executable('gst-cl',
+  files(
+    'commands/devices.c',
+    'commands/find.c',
+    'commands/stabilize.c',
+    'commands/track.c',
+    'commands/undistort.c',
+    'input/decoder.c',
+    'input/input.c',
+    'input/pictures.c',
+    'input/preview.c',
+    'job.c',
+    'lens.c',
+    'main.c',
+    'mp4.c',
+    'output/draft.c',
+    'output/movie.c',
+    'output/output.c',
+    'output/series.c',
+    'pipeline.c',
+    'play.c',
+    'report.c',
+  ),
+  # The tables of options leave out their last fields.
+  c_args: ['-DVERSION="@0@"'.format(meson.project_version()), '-Wno-missing-field-initializers'],
+  dependencies: [
+    gstcl_dep,
+    m_dep,
+    dependency('gstreamer-app-1.0', version: gst_version),
+    dependency('gstreamer-pbutils-1.0', version: gst_version),
+  ],
+  install: true,
+  install_rpath: get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir'))
+
+install_man('gst-cl.1')
