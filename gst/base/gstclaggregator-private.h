@@ -70,9 +70,7 @@ void gst_cl_aggregator_prevent_deadlock (GstClAggregator *self);
 
 /* gstclaggregatorlinks.c */
 
-/* Has a new @pad warn, at its first frame, of the other inputs that are not linked. */
+/* Has the first frame wait briefly for inputs that are still being linked, and name the rest. */
 void gst_cl_aggregator_pad_watch_links (GstClAggregatorPad *pad);
-/* Whether the first output must still wait, since a decoder may be about to request a pad. */
-gboolean gst_cl_aggregator_awaits_pads (GstClAggregator *self, guint n_inputs);
-/* Warns if frames have gone out without the @pad that is being requested. */
+/* Reports it if frames have gone out without the @pad that is being requested. */
 void gst_cl_aggregator_check_new_pad (GstClAggregator *self, GstPad *pad);

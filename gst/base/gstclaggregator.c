@@ -204,7 +204,7 @@ gst_cl_aggregator_aggregate (GstAggregator *aggregator, gboolean timeout)
   g_autoptr (GError) error = NULL;
   GstClAggregatorPad *source;
 
-  if (inputs->len == 0 || gst_cl_aggregator_awaits_pads (self, inputs->len))
+  if (inputs->len == 0)
     return GST_AGGREGATOR_FLOW_NEED_DATA;
 
   g_atomic_int_set (&self->is_aggregating, TRUE);
@@ -214,6 +214,7 @@ gst_cl_aggregator_aggregate (GstAggregator *aggregator, gboolean timeout)
   if (flow == GST_AGGREGATOR_FLOW_NEED_DATA)
     return flow;
 
+  g_atomic_int_set (&self->has_begun, TRUE);
   if (flow == GST_FLOW_OK && !out && (flow = update_caps (self, inputs, &error)) == GST_FLOW_OK &&
       !(out = make_output (self, inputs, &error)))
     flow = GST_FLOW_ERROR;
@@ -242,7 +243,6 @@ take_caps (GstClAggregator *self, GstClAggregatorPad *pad, GstEvent *event)
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
-  GST_CL_INFO (self, "%s is %" GST_PTR_FORMAT, GST_PAD_NAME (pad), caps);
   gst_clear_caps (&pad->caps);
   if (gst_cl_element_read_caps (self, &pad->info, caps))
     pad->caps = gst_cl_caps_to_plain (caps);
@@ -439,7 +439,6 @@ gst_cl_aggregator_start (GstAggregator *aggregator)
   GstClAggregator *self = GST_CL_AGGREGATOR (aggregator);
 
   self->seek_seqnum = GST_SEQNUM_INVALID;
-  self->pads_deadline = 0;
   gst_cl_aggregator_set_extra_room (self, 0);
   g_atomic_int_set (&self->has_checked_links, FALSE);
   g_atomic_int_set (&self->has_reported_backlog, FALSE);
@@ -471,6 +470,7 @@ gst_cl_aggregator_pad_removed (GstElement *element, GstPad *pad)
 static GstStateChangeReturn
 gst_cl_aggregator_change_state (GstElement *element, GstStateChange transition)
 {
+  GST_CL_AGGREGATOR (element)->is_open = GST_STATE_TRANSITION_NEXT (transition) != GST_STATE_NULL;
   return gst_cl_element_change_state (element, transition, gst_cl_aggregator_parent_class);
 }
 

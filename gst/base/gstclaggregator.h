@@ -92,14 +92,15 @@ typedef struct {
   gboolean may_postpone; /* The lead's frame before had a partner, and this one is not postponed. */
   GstClockTime postponed_time; /* No live frame counts as earlier than this. */
   gboolean has_warned_of_drop, has_warned_of_clocks;
-  gint64 pads_deadline; /* In monotonic time, or 0 before the wait for more pads has begun. */
 
   /* All of these are atomic. */
   gint needs_caps; /* An input's caps, the set of inputs or downstream has changed. */
-  gint has_begun;  /* The set of inputs counts as complete. */
+  gint has_begun;  /* An output has been made. */
   gint is_aggregating;
   gint has_checked_links, has_reported_backlog;
   gint lead_may_be_view;
+  _Atomic gboolean is_open;      /* It has left the NULL state. */
+  _Atomic gint64 links_deadline; /* The monotonic time until which more links are expected. */
   _Atomic GstClockTime latency, extra_room; /* For gstclaggregatorbacklog.c. */
 } GstClAggregator;
 

@@ -3,33 +3,19 @@
 #include "gst/cl/gstclerror-private.h"
 #include "gst/cl/gstcltensor-private.h"
 
-#include <stdatomic.h>
-
 #define TOO_LARGE                                                                                  \
   "The frames are too large: a side may be at most " G_STRINGIFY (                                 \
       OCL_MAX_SIDE) " pixels. Scale or crop them first."
 
-/* What has been reported since the element started, so that nothing is reported twice. */
-typedef struct {
-  GstCaps *refused_caps; /* Guarded by the object's lock. */
-  _Atomic gboolean has_reported_size;
-} State;
+/* They mark what an element has reported since it started, so that nothing is reported twice. */
+static G_DEFINE_QUARK (gst_cl_refused_caps, refused_caps)
+static G_DEFINE_QUARK (gst_cl_reported_size, reported_size)
 
-static G_DEFINE_QUARK (gst_cl_caps_watch_state, state)
-
-static State *
-get_state (gpointer element)
+/* Returns FALSE if it was marked already. */
+static gboolean
+mark_size_reported (gpointer element)
 {
-  return g_object_get_qdata (element, state_quark ());
-}
-
-static void
-state_free (gpointer data)
-{
-  State *state = data;
-
-  gst_clear_caps (&state->refused_caps);
-  g_free (state);
+  return g_object_replace_qdata (element, reported_size_quark (), NULL, element, NULL, NULL);
 }
 
 static gboolean
@@ -80,8 +66,7 @@ watch_caps_event (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
 
   gst_event_parse_caps (event, &caps);
   GST_CL_INFO (element, "caps on %s: %" GST_PTR_FORMAT, GST_PAD_NAME (pad), caps);
-  if (GST_PAD_IS_SINK (pad) &&
-      (are_too_large (caps) || is_bad_tensor (gst_caps_get_structure (caps, 0))))
+  if (are_too_large (caps) || is_bad_tensor (gst_caps_get_structure (caps, 0)))
     gst_cl_element_read_caps (element, &info, caps);
   return GST_PAD_PROBE_OK;
 }
@@ -101,7 +86,7 @@ watch_caps_query (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
 
   g_autoptr (GstElement) element =
       caps && are_too_large (caps) ? gst_pad_get_parent_element (pad) : NULL;
-  if (element && !atomic_exchange (&get_state (element)->has_reported_size, TRUE))
+  if (element && mark_size_reported (element))
     GST_ELEMENT_WARNING (element, CORE, NEGOTIATION, (TOO_LARGE),
                          ("offered to %s: %" GST_PTR_FORMAT, GST_PAD_NAME (pad), caps));
   return GST_PAD_PROBE_OK;
@@ -110,37 +95,30 @@ watch_caps_query (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
 static gboolean
 watch_caps (GstElement *element, GstPad *pad, gpointer unused)
 {
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, watch_caps_event, NULL, NULL);
-  if (GST_PAD_IS_SINK (pad))
+  if (GST_PAD_IS_SINK (pad)) {
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, watch_caps_event, NULL, NULL);
     gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH,
                        watch_caps_query, NULL, NULL);
+  }
   return TRUE;
-}
-
-static void
-on_pad_added (GstElement *element, GstPad *pad, gpointer unused)
-{
-  watch_caps (element, pad, NULL);
 }
 
 void
 gst_cl_caps_watch_init (gpointer element)
 {
-  g_object_set_qdata_full (element, state_quark (), g_new0 (State, 1), state_free);
   gst_element_foreach_pad (element, watch_caps, NULL);
-  g_signal_connect (element, "pad-added", G_CALLBACK (on_pad_added), NULL);
+  g_signal_connect (element, "pad-added", G_CALLBACK (watch_caps), NULL);
 }
 
 /* Returns whether @caps differ from those refused before. */
 static gboolean
 set_refused_caps (gpointer element, GstCaps *caps)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (element));
-  GstCaps **refused = &get_state (element)->refused_caps;
-  gboolean is_new = !caps || !*refused || !gst_caps_is_equal (caps, *refused);
+  g_autoptr (GstCaps) refused = g_object_steal_qdata (element, refused_caps_quark ());
 
-  gst_caps_replace (refused, caps);
-  return is_new;
+  g_object_set_qdata_full (element, refused_caps_quark (), gst_caps_ref (caps),
+                           (GDestroyNotify) gst_caps_unref);
+  return !refused || !gst_caps_is_equal (caps, refused);
 }
 
 gboolean
@@ -152,7 +130,7 @@ gst_cl_element_read_caps (gpointer element, GstClFrameInfo *info, GstCaps *caps)
     g_autofree char *text = gst_caps_to_string (caps);
     g_set_error (&error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION, TOO_LARGE " The caps are %s.",
                  text);
-    get_state (element)->has_reported_size = TRUE;
+    mark_size_reported (element);
   } else if (gst_cl_frame_info_from_caps (info, caps, &error)) {
     return TRUE;
   }
@@ -164,6 +142,6 @@ gst_cl_element_read_caps (gpointer element, GstClFrameInfo *info, GstCaps *caps)
 void
 gst_cl_caps_watch_reset (gpointer element)
 {
-  set_refused_caps (element, NULL);
-  get_state (element)->has_reported_size = FALSE;
+  g_object_set_qdata (element, refused_caps_quark (), NULL);
+  g_object_set_qdata (element, reported_size_quark (), NULL);
 }

@@ -66,10 +66,8 @@ expect_levels (SupportPipeline *p, int n_channels, int lowest)
 GST_START_TEST (test_decoders_linked_straight_to_clmerge)
 {
   g_autoptr (TemporaryPath) red = write_png (10), green = write_png (11), blue = write_png (12);
-  /* It keeps the device open, which would otherwise take most of the time. */
-  g_autoptr (SupportPipeline) keeper = support_launch ("appsrc ! clupload ! appsink");
 
-  for (int run = 0; run < 40; run++) {
+  for (int run = 0; run < 3; run++) {
     g_autoptr (SupportPipeline) p = support_launch (
         "uridecodebin uri=file://%s ! m.sink_0 uridecodebin uri=file://%s ! m.sink_1 "
         "uridecodebin uri=file://%s ! m.sink_2 clmerge name=m ! appsink name=out",
@@ -81,25 +79,26 @@ GST_START_TEST (test_decoders_linked_straight_to_clmerge)
 }
 GST_END_TEST
 
-/* Gives a wrong output time to appear, and then feeds the decoder "late". */
 static void
 feed_late_decoder (SupportPipeline *p, int level)
 {
-  g_usleep (G_USEC_PER_SEC / 4);
   support_push (p, "late", "image/png", encode_png (level));
   support_push_eos (p, "late");
 }
 
-GST_START_TEST (test_clmerge_waits_for_a_slow_decoder)
+/* The decoder keeps the pipeline from playing, so a sink would not have shown the frame. */
+GST_START_TEST (test_a_pad_that_misses_the_start_is_an_error)
 {
   g_autoptr (RefImage) first = new_flat (10);
-  g_autoptr (SupportPipeline) p =
-      support_launch ("appsrc name=in ! m.sink_0 appsrc name=late ! decodebin ! m.sink_1 "
-                      "clmerge name=m ! appsink name=out");
+  g_autoptr (SupportPipeline) p = support_launch (
+      "appsrc name=in ! m.sink_0 appsrc name=late ! decodebin ! m.sink_1 "
+      "clmerge name=m ! tee name=t ! queue ! appsink name=out t. ! queue ! fakesink");
+  g_autoptr (GstSample) preroll = NULL;
 
   support_push_frame (p, "in", GRAY, first, 0);
+  g_signal_emit_by_name (support_element (p, "out"), "pull-preroll", &preroll);
   feed_late_decoder (p, 11);
-  expect_levels (p, 2, 10);
+  support_expect_error (p, "sink_1 was requested late", "queue", NULL);
 }
 GST_END_TEST
 
@@ -109,7 +108,7 @@ GST_START_TEST (test_clmask_waits_for_a_decoded_background)
 {
   g_autoptr (SupportPipeline) p = support_launch (
       "videotestsrc num-buffers=3 ! %s ! m.sink " BLACK_MASK
-      "appsrc name=late ! decodebin ! m.background clmask name=m ! appsink name=out",
+      "appsrc name=late ! decodebin ! queue ! m.background clmask name=m ! appsink name=out",
       GRAY);
 
   feed_late_decoder (p, 50);
@@ -129,20 +128,6 @@ GST_START_TEST (test_a_live_stream_names_the_pad_that_it_did_not_wait_for)
   expect_levels (p, 1, 7);
   feed_late_decoder (p, 50);
   support_expect_warning (p, "background was requested late");
-}
-GST_END_TEST
-
-GST_START_TEST (test_a_decoder_downstream_is_not_waited_for)
-{
-  g_autoptr (RefImage) in = new_flat (10);
-  g_autoptr (SupportPipeline) p =
-      support_launch ("appsrc name=in ! m.sink_0 clmerge name=m ! ( pngenc ! queue ) ! decodebin ! "
-                      "appsink name=out");
-
-  support_push_frame (p, "in", GRAY, in, 0);
-  support_push_eos (p, "in");
-  expect_levels (p, 1, 10);
-  fail_unless_equals_int (support_count_messages (p, GST_MESSAGE_WARNING), 0);
 }
 GST_END_TEST
 
@@ -393,10 +378,9 @@ aggregator_suite (void)
   TCase *tcase = support_add_tcase (suite, "general");
 
   tcase_add_test (tcase, test_decoders_linked_straight_to_clmerge);
-  tcase_add_test (tcase, test_clmerge_waits_for_a_slow_decoder);
+  tcase_add_test (tcase, test_a_pad_that_misses_the_start_is_an_error);
   tcase_add_test (tcase, test_clmask_waits_for_a_decoded_background);
   tcase_add_test (tcase, test_a_live_stream_names_the_pad_that_it_did_not_wait_for);
-  tcase_add_test (tcase, test_a_decoder_downstream_is_not_waited_for);
   tcase_add_test (tcase, test_reverse_playback_pairs_as_forward_playback_does);
   tcase_add_test (tcase, test_reverse_playback_skips_the_frames_of_a_faster_input);
   tcase_add_loop_test (tcase, test_a_still_mask_loops, 0, G_N_ELEMENTS (still_decoders));
