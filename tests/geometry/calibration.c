@@ -205,7 +205,7 @@ GST_END_TEST
 GST_START_TEST (test_wrong_content)
 {
   static const char *const cases[][2] = {
-    { "", "none of the keys" },
+    { "", "it is empty" },
     { "<?xml version=\"1.0\"?>\n<opencv_storage>\n", "damaged at line 3" },
     { "<html><body>Not found</body></html>", "none of the keys" },
     { "[image]\nwidth\n640\n", "OpenCV, ROS, EuRoC, Kalibr, KITTI or Gyroflow" },

@@ -81,7 +81,12 @@ ocl_document_parse (const char *bytes, gsize size, GError **error)
     return NULL;
 
   char *start = text + (g_str_has_prefix (text, BYTE_ORDER_MARK) ? strlen (BYTE_ORDER_MARK) : 0);
-  if (start[strspn (start, " \t\r\n")] == '<')
+  char first = start[strspn (start, " \t\r\n")];
+  if (!first) {
+    (void) OCL_DOCUMENT_ERROR (error, "it is empty");
+    return NULL;
+  }
+  if (first == '<')
     return ocl_document_parse_xml (start, error);
   return ocl_document_parse_yaml (start, error);
 }
