@@ -2,7 +2,6 @@ python = import('python').find_installation()
 example_deps = [gstcl_dep, dependency('gstreamer-app-1.0', version: gst_version)]
 
 docs_tests = {
-  'demo': [demo],
   'examples': [
     executable('keypoints', '../../docs/examples/keypoints.c', dependencies: example_deps),
     executable('own_kernel', '../../docs/examples/own_kernel.c', dependencies: example_deps),
