@@ -327,6 +327,8 @@ gst_cl_properties_copy (const GstClProperties *properties, gpointer to, gconstpo
                               G_STRUCT_MEMBER_P (unchanged, s->offset), get_field_size (s)) == 0)
       gst_cl_setting_copy (s, to, from);
   }
+  if (!unchanged)
+    memcpy (to, from, properties->size);
 }
 
 void

@@ -50,8 +50,8 @@ typedef struct {
   gsize offset, size; /* Of the struct in the instance. */
 } GstClProperties;
 
-/* @table is static and ends with an empty entry. The struct lies at @offset in the instance, has no
- * other members, and is guarded by the object's lock. */
+/* @table is static and ends with an empty entry. The struct lies at @offset in the instance, ends
+ * with a property, and is guarded by the object's lock. */
 void gst_cl_settings_install (gpointer element_class, const GstClSetting *table, gsize offset);
 /* NULL for an element without a table. */
 const GstClProperties *gst_cl_element_get_properties (gpointer element);
@@ -60,7 +60,8 @@ const GstClProperties *gst_cl_element_get_properties (gpointer element);
 gboolean gst_cl_setting_check (const GstClSetting *setting, gconstpointer settings, GError **error);
 /* Copies the property's field from one such struct to another. */
 void gst_cl_setting_copy (const GstClSetting *setting, gpointer to, gconstpointer from);
-/* Copies all the fields; or with @unchanged, those in which @to is still the same as that. */
+/* Copies the whole struct; or with @unchanged, the properties in which @to is still the same as
+ * that. */
 void gst_cl_properties_copy (const GstClProperties *properties, gpointer to, gconstpointer from,
                              gconstpointer unchanged);
 void gst_cl_properties_clear (const GstClProperties *properties, gpointer settings);
