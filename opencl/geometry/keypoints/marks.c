@@ -50,9 +50,8 @@ get_depth (const OclMatrix *homography, OclPoint p)
   return homography->m[6] * p.x + homography->m[7] * p.y + homography->m[8];
 }
 
-/* Three pixels wide, to stand out among the keypoints. */
-static void
-add_thick_line (GArray *marks, OclPoint start, OclPoint end, int color)
+void
+ocl_marks_add_thick_line (GArray *marks, OclPoint start, OclPoint end, int color)
 {
   float x = rintf ((float) start.x), y = rintf ((float) start.y);
   float across = rintf ((float) end.x) - x, down = rintf ((float) end.y) - y;
@@ -79,8 +78,8 @@ ocl_marks_add_outline (GArray *marks, const OclMatrix *homography, int width, in
       /* What lies beyond the horizon would be drawn mirrored. */
       if (get_depth (homography, start) * centre_depth > 0 &&
           get_depth (homography, end) * centre_depth > 0)
-        add_thick_line (marks, ocl_matrix_apply (homography, start),
-                        ocl_matrix_apply (homography, end), color);
+        ocl_marks_add_thick_line (marks, ocl_matrix_apply (homography, start),
+                                  ocl_matrix_apply (homography, end), color);
     }
   }
 }

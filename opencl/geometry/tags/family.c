@@ -1,0 +1,75 @@
+#include "opencl/geometry/tags/family.h"
+
+#include "opencl/geometry/tags/apriltagcodes.h"
+#include "opencl/geometry/tags/arucocodes.h"
+
+#include <math.h>
+
+#define CODES(array) array, G_N_ELEMENTS (array)
+
+static const OclTagFamily families[OCL_N_TAG_FAMILIES] = {
+  [OCL_TAG_36H11] = { "tag36h11", 6, CODES (tag36h11_codes), 2, { 11, 11, 11, 11 } },
+  [OCL_TAG_25H9] = { "tag25h9", 5, CODES (tag25h9_codes), 1, { 9, 9, 9, 9 } },
+  [OCL_TAG_16H5] = { "tag16h5", 4, CODES (tag16h5_codes), 0, { 5, 5, 5, 5 } },
+  [OCL_TAG_ARUCO_4X4] = { "aruco-4x4", 4, CODES (aruco_4x4_codes), 0, { 4, 3, 3, 2 } },
+  [OCL_TAG_ARUCO_5X5] = { "aruco-5x5", 5, CODES (aruco_5x5_codes), 0, { 8, 7, 6, 5 } },
+  [OCL_TAG_ARUCO_6X6] = { "aruco-6x6", 6, CODES (aruco_6x6_codes), 2, { 13, 12, 11, 9 } },
+  [OCL_TAG_ARUCO_7X7] = { "aruco-7x7", 7, CODES (aruco_7x7_codes), 4, { 19, 18, 17, 14 } },
+};
+
+const OclTagFamily *
+ocl_tag_family_get (OclTagFamilyId id)
+{
+  return &families[id];
+}
+
+const OclTagFamily *
+ocl_tag_family_find (const char *name)
+{
+  for (int i = 0; i < OCL_N_TAG_FAMILIES; i++) {
+    if (g_strcmp0 (name, families[i].name) == 0)
+      return &families[i];
+  }
+  return NULL;
+}
+
+int
+ocl_tag_family_get_correctable (const OclTagFamily *family, int n_ids)
+{
+  return (family->distances[(n_ids > 50) + (n_ids > 100) + (n_ids > 250)] - 1) / 2;
+}
+
+/* The border around the @n x @n cells is black. */
+static gboolean
+is_white (guint64 code, int n, int x, int y)
+{
+  return x >= 0 && y >= 0 && x < n && y < n && (code >> (y * n + x) & 1);
+}
+
+/* Half the neighbours of a random pattern differ. Windows and letters have far fewer changes, so a
+ * code with few is worth fewer bits. */
+static double
+count_worthy_bits (guint64 code, int n)
+{
+  int changes = 0;
+
+  for (int y = 0; y <= n; y++) {
+    for (int x = 0; x <= n; x++) {
+      changes += is_white (code, n, x, y) != is_white (code, n, x - 1, y);
+      changes += is_white (code, n, x, y) != is_white (code, n, x, y - 1);
+    }
+  }
+  return n * n * MIN ((double) changes / (n * (n + 1)), 1);
+}
+
+double
+ocl_tag_family_get_mismatch_limit (const OclTagFamily *family, int n_ids, int id, int hamming)
+{
+  double accepted = 4.0 * n_ids;
+
+  for (int i = 0; i < hamming; i++)
+    accepted *= (double) (family->bits * family->bits - i) / (i + 1);
+
+  double evidence = count_worthy_bits (family->codes[id], family->bits) - log2 (accepted);
+  return 0.08 + 0.02 * MAX (evidence, 0);
+}
