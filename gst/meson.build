@@ -39,6 +39,7 @@ gstcl_sources = files(
   'cl/gstclposemeta.c',
   'cl/gstclpyramidmeta.c',
   'cl/gstclstaging.c',
+  'cl/gstcltagmeta.c',
   'cl/gstcltensor.c',
   'cl/gstcltransformmeta.c',
   'cl/gstcluploadmeta.c',
@@ -71,6 +72,7 @@ gstcl_sources = files(
   'elements/pixels/gstclorientation.c',
   'elements/pixels/gstclsplit.c',
   'elements/stabilize/gstclstabilize.c',
+  'elements/tags/gstcltagtext.c',
   'elements/tracking/gstclmotion.c',
   'elements/tracking/gstclpyramid.c',
   'elements/tracking/gstcltrack.c',
@@ -94,6 +96,7 @@ gstcl_headers = files(
   'cl/gstclmotionmeta.h',
   'cl/gstclposemeta.h',
   'cl/gstclpyramidmeta.h',
+  'cl/gstcltagmeta.h',
   'cl/gstcltransformmeta.h',
   'cl/gstclversion.h',
 )

@@ -15,6 +15,7 @@ reference_sources = files(
   'pyramid.c',
   'stereo.c',
   'subpixel.c',
+  'tags.c',
   'track.c',
   'user.c',
   'warp.c',

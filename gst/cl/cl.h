@@ -15,6 +15,7 @@
 #include <gst/cl/gstclmotionmeta.h>
 #include <gst/cl/gstclposemeta.h>
 #include <gst/cl/gstclpyramidmeta.h>
+#include <gst/cl/gstcltagmeta.h>
 #include <gst/cl/gstcltransformmeta.h>
 #include <gst/cl/gstclversion.h>
 

@@ -17,6 +17,7 @@ kernel_tests = [
   'pyramid',
   'stereo',
   'subpixel',
+  'tags',
   'track',
   'tracker',
   'userkernel',

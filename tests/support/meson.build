@@ -11,6 +11,7 @@ support_sources = files(
   'scenario-table.c',
   'scenarios.c',
   'scenes.c',
+  'tagscenes.c',
   'transfer.c',
   'warping.c',
 )
