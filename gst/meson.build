@@ -46,6 +46,8 @@ gstcl_sources = files(
   'cl/gstclwarpmeta.c',
   'cl/gstclwriteguard.c',
   'elements/corners/gstclharris.c',
+  'elements/dense/gstclcolormap.c',
+  'elements/dense/gstcldisparity.c',
   'elements/gstclelements.c',
   'elements/matching/gstclmatch.c',
   'elements/matching/gstclorb.c',

@@ -49,6 +49,8 @@ opencl_sources = files(
   'ops/corners/harris.c',
   'ops/corners/subpixel.c',
   'ops/corners/thinning.c',
+  'ops/dense/colormap.c',
+  'ops/dense/disparity.c',
   'ops/matching/match.c',
   'ops/matching/orb.c',
   'ops/matching/orbpyramid.c',

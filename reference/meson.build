@@ -1,8 +1,10 @@
 # These use libc alone, so that they share no code, and no mistake, with what they check.
 reference_sources = files(
+  'colormap.c',
   'components.c',
   'convert.c',
   'copy.c',
+  'disparity.c',
   'equalize.c',
   'fill.c',
   'harris.c',

@@ -16,7 +16,9 @@ gst_cl_register_elements (GstPlugin *plugin)
   if (!gst_cl_register_metas ())
     return FALSE;
 
+  ok &= REGISTER (clcolormap);
   ok &= REGISTER (clconvert);
+  ok &= REGISTER (cldisparity);
   ok &= REGISTER (cldownload);
   ok &= REGISTER (clequalize);
   ok &= REGISTER (clfill);

@@ -5,6 +5,7 @@ kernel_tests = [
   'convert',
   'copy',
   'discovery',
+  'disparity',
   'equalize',
   'fill',
   'harris',
