@@ -151,7 +151,10 @@ if gir_scanner.found()
     # The scanner cannot parse the intrinsics that OpenCL's header includes where it finds SSE.
     extra_args: ['--quiet', '-U__MMX__', '-U__SSE__', '-U__SSE2__'],
     install: true)[1]
-  meson.add_devenv({'GI_TYPELIB_PATH': meson.current_build_dir()}, method: 'prepend')
+  subdir('gi/overrides')
+  meson.add_devenv(
+    {'GI_TYPELIB_PATH': meson.current_build_dir(), 'PYTHONPATH': meson.current_build_dir()},
+    method: 'prepend')
 endif
 
 plugin_dir = meson.current_build_dir()

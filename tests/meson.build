@@ -11,7 +11,11 @@ plugin_env = {
 }
 
 # For Python programs that use the typelib.
-python_env = plugin_env + {'GI_TYPELIB_PATH': plugin_dir, 'LD_LIBRARY_PATH': plugin_dir}
+python_env = plugin_env + {
+  'GI_TYPELIB_PATH': plugin_dir,
+  'LD_LIBRARY_PATH': plugin_dir,
+  'PYTHONPATH': plugin_dir,
+}
 
 # The paths of a discrete GPU, on any device.
 gpu_paths_env = {

@@ -93,6 +93,32 @@ class Python(ScratchTest):
         keypoints.remove_column("score")
         self.assertIsNone(keypoints.get_column("score"))
 
+    def test_arrays_mean_what_numpy_says(self):
+        pairs = np.arange(200, dtype=np.float32).reshape(100, 2) + 0.5
+        for points in pairs, pairs.astype(">f8"), pairs[:, None], pairs.tolist():
+            records = np.frombuffer(
+                GstCl.KeypointSet.new(points, 640, 480).get_records().get_data(), "<f4")
+            self.assertEqual(records.reshape(-1, 10)[:, :2].tolist(), pairs.tolist())
+
+        keypoints = make_set(4)
+        keypoints.add_column("score", np.linspace(0.25, 2, 8)[::2])
+        keypoints.add_column("depth", np.array([1.5, 2, 3, 4]))
+        self.assertEqual(keypoints.get_column("depth").get_data()[:4], np.float32(1.5).tobytes())
+        for rows in np.array([False, True, False, True]), [False, True, False, True], [1, -1]:
+            self.assertEqual(read_scores(keypoints.select(rows)), [0.75, 1.75])
+        self.assertEqual(keypoints.select([]).get_count(), 0)
+
+    def test_arrays_that_could_be_misread_raise(self):
+        for call in (lambda: GstCl.KeypointSet.new(np.zeros((20, 3)), 64, 48),
+                     lambda: GstCl.KeypointSet.new(np.zeros(5, "f4,f4"), 64, 48),
+                     lambda: make_set(2).add_column("score", np.zeros(4)),
+                     lambda: make_set(2).add_column("score", [None, None]),
+                     lambda: make_set(2).add_column("descriptor", np.zeros((2, 32))),
+                     lambda: make_set(2).select([True]),
+                     lambda: make_set(2).select([0.5]),
+                     lambda: make_set(2).select([-3])):
+            self.assertRaises((TypeError, ValueError, IndexError), call)
+
     def test_wrong_data_raises(self):
         for message, call in {
             "41 bytes": lambda: GstCl.KeypointSet.new(bytes(41), 64, 48),
