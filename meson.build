@@ -1,6 +1,6 @@
 project('gst-cl', 'c',
   version: '1.1.0',
-  license: 'MIT',
+  license: 'MIT AND BSD-3-Clause',
   meson_version: '>= 1.0',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
 
@@ -20,6 +20,8 @@ gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
 
 root_inc = include_directories('.')
+
+install_data('LICENSE', 'NOTICE', install_dir: get_option('datadir') / 'doc' / meson.project_name())
 
 subdir('kernels')
 subdir('opencl')
