@@ -104,6 +104,20 @@ GST_START_TEST (test_each_drivers_log_gets_the_users_lines)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_reserved_word_cannot_name_a_parameter)
+{
+  static const char *const reserved[] = { "kernel", "half", "float4", "local", "M_PI" };
+  OclUserParameters parameters = { 0 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (reserved); i++) {
+    g_autoptr (GError) error = NULL;
+    fail_if (ocl_user_parameters_add (&parameters, reserved[i], TRUE, &(double){ 1 }, 1, &error));
+    fail_unless (strstr (error->message, reserved[i]) && strstr (error->message, "reserves"));
+  }
+  assert_ok (ocl_user_parameters_add (&parameters, "kernel_size", TRUE, &(double){ 1 }, 1, &error));
+}
+GST_END_TEST
+
 static Suite *
 userkernel_suite (void)
 {
@@ -113,6 +127,7 @@ userkernel_suite (void)
   tcase_add_test (tcase, test_equals_reference);
   tcase_add_test (tcase, test_a_compile_error_has_the_users_line);
   tcase_add_test (tcase, test_each_drivers_log_gets_the_users_lines);
+  tcase_add_test (tcase, test_a_reserved_word_cannot_name_a_parameter);
   return suite;
 }
 
