@@ -13,6 +13,23 @@ get_white (const RefImage *image)
   return (1 << image->format.bits) - 1;
 }
 
+typedef struct {
+  int black, white;
+} Range;
+
+static Range
+get_range (const RefImage *out, RefEqualizeFormats formats)
+{
+  int unit = 1 << (out->format.bits - 8);
+  return formats.is_limited ? (Range){ 16 * unit, 235 * unit } : (Range){ 0, get_white (out) };
+}
+
+static float
+limit (float value, Range range)
+{
+  return fminf (fmaxf (value, (float) range.black), (float) range.white);
+}
+
 static int
 get_luma (const RefImage *in, bool is_rgb, int x, int y)
 {
@@ -50,7 +67,9 @@ set_luma (RefImage *out, RefEqualizeFormats formats, int x, int y, int luma, flo
     return;
   }
   for (int c = 0; c < 3; c++)
-    ref_image_set (out, c, x, y, (float) ref_image_get (out, c, x, y) + (mapped - (float) luma));
+    ref_image_set (out, c, x, y,
+                   limit ((float) ref_image_get (out, c, x, y) + (mapped - (float) luma),
+                          get_range (out, formats)));
 }
 
 /* For each level, the number of pixels that are no brighter. For free(). */
@@ -80,10 +99,17 @@ find_rank (const int64_t *through, int64_t rank)
 }
 
 static float
-get_share (int64_t part, int64_t whole, int white)
+get_share (int64_t part, int64_t whole, Range range)
 {
-  int64_t share = part <= 0 ? 0 : part >= whole ? white : (part * white + whole / 2) / whole;
-  return (float) share;
+  int64_t span = range.white - range.black;
+  int64_t share = part <= 0 ? 0 : part >= whole ? span : (part * span + whole / 2) / whole;
+  return (float) (range.black + share);
+}
+
+static float
+keep_brightness (int luma, const RefImage *in, const RefImage *out, Range range)
+{
+  return limit (get_share (luma, get_white (in), (Range){ 0, get_white (out) }), range);
 }
 
 RefImage *
@@ -97,8 +123,8 @@ ref_equalize_global (const RefImage *in, RefEqualizeFormats formats)
     for (int x = 0; x < in->width; x++) {
       int luma = get_luma (in, formats.is_rgb, x, y);
       set_luma (out, formats, x, y, luma,
-                others > 0 ? get_share (through[luma] - black, others, get_white (out))
-                           : get_share (luma, get_white (in), get_white (out)));
+                others > 0 ? get_share (through[luma] - black, others, get_range (out, formats))
+                           : keep_brightness (luma, in, out, get_range (out, formats)));
     }
   }
   free (through);
@@ -116,27 +142,54 @@ update_limit (int64_t earlier, const RefImage *in, const int64_t *through, doubl
   return earlier + (int64_t) floor (step + 0.5);
 }
 
+/* For each level, the room that it and the darker ones take in a squeezed stretch. For free(). */
+static int64_t *
+add_up_room (const RefImage *in, const int64_t *through, const RefStretch *stretch)
+{
+  int64_t pixels = through[get_white (in)];
+  int64_t middle =
+      find_rank (through, pixels - pixels / 4) - find_rank (through, 1 + pixels / 4) + 1;
+  int64_t full = pixels > 64 * middle ? pixels / (64 * middle) : 1;
+  int64_t *room = ref_allocate (get_white (in) + 1, sizeof *room);
+
+  for (int64_t level = 1; level <= get_white (in); level++) {
+    int64_t count = through[level] - through[level - 1];
+    room[level] = room[level - 1];
+    if (level * LIMIT_UNIT > stretch->low && (level - 1) * LIMIT_UNIT < stretch->high)
+      room[level] += count < full ? count : full;
+  }
+  return room;
+}
+
 RefImage *
 ref_equalize_stretch (const RefImage *in, RefEqualizeFormats formats, RefStretch *stretch)
 {
   RefImage *out = new_output (in, formats.to_gray8);
+  Range range = get_range (out, formats);
   int64_t *through = count_through_levels (in, formats.is_rgb);
 
   double weight = stretch->high - stretch->low < LIMIT_UNIT ? 1 : stretch->weight;
   stretch->low = update_limit (stretch->low, in, through, stretch->low_percentile, weight);
   stretch->high = update_limit (stretch->high, in, through, stretch->high_percentile, weight);
-  free (through);
 
-  int64_t span = stretch->high - stretch->low;
+  int64_t *room = add_up_room (in, through, stretch);
+  int64_t span = stretch->high - stretch->low, all_room = room[get_white (in)];
   for (int y = 0; y < in->height; y++) {
     for (int x = 0; x < in->width; x++) {
       int luma = get_luma (in, formats.is_rgb, x, y);
-      set_luma (out, formats, x, y, luma,
-                span >= LIMIT_UNIT
-                    ? get_share ((int64_t) luma * LIMIT_UNIT - stretch->low, span, get_white (out))
-                    : get_share (luma, get_white (in), get_white (out)));
+      float mapped;
+
+      if (span < LIMIT_UNIT)
+        mapped = keep_brightness (luma, in, out, range);
+      else if (stretch->squeezes && all_room > 0)
+        mapped = get_share (room[luma], all_room, range);
+      else
+        mapped = get_share ((int64_t) luma * LIMIT_UNIT - stretch->low, span, range);
+      set_luma (out, formats, x, y, luma, mapped);
     }
   }
+  free (room);
+  free (through);
   return out;
 }
 
@@ -231,6 +284,9 @@ ref_equalize_clahe (const RefImage *in, RefEqualizeFormats formats, double clip_
   Tiles tiles = { columns, rows, in->width / columns + padding, in->height / rows + padding,
                   ref_allocate ((size_t) columns * rows, sizeof (Table)) };
 
+  Range range = get_range (out, formats);
+  float scale = (float) (range.white - range.black) / (bin_size > 1 ? 65535.0F : 255.0F);
+
   for (int i = 0; i < columns * rows; i++) {
     RefRect tile = { i % columns * tiles.width, i / columns * tiles.height, tiles.width,
                      tiles.height };
@@ -243,9 +299,8 @@ ref_equalize_clahe (const RefImage *in, RefEqualizeFormats formats, double clip_
       float mapped = interpolate (&tiles, x, y, bin + 1);
       if (bin_size > 1)
         mapped = blend (interpolate (&tiles, x, y, bin), mapped,
-                        (float) (luma % bin_size + 1) / (float) bin_size) *
-                 ((float) get_white (out) / 65535);
-      set_luma (out, formats, x, y, luma, mapped);
+                        (float) (luma % bin_size + 1) / (float) bin_size);
+      set_luma (out, formats, x, y, luma, mapped * scale + (float) range.black);
     }
   }
   free (tiles.tables);

@@ -6,12 +6,15 @@
 /* These give a picture of @in's format, or of 8-bit gray if they are told @to_gray8. */
 typedef struct {
   bool is_rgb, to_gray8;
+  bool is_limited; /* The output runs from 16 to 235, at 8 bits. */
 } RefEqualizeFormats;
 
 typedef struct {
   double low_percentile, high_percentile;
   /* Of this frame against the earlier limits. The first frame has 1. */
   double weight;
+  /* As CLAHE does on deep gray: levels that few pixels have take less room. */
+  bool squeezes;
   /* In 1/4096 of a level. Each frame updates them. */
   int64_t low, high;
 } RefStretch;

@@ -32,14 +32,14 @@ get_luma (const InRun pixels[4])
  * leaves their chroma as it is. */
 INLINE void
 store_with_luma (const Image *out, int x, int y, const InRun pixels[4], IntRun luma,
-                 ValueRun mapped)
+                 ValueRun mapped, int2 range)
 {
   OutRun stored[4];
 
   FOR_CHANNELS (c) {
     ValueRun value = decode (pixels[c]);
     if (IS_RGB && OUT_1 && c < 3)
-      value += mapped - CONVERT (float, luma);
+      value = limit (value + (mapped - CONVERT (float, luma)), range.x, range.y);
     else if (c == 0)
       value = mapped;
     stored[c] = encode (value);
@@ -169,7 +169,7 @@ count_and_make_tile_tables (IMAGE_ARGS (in), OclTiling tiling, global int *histo
 }
 
 /* Counts with a bin for each level, which is too much for local memory. On a CPU each group has its
- * own histogram. On a GPU all add to one, which the host has cleared. */
+ * own histogram, and on a GPU all add to one. The host has cleared them. */
 kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
 count_levels (IMAGE_ARGS (in), OclTiling tiling, global int *restrict histograms)
 {
@@ -177,8 +177,6 @@ count_levels (IMAGE_ARGS (in), OclTiling tiling, global int *restrict histograms
   const Part part = get_part (&in, tiling);
   global int *histogram = histograms + (CPU_SHAPES ? get_group_id (0) << IN_BITS : 0);
 
-  for (int level = 0; CPU_SHAPES && level < 1 << IN_BITS; level++)
-    histogram[level] = 0;
   FOR_PIECES (index, y, part)
   {
     Piece piece;
@@ -192,7 +190,7 @@ count_levels (IMAGE_ARGS (in), OclTiling tiling, global int *restrict histograms
 
 /* @table has the output's luma for each of the input's. */
 kernel void
-map_levels (IMAGE_ARGS (in), IMAGE_ARGS (out), global const ushort *restrict table)
+map_levels (IMAGE_ARGS (in), IMAGE_ARGS (out), global const ushort *restrict table, int2 range)
 {
   const Image in = IMAGE (in), out = IMAGE (out);
 
@@ -206,7 +204,7 @@ map_levels (IMAGE_ARGS (in), IMAGE_ARGS (out), global const ushort *restrict tab
       FOR_LANES (i) {
         mapped.lane[i] = table[luma.lane[i]];
       }
-      store_with_luma (&out, x, y, pixels, luma.run, CONVERT (float, mapped.run));
+      store_with_luma (&out, x, y, pixels, luma.run, CONVERT (float, mapped.run), range);
     }
   }
 }
@@ -250,7 +248,7 @@ look_up (global const Entry *table, IntRun indexes, ValueRun across, float down)
 /* @per_pixel is the inverse of a tile's size, and @scale takes a table's value to the output's. */
 kernel void
 map_tiles (IMAGE_ARGS (in), IMAGE_ARGS (out), global const Entry *restrict tables, int columns,
-           float2 per_pixel, float scale)
+           float2 per_pixel, float scale, int2 range)
 {
   const Image in = IMAGE (in), out = IMAGE (out);
 
@@ -270,9 +268,9 @@ map_tiles (IMAGE_ARGS (in), IMAGE_ARGS (out), global const Entry *restrict table
 #if IN_BITS > 8
       ValueRun in_bin =
           CONVERT (float, (luma & ((1 << BIN_SHIFT) - 1)) + 1) * (1.0f / (1 << BIN_SHIFT));
-      mapped = blend (mapped, look_up (row, index + 1, across, down), in_bin) * scale;
+      mapped = blend (mapped, look_up (row, index + 1, across, down), in_bin);
 #endif
-      store_with_luma (&out, x, y, pixels, luma, mapped);
+      store_with_luma (&out, x, y, pixels, luma, mapped * scale + (float) range.x, range);
     }
   }
 }

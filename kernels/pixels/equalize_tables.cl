@@ -1,9 +1,16 @@
 /* Turns histograms into the tables that equalize.cl maps luma through, one group a table. */
 
+#include "kernels/pixels/equalize_types.h"
+#if CPU_SHAPES
+#undef GROUP_SIZE
+#define GROUP_SIZE OCL_EQUALIZE_CPU_TABLE_ITEMS
+#endif
 #include "kernels/pixels/histogram.h"
 
 #define ONE_LEVEL (1 << OCL_STRETCH_LIMIT_BITS)
 #define FULL_WEIGHT (1 << OCL_STRETCH_WEIGHT_BITS)
+/* A level is full if it has 1/32 of the pixels of an average level between the quartiles. */
+#define FULL_LEVEL_DIVISOR 64
 
 /* Merges the histograms, and finds the levels of the samples with these two @ranks. Returns the
  * number of samples below this item's bins. */
@@ -28,16 +35,24 @@ find_ranks (global int *histograms, int count, int bins, int2 ranks, int2 *level
   return before;
 }
 
-/* @white * @part / @whole, rounded and cut to the range from 0 to @white. */
+/* The level that lies @part / @whole of the way through @range, rounded. */
 INLINE ushort
-get_share (int part, int whole, int white)
+get_share (int part, int whole, int2 range)
 {
-  return part <= 0 ? 0 : part >= whole ? white : ((long) part * white + whole / 2) / whole;
+  return part <= 0       ? range.x
+         : part >= whole ? range.y
+                         : range.x + ((long) part * (range.y - range.x) + whole / 2) / whole;
 }
 
 /* A picture of one level has no contrast to spread, so it keeps its brightness. */
+INLINE ushort
+keep_brightness (int bin, int bins, int white, int2 range)
+{
+  return clamp ((int) get_share (bin, bins - 1, (int2) (0, white)), range.x, range.y);
+}
+
 kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
-make_global_table (global int *histograms, int count, int bins, int white,
+make_global_table (global int *histograms, int count, int bins, int white, int2 range,
                    global ushort *restrict table)
 {
   local Scratch scratch;
@@ -48,9 +63,44 @@ make_global_table (global int *histograms, int count, int bins, int white,
   FOR_OWN_BINS (bin, bins)
   {
     through += histograms[bin];
-    table[bin] = total > black ? get_share (through - black, total - black, white)
-                               : get_share (bin, bins - 1, white);
+    table[bin] = total > black ? get_share (through - black, total - black, range)
+                               : keep_brightness (bin, bins, white, range);
   }
+}
+
+/* The room that a level takes in a squeezed stretch. */
+INLINE int
+get_room (global const int *histogram, int bin, int2 limits, int full)
+{
+  return bin * ONE_LEVEL > limits.x && (bin - 1) * ONE_LEVEL < limits.y ? min (histogram[bin], full)
+                                                                        : 0;
+}
+
+/* A hot spot lies far above the rest of a thermal picture, and the levels between them are empty or
+ * nearly so. Those get less room, so the rest keeps its contrast. Returns whether any has room. */
+INLINE bool
+make_squeezed_table (global int *histogram, int bins, int pixels, int2 limits, int2 range,
+                     global ushort *restrict table, local Scratch *scratch)
+{
+  int2 quartiles;
+  int total, own = 0;
+
+  barrier (CLK_LOCAL_MEM_FENCE);
+  find_ranks (histogram, 1, bins, (int2) (1 + pixels / 4, pixels - pixels / 4), &quartiles, &total,
+              scratch);
+  int full = max (pixels / (FULL_LEVEL_DIVISOR * (quartiles.y - quartiles.x + 1)), 1);
+
+  FOR_OWN_BINS (bin, bins)
+  {
+    own += get_room (histogram, bin, limits, full);
+  }
+  int through = add_earlier_items (own, &total, scratch);
+  FOR_OWN_BINS (bin, bins)
+  {
+    through += get_room (histogram, bin, limits, full);
+    table[bin] = get_share (through, total, range);
+  }
+  return total > 0;
 }
 
 INLINE int
@@ -62,7 +112,7 @@ approach (int earlier, int level, int weight)
 
 /* With the full weight, @earlier_limits is not read. */
 kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
-make_stretch_table (global int *histograms, int count, int bins, int white,
+make_stretch_table (global int *histograms, int count, int bins, int white, int2 range,
                     global ushort *restrict table, OclStretch stretch,
                     global const int *earlier_limits, global int *limits)
 {
@@ -82,9 +132,15 @@ make_stretch_table (global int *histograms, int count, int bins, int white,
 
   if (get_local_id (0) == 0)
     limits[0] = low, limits[1] = high;
-  for (int bin = get_local_id (0); bin < bins; bin += GROUP_SIZE) {
-    table[bin] = high - low >= ONE_LEVEL ? get_share (bin * ONE_LEVEL - low, high - low, white)
-                                         : get_share (bin, bins - 1, white);
+  bool has_contrast = high - low >= ONE_LEVEL;
+  if (stretch.squeezes &&
+      make_squeezed_table (histograms, bins, total, (int2) (low, high), range, table, &scratch) &&
+      has_contrast)
+    return;
+  FOR_OWN_BINS (bin, bins)
+  {
+    table[bin] = has_contrast ? get_share (bin * ONE_LEVEL - low, high - low, range)
+                              : keep_brightness (bin, bins, white, range);
   }
 }
 

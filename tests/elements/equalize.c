@@ -11,7 +11,8 @@ get_formats (const char *format, gboolean to_gray8)
 {
   const GstVideoFormatInfo *info =
       gst_video_format_get_info (gst_video_format_from_string (format));
-  return (RefEqualizeFormats){ GST_VIDEO_FORMAT_INFO_IS_RGB (info), to_gray8 };
+  return (RefEqualizeFormats){ GST_VIDEO_FORMAT_INFO_IS_RGB (info), to_gray8,
+                               GST_VIDEO_FORMAT_INFO_IS_YUV (info) && !to_gray8 };
 }
 
 /* Global equalisation has the quickest kernels to build, and all methods share their format code.
@@ -130,6 +131,64 @@ GST_START_TEST (test_deep_gray_uses_the_full_range)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_values_fill_the_range_that_the_caps_state)
+{
+  static const char *const methods[] = { "clahe clip-limit=0 tiles=<1,1>", "global", "stretch" };
+  gboolean is_full = __i__ % 2;
+  const char *caps = support_printf ("%s,colorimetry=%s", support_video_caps ("YUY2", 64, 48),
+                                     is_full ? "1:4:0:0" : "bt601");
+  g_autoptr (RefImage) in = support_random_frame (caps);
+  g_autoptr (GstSample) sample =
+      support_process (support_printf ("clequalize method=%s", methods[__i__ / 2]), caps,
+                       support_pack (in, caps, SUPPORT_WHOLE));
+  g_autoptr (RefImage) out = support_unpack (sample);
+  double darkest = 255, brightest = 0;
+
+  for (int i = 0; i < 64 * 48; i++) {
+    darkest = MIN (darkest, ref_image_get (out, 0, i % 64, i / 64));
+    brightest = MAX (brightest, ref_image_get (out, 0, i % 64, i / 64));
+  }
+  fail_unless (darkest >= (is_full ? 0 : 16) && darkest <= (is_full ? 3 : 19), "Black is %g",
+               darkest);
+  fail_unless_equals_float (brightest, is_full ? 255 : 235);
+}
+GST_END_TEST;
+
+/* The standard deviation of the lower half of a thermal picture whose first pixels are hot. */
+static double
+measure_thermal_contrast (const RefImage *scene, double hot_share, int hot_levels)
+{
+  const char *caps = support_video_caps ("GRAY16_LE", scene->width, scene->height);
+  g_autoptr (RefImage) in = support_blank_frame (caps);
+  int width = in->width, count = width * in->height, half = count / 2;
+  double sum = 0, squares = 0;
+
+  for (int i = 0; i < count; i++)
+    ref_image_set (in, 0, i % width, i / width,
+                   i < hot_share * count
+                       ? 40000 - support_random_int (0, hot_levels)
+                       : 7700 + ref_image_get (scene, 0, i % width, i / width) / 2);
+  g_autoptr (GstSample) sample = support_process ("clequalize ! video/x-raw,format=GRAY8", caps,
+                                                  support_pack (in, caps, SUPPORT_WHOLE));
+  g_autoptr (RefImage) out = support_unpack (sample);
+  for (int i = half; i < count; i++) {
+    double value = ref_image_get (out, 0, i % width, i / width);
+    sum += value;
+    squares += value * value;
+  }
+  return sqrt (squares / half - pow (sum / half, 2));
+}
+
+GST_START_TEST (test_a_hot_spot_leaves_the_rest_its_contrast)
+{
+  g_autoptr (RefImage) scene = support_random_scene (320, 240);
+  double usual = measure_thermal_contrast (scene, 0, 0);
+
+  fail_unless (measure_thermal_contrast (scene, 0.002, 30000) > 0.85 * usual);
+  fail_unless (measure_thermal_contrast (scene, 0.1, 10) > 0.85 * usual);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_nothing_is_read_back_or_allocated)
 {
   g_autoptr (SupportPipeline) p = support_launch (
@@ -179,6 +238,8 @@ equalize_suite (void)
   tcase_add_loop_test (tcase, test_deep_gray_uses_the_full_range, 0, 2);
   tcase_add_loop_test (tcase, test_nothing_is_read_back_or_allocated, 0, 2);
   tcase_add_loop_test (tcase, test_errors_name_the_property, 0, 4);
+  tcase_add_loop_test (tcase, test_values_fill_the_range_that_the_caps_state, 0, 6);
+  tcase_add_test (tcase, test_a_hot_spot_leaves_the_rest_its_contrast);
   return suite;
 }
 

@@ -30,6 +30,7 @@ expect (const RefImage *picture, RefEqualizeFormats formats, const OclEqualizePa
   stretch->low_percentile = params->low_percentile;
   stretch->high_percentile = params->high_percentile;
   stretch->weight = params->earlier_limits ? params->weight : 1;
+  stretch->squeezes = params->method == OCL_EQUALIZE_CLAHE;
   if (params->method == OCL_EQUALIZE_GLOBAL)
     return ref_equalize_global (picture, formats);
   if (params->method == OCL_EQUALIZE_STRETCH)
@@ -55,6 +56,7 @@ equalize (const RefImage *picture, Case c, OclEqualizeParams params, Limits *lim
   g_autoptr (OclBuffer) earlier = g_steal_pointer (&limits->device);
 
   params.is_rgb = c.formats.is_rgb;
+  c.formats.is_limited = params.is_limited;
   params.earlier_limits = earlier;
   support_set_unused_bits (&in);
   assert_ok (ocl_equalize (support_queue (), &in, &out, &params, &limits->device, &error));
@@ -83,10 +85,10 @@ random_picture (const OclFormat *format, SupportSize size)
 }
 
 static const Case cases[] = {
-  { &support_gray8, { false, false } },
-  { &support_gray16_be, { false, true } },
-  { &support_argb, { true, false } },
-  { &support_p010, { false, false } },
+  { &support_gray8, { 0 } },
+  { &support_gray16_be, { .to_gray8 = true } },
+  { &support_argb, { .is_rgb = true } },
+  { &support_p010, { 0 } },
 };
 
 GST_START_TEST (test_equals_reference)
@@ -99,6 +101,7 @@ GST_START_TEST (test_equals_reference)
       int most_tiles = support_is_quick () ? 2 : support_one_in (6) ? OCL_MAX_TILES : 4;
       OclEqualizeParams params = {
         .method = method,
+        .is_limited = support_one_in (2),
         .clip_limit = support_one_in (4) ? 0 : support_random_double (0, 8),
         .tile_columns = support_random_int (1, most_tiles),
         .tile_rows = support_random_int (1, most_tiles),

@@ -88,6 +88,7 @@ gst_cl_equalize_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, G
   OclEqualizeParams params = {
     .method = s.method,
     .is_rgb = GST_VIDEO_INFO_IS_RGB (&in->info->video),
+    .is_limited = gst_cl_frame_info_get_color (&filter->out_info).zero[0] > 0,
     .clip_limit = s.clip_limit,
     .tile_columns = s.tiles.length > 0 ? (int) s.tiles.items[0] : DEFAULT_TILES,
     .tile_rows = s.tiles.length > 0 ? (int) s.tiles.items[1] : DEFAULT_TILES,

@@ -14,6 +14,9 @@
 /* A GPU's group counts a tile of this size in about the time that another launch takes. */
 #define SMALL_TILE 49152
 
+/* Mesa's software device ends an item's loops after 65,535 rounds in all. */
+#define MAX_CPU_PIXELS_PER_GROUP (1 << 19)
+
 #define ROW_ALIGNMENT 16
 
 /* One picture's way through the kernels of equalize.cl, which all have the same options. */
@@ -23,26 +26,34 @@ typedef struct {
   OclKernel kernel;
   OclGrid pixels;
   OclTiling tiling;
-  int parts; /* So many groups count each tile. */
+  cl_int2 range; /* The output's black and white. */
+  int parts;     /* So many groups count each tile. */
 } Pass;
-
-static gboolean
-pass_init (Pass *pass, OclQueue *queue, const OclImage *in, const OclImage *out, gboolean is_rgb,
-           GError **error)
-{
-  *pass = (Pass){ queue, in, out, .kernel = { .source = ocl_source_equalize },
-                  .tiling = { 1, 1, in->width, in->height } };
-  pass->pixels =
-      ocl_pixels_specialize (&pass->kernel, queue->device, &(OclPixelWork){ .in = in, .out = out });
-  ocl_kernel_define (&pass->kernel, "IS_RGB", is_rgb);
-  return ocl_pixels_define_values (&pass->kernel, queue->device, &in->format, &out->format,
-                                   sizeof (cl_float), error);
-}
 
 static int
 get_white (const OclImage *image)
 {
   return (1 << image->format.bits) - 1;
+}
+
+static gboolean
+pass_init (Pass *pass, OclQueue *queue, const OclImage *in, const OclImage *out, gboolean is_rgb,
+           gboolean is_limited, GError **error)
+{
+  int unit = 1 << (out->format.bits - 8);
+
+  *pass = (Pass){ queue,
+                  in,
+                  out,
+                  .kernel = { .source = ocl_source_equalize },
+                  .tiling = { 1, 1, in->width, in->height },
+                  .range = {
+                      { is_limited ? 16 * unit : 0, is_limited ? 235 * unit : get_white (out) } } };
+  pass->pixels =
+      ocl_pixels_specialize (&pass->kernel, queue->device, &(OclPixelWork){ .in = in, .out = out });
+  ocl_kernel_define (&pass->kernel, "IS_RGB", is_rgb);
+  return ocl_pixels_define_values (&pass->kernel, queue->device, &in->format, &out->format,
+                                   sizeof (cl_float), error);
 }
 
 static OclGrid
@@ -62,14 +73,17 @@ new_histograms (Pass *pass, int bins, GError **error)
                   ? 1
                   : MIN (ocl_divide_up (on_cpu ? CPU_GROUPS : GPU_GROUPS, tiles), tiling->height);
 
-  /* A GPU's groups share a deep histogram, which none of them can therefore clear. */
+  /* A GPU's groups share a deep histogram. */
   gboolean is_shared = is_deep && !on_cpu;
   pass->parts = is_shared ? parts : MIN (parts, is_deep ? MAX_DEEP_HISTOGRAMS : MAX_HISTOGRAMS);
+  if (on_cpu)
+    pass->parts =
+        MAX (pass->parts, ocl_divide_up (tiling->width * tiling->height, MAX_CPU_PIXELS_PER_GROUP));
   tiling->histograms = is_shared ? 1 : pass->parts;
 
   gsize size = sizeof (cl_int) * bins * tiling->histograms * tiles;
   g_autoptr (OclBuffer) histograms = ocl_buffer_new (pass->queue, OCL_BUFFER_DEVICE, size, error);
-  if (!histograms || (is_shared && !ocl_buffer_zero (histograms, size, error)))
+  if (!histograms || (is_deep && !ocl_buffer_zero (histograms, size, error)))
     return NULL;
   return g_steal_pointer (&histograms);
 }
@@ -91,6 +105,8 @@ make_tables (const Pass *pass, const char *name, const OclArg *args, guint n_arg
   OclKernel kernel = { .source = ocl_source_equalize_tables, .name = name, .is_followed = TRUE };
   OclGrid grid = get_groups (pass, pass->tiling.columns * pass->tiling.rows, 1);
 
+  if (pass->queue->device->cpu_shapes)
+    grid.items[0] = OCL_EQUALIZE_CPU_TABLE_ITEMS;
   return ocl_kernel_launch (pass->queue, &kernel, grid, args, n_args, error);
 }
 
@@ -102,6 +118,7 @@ get_stretch (const OclImage *in, const OclEqualizeParams *params)
   return (OclStretch){
     .low_rank = 1 + (cl_int) lrint (last * params->low_percentile / 100),
     .high_rank = 1 + (cl_int) lrint (last * params->high_percentile / 100),
+    .squeezes = params->method == OCL_EQUALIZE_CLAHE,
     .weight = (cl_int) lrint (
         ldexp (params->earlier_limits ? params->weight : 1, OCL_STRETCH_WEIGHT_BITS)),
   };
@@ -128,13 +145,14 @@ map_levels (Pass *pass, const OclEqualizeParams *params, OclBuffer *limits, GErr
                           OCL_VALUE (pass->tiling.histograms),
                           OCL_VALUE (bins),
                           OCL_VALUE (white),
+                          OCL_VALUE (pass->range),
                           OCL_BUFFER (table, OCL_WRITE),
                           OCL_VALUE (stretch),
                           OCL_BUFFER (params->earlier_limits ? params->earlier_limits : limits,
                                       OCL_READ),
                           OCL_BUFFER (limits, OCL_WRITE) };
   OclArg map_args[] = { OCL_IMAGE (pass->in, OCL_READ), OCL_IMAGE (pass->out, OCL_WRITE),
-                        OCL_BUFFER (table, OCL_READ) };
+                        OCL_BUFFER (table, OCL_READ), OCL_VALUE (pass->range) };
 
   pass->kernel.name = "map_levels";
   return count (pass, bins > OCL_EQUALIZE_BINS ? "count_levels" : "count_bins", count_args,
@@ -179,7 +197,7 @@ map_tiles (Pass *pass, const OclEqualizeParams *params, GError **error)
                      : area;
   float table_white = is_deep ? G_MAXUINT16 : G_MAXUINT8;
   cl_float to_table = table_white / (float) area,
-           to_output = (float) get_white (pass->out) / table_white;
+           to_output = (float) (pass->range.s[1] - pass->range.s[0]) / table_white;
   cl_float2 per_pixel = { { 1 / (float) tiling->width, 1 / (float) tiling->height } };
   /* Counting alone takes the first three, and making the tables all but the first. */
   OclArg args[] = { OCL_IMAGE (pass->in, OCL_READ),
@@ -191,7 +209,8 @@ map_tiles (Pass *pass, const OclEqualizeParams *params, GError **error)
                     OCL_BUFFER (tables, OCL_WRITE) };
   OclArg map_args[] = { OCL_IMAGE (pass->in, OCL_READ), OCL_IMAGE (pass->out, OCL_WRITE),
                         OCL_BUFFER (tables, OCL_READ),  OCL_VALUE (tiling->columns),
-                        OCL_VALUE (per_pixel),          OCL_VALUE (to_output) };
+                        OCL_VALUE (per_pixel),          OCL_VALUE (to_output),
+                        OCL_VALUE (pass->range) };
 
   gboolean ok =
       pass->parts == 1
@@ -213,9 +232,9 @@ stretch_and_map_tiles (OclQueue *queue, const OclImage *in, const OclImage *out,
 
   return ocl_image_allocate (&stretched, queue, &in->format, in->width, in->height, ROW_ALIGNMENT,
                              error) &&
-         pass_init (&pass, queue, in, &stretched, FALSE, error) &&
+         pass_init (&pass, queue, in, &stretched, FALSE, FALSE, error) &&
          map_levels (&pass, params, limits, error) &&
-         pass_init (&pass, queue, &stretched, out, FALSE, error) &&
+         pass_init (&pass, queue, &stretched, out, FALSE, params->is_limited, error) &&
          map_tiles (&pass, params, error);
 }
 
@@ -235,11 +254,12 @@ ocl_equalize (OclQueue *queue, const OclImage *in, const OclImage *out,
                       ? *in
                       : ocl_image_select (in, params->is_rgb ? OCL_COLOR_CHANNELS : 1);
   Pass pass;
-  gboolean ok = is_clahe && stretches
-                    ? stretch_and_map_tiles (queue, in, out, params, new_limits, error)
-                    : pass_init (&pass, queue, &used, out, params->is_rgb, error) &&
-                          (is_clahe ? map_tiles (&pass, params, error)
-                                    : map_levels (&pass, params, new_limits, error));
+  gboolean ok =
+      is_clahe && stretches
+          ? stretch_and_map_tiles (queue, in, out, params, new_limits, error)
+          : pass_init (&pass, queue, &used, out, params->is_rgb, params->is_limited, error) &&
+                (is_clahe ? map_tiles (&pass, params, error)
+                          : map_levels (&pass, params, new_limits, error));
   if (ok && limits)
     *limits = g_steal_pointer (&new_limits);
   return ok;

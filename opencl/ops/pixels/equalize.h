@@ -1,4 +1,4 @@
-/* Spreads a picture's luma over the whole range of the output, and leaves its other channels. */
+/* Spreads a picture's luma from the output's black to its white, and leaves its other channels. */
 #pragma once
 
 #include "opencl/runtime/image.h"
@@ -9,7 +9,8 @@ typedef enum { OCL_EQUALIZE_CLAHE, OCL_EQUALIZE_GLOBAL, OCL_EQUALIZE_STRETCH } O
 
 typedef struct {
   OclEqualizeMethod method;
-  gboolean is_rgb; /* If not, the first channel is the luma. */
+  gboolean is_rgb;     /* If not, the first channel is the luma. */
+  gboolean is_limited; /* The output runs from 16 to 235, at 8 bits. */
 
   /* For CLAHE. A limit of 0 is none, and there are 1 to OCL_MAX_TILES tiles along each side. */
   double clip_limit;
