@@ -82,8 +82,10 @@ static void
 send_tag (SupportPipeline *p, const char *orientation, GstTagScope scope)
 {
   g_autoptr (GstPad) pad = gst_element_get_static_pad (support_element (p, "in"), "src");
-  GstTagList *tags = gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, orientation, NULL);
+  GstTagList *tags = gst_tag_list_new (GST_TAG_TITLE, "A clip", NULL);
 
+  if (orientation)
+    gst_tag_list_add (tags, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, orientation, NULL);
   gst_tag_list_set_scope (tags, scope);
   fail_unless (gst_pad_push_event (pad, gst_event_new_tag (tags)));
 }
@@ -131,6 +133,34 @@ GST_START_TEST (test_auto_follows_the_tag_and_resets_it)
   support_set_state (p, GST_STATE_PLAYING);
   support_push_frame (p, "in", caps, in, 0);
   support_expect_frame (p, "out", in, "a new stream");
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_tag_lasts_until_another_list_or_stream)
+{
+  const char *caps = GRAY (20, 12);
+  g_autoptr (SupportPipeline) p =
+      support_launch ("appsrc name=in ! clconvert video-direction=auto ! appsink name=out");
+  g_autoptr (RefImage) in = support_random_frame (caps);
+  GstPad *pad = support_pad (p, "in", "src");
+
+  support_push_frame (p, "in", caps, in, 0);
+  support_expect_frame (p, "out", in, "no tag");
+  send_tag (p, "rotate-180", GST_TAG_SCOPE_GLOBAL);
+  send_tag (p, "rotate-90", GST_TAG_SCOPE_STREAM);
+
+  g_autofree char *id = gst_pad_get_stream_id (pad);
+  gst_pad_push_event (pad, gst_event_new_stream_start (id));
+  support_push_frame (p, "in", caps, in, 1);
+  expect_as (p, "videoflip video-direction=90r", caps, in);
+
+  send_tag (p, NULL, GST_TAG_SCOPE_STREAM);
+  support_push_frame (p, "in", caps, in, 2);
+  expect_as (p, "videoflip video-direction=180", caps, in);
+
+  gst_pad_push_event (pad, gst_event_new_stream_start ("another"));
+  support_push_frame (p, "in", caps, in, 3);
+  support_expect_frame (p, "out", in, "another stream");
 }
 GST_END_TEST
 
@@ -220,8 +250,8 @@ GST_START_TEST (test_each_field_keeps_its_own_chroma)
     { "interleaved", "", 7, { 200, 60, 200, 60, 201, 61, 201 } },
     { "interleaved", "", 10, { 200, 60, 200, 60, 201, 61, 201, 61, 202, 61 } },
     { "interleaved", "", 2, { 200, 200 } },
-    { "interleaved", "roi=<0,3,4,4>", 8, { 60, 201, 61, 201 } },
-    { "interleaved", "video-direction=vert", 8, { 61, 201, 61, 201, 60, 200, 60, 200 } },
+    { "interleaved", "roi=<0,2,4,4>", 8, { 200, 60, 201, 61 } },
+    { "interleaved", "video-direction=vert roi=<0,3,4,4>", 8, { 201, 61, 201, 60 } },
     { "mixed", "", 4, { 200, 60, 200, 60 } },
     { "progressive", "", 4, { 200, 200, 60, 60 } },
   };
@@ -242,6 +272,25 @@ GST_START_TEST (test_each_field_keeps_its_own_chroma)
       fail_unless (ref_image_get (out, 2, 3, y) == rows[i].column[y], "Case %zu: row %d is %g", i,
                    y, ref_image_get (out, 2, 3, y));
   }
+}
+GST_END_TEST
+
+GST_START_TEST (test_fields_are_never_blended_or_exchanged)
+{
+  static const char *const chains[] = { "! video/x-raw,height=4", "! other/tensors,height=4",
+                                        "video-direction=180", "video-direction=90r",
+                                        "roi=<0,1,8,4>" };
+  const char *caps = support_printf ("%s,interlace-mode=mixed", GRAY (8, 8));
+  g_autoptr (SupportPipeline) p =
+      support_launch ("appsrc name=in ! clconvert %s ! appsink name=out", chains[__i__]);
+  g_autoptr (RefImage) in = support_random_frame (caps);
+  GstBuffer *interlaced = support_stamp (support_pack (in, caps, SUPPORT_WHOLE), 1);
+
+  support_push_frame (p, "in", caps, in, 0);
+  gst_sample_unref (support_pull (p, "out"));
+  GST_BUFFER_FLAG_SET (interlaced, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+  support_push (p, "in", caps, interlaced);
+  support_expect_error (p, "deinterlace", NULL);
 }
 GST_END_TEST
 
@@ -266,6 +315,8 @@ geometry_suite (void)
   tcase_add_test (tcase, test_each_direction_of_a_roi_is_that_of_videoflip);
   tcase_add_test (tcase, test_turning_keeps_every_chroma_sample);
   tcase_add_test (tcase, test_auto_follows_the_tag_and_resets_it);
+  tcase_add_test (tcase, test_a_tag_lasts_until_another_list_or_stream);
+  tcase_add_loop_test (tcase, test_fields_are_never_blended_or_exchanged, 0, 5);
   tcase_add_loop_test (tcase, test_a_bad_view_while_playing_changes_nothing, 0, 2);
   tcase_add_test (tcase, test_metas_follow_a_turned_roi_into_a_letterbox);
   tcase_add_test (tcase, test_the_transform_leads_back_through_two_conversions);

@@ -333,6 +333,25 @@ GST_START_TEST (test_a_crop_of_another_size_is_resized)
 }
 GST_END_TEST
 
+GST_START_TEST (test_rescaled_numbers_get_floats_or_an_error)
+{
+  const char *caps = support_video_caps ("GRAY8", 8, 6);
+  const char *chain = "clconvert mean=<127.5> std=<127.5> ! other/tensors,dimensions=1:8:6:1";
+  g_autoptr (RefImage) in = support_blank_frame (caps);
+  g_autoptr (GstSample) sample =
+      support_process (chain, caps, support_pack (in, caps, SUPPORT_WHOLE));
+  g_autoptr (RefImage) out = support_unpack (sample);
+
+  support_assert_caps (sample, "other/tensors,types=float32");
+  fail_unless_equals_float (ref_image_get (out, 0, 0, 0), -1);
+
+  g_autoptr (SupportPipeline) p =
+      support_launch ("appsrc name=in ! %s,types=int8 ! fakesink", chain);
+  support_push_frame (p, "in", caps, in, 0);
+  support_expect_error (p, "only 2 apart", "int8", "float32", NULL);
+}
+GST_END_TEST
+
 static Suite *
 convert_suite (void)
 {
@@ -358,6 +377,7 @@ convert_suite (void)
   tcase_add_test (tcase, test_nothing_to_do_passes_the_buffer);
   tcase_add_test (tcase, test_passing_ends_and_resumes_while_playing);
   tcase_add_test (tcase, test_a_crop_of_another_size_is_resized);
+  tcase_add_test (tcase, test_rescaled_numbers_get_floats_or_an_error);
   return suite;
 }
 

@@ -110,7 +110,8 @@ gst_cl_convert_fixate (GstClFilter *filter, const GstCaps *caps, const GstCaps *
 
   read_settings (self, &settings, NULL);
   self->negotiated_view = get_view (self, &settings, &in.layout);
-  g_autoptr (GstCaps) floats = settings.normalize ? gst_cl_convert_prefer_floats (choices) : NULL;
+  g_autoptr (GstCaps) floats =
+      gst_cl_convert_settings_rescale (&settings) ? gst_cl_convert_prefer_floats (choices) : NULL;
   return gst_cl_convert_fixate_caps (caps, &in, self->negotiated_view, floats ? floats : choices,
                                      settings.add_borders);
 }
@@ -143,7 +144,8 @@ gst_cl_convert_sink_event (GstBaseTransform *trans, GstEvent *event)
 
   if (GST_EVENT_IS_SERIALIZED (event)) {
     read_settings (self, &settings, NULL);
-    event = gst_cl_orientation_take_event (&self->orientation, event, settings.direction);
+    event = gst_cl_orientation_take_event (&self->orientation, trans->sinkpad, event,
+                                           settings.direction);
   }
   return GST_BASE_TRANSFORM_CLASS (gst_cl_convert_parent_class)->sink_event (trans, event);
 }
@@ -205,6 +207,8 @@ gst_cl_convert_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GE
       !gst_cl_list_get_roi (&settings.roi, &in->layout, &roi, error) ||
       !follow_view (self, &settings, error) ||
       !make_plan (self, &settings, &in->layout, &plan, error))
+    return FALSE;
+  if (!gst_cl_convert_plan_keeps_fields (&plan) && !gst_cl_frame_check_progressive (in, error))
     return FALSE;
 
   gst_cl_orientation_update_tags (&self->orientation, GST_BASE_TRANSFORM_SINK_PAD (self),

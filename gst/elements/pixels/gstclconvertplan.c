@@ -3,6 +3,25 @@
 #include <math.h>
 
 #define ALPHA 3
+/* With fewer levels than these from black to white, the user meant the output to be floats. */
+#define MIN_LEVELS 8
+
+static gboolean
+has_only (const GstClList *list, double value)
+{
+  for (int i = 0; i < list->length; i++) {
+    if (list->items[i] != value)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_cl_convert_settings_rescale (const GstClConvertSettings *settings)
+{
+  return settings->normalize || settings->scale != 1 || settings->offset != 0 ||
+         !has_only (&settings->mean, 0) || !has_only (&settings->std, 1);
+}
 
 /* A tensor's numbers have no scale of their own. Where they are to stay as they are, which is next
  * to another tensor or to gray video, the two sides get the same white. */
@@ -90,6 +109,31 @@ get_channel_values (const GstClConvertPlan *plan, const GstClList *list, const c
   return TRUE;
 }
 
+/* A float input has no known range, so it always passes. */
+static gboolean
+check_levels (const GstClConvertPlan *plan, GError **error)
+{
+  const OclConvertParams *params = &plan->params;
+  double lowest, highest, levels = 0;
+
+  if (plan->out->layout.format.depth >= OCL_F32 || params->scale == 0)
+    return TRUE;
+
+  ocl_format_get_range (&plan->in->layout.format, &lowest, &highest);
+  double span = (highest - lowest) * params->to.span[0] / params->from.span[0];
+  for (int c = 0; c < ocl_color_count (&params->to); c++)
+    levels = MAX (levels, fabs (span * params->scale / params->std[c]));
+  if (levels >= MIN_LEVELS)
+    return TRUE;
+
+  g_autofree char *name = gst_cl_frame_info_describe (plan->out);
+  return GST_CL_SETTINGS_ERROR (
+      error,
+      "With these values of normalize, scale and std, black and white lie only %.3g apart, and the "
+      "output (%s) holds whole numbers. Ask for other/tensors,types=float32, or raise scale.",
+      levels, name);
+}
+
 gboolean
 gst_cl_convert_plan_make (GstClConvertPlan *plan, GError **error)
 {
@@ -111,7 +155,18 @@ gst_cl_convert_plan_make (GstClConvertPlan *plan, GError **error)
   if (settings->add_borders)
     params->content = get_letterbox (plan);
   return get_channel_values (plan, &settings->mean, "mean", params->mean, error) &&
-         get_channel_values (plan, &settings->std, "std", params->std, error);
+         get_channel_values (plan, &settings->std, "std", params->std, error) &&
+         check_levels (plan, error);
+}
+
+gboolean
+gst_cl_convert_plan_keeps_fields (const GstClConvertPlan *plan)
+{
+  OclRect roi = plan->roi;
+  int first_row = plan->orientation & OCL_FLIP_Y ? roi.y + roi.height - 1 : roi.y;
+
+  return !(plan->orientation & OCL_TRANSPOSE) && plan->params.content.height == roi.height &&
+         first_row % 2 == 0;
 }
 
 static gboolean

@@ -20,6 +20,9 @@ typedef struct {
   GstClList mean, std;
 } GstClConvertSettings;
 
+/* Whether the numbers leave the input's scale, so that an integer type may not hold them. */
+gboolean gst_cl_convert_settings_rescale (const GstClConvertSettings *settings);
+
 typedef struct {
   const GstClConvertSettings *settings;
   const GstClFrameInfo *in, *out;
@@ -36,6 +39,9 @@ gboolean gst_cl_convert_plan_make (GstClConvertPlan *plan, GError **error);
 
 /* Whether the output would be the same bytes as the picture. */
 gboolean gst_cl_convert_plan_changes_nothing (const GstClConvertPlan *plan);
+
+/* Whether the output's two fields would each be made of the same field of the input. */
+gboolean gst_cl_convert_plan_keeps_fields (const GstClConvertPlan *plan);
 
 /* Where the picture's points lie in the output. */
 OclMapping gst_cl_convert_plan_get_mapping (const GstClConvertPlan *plan);

@@ -17,28 +17,41 @@ reset_tag (GstEvent *event)
   return gst_event_new_tag (tags);
 }
 
+/* The pad still holds the previous stream's start. */
+static gboolean
+starts_new_stream (GstPad *sinkpad, GstEvent *event)
+{
+  g_autofree char *previous = gst_pad_get_stream_id (sinkpad);
+  const char *id;
+
+  gst_event_parse_stream_start (event, &id);
+  return g_strcmp0 (id, previous) != 0;
+}
+
 GstEvent *
-gst_cl_orientation_take_event (GstClOrientation *orientation, GstEvent *event,
+gst_cl_orientation_take_event (GstClOrientation *orientation, GstPad *sinkpad, GstEvent *event,
                                GstVideoOrientationMethod direction)
 {
-  GstVideoOrientationMethod method;
+  GstVideoOrientationMethod method = GST_VIDEO_ORIENTATION_IDENTITY;
   GstTagList *tags;
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
+  if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START && starts_new_stream (sinkpad, event))
     *orientation = (GstClOrientation){ 0 };
   if (GST_EVENT_TYPE (event) != GST_EVENT_TAG)
     return event;
 
+  /* A list replaces the earlier one of its scope, also if it has no orientation. */
   gst_event_parse_tag (event, &tags);
-  if (!gst_video_orientation_from_tag (tags, &method))
-    return event;
-
+  gboolean has_tag = gst_video_orientation_from_tag (tags, &method);
   if (gst_tag_list_get_scope (tags) == GST_TAG_SCOPE_STREAM) {
     orientation->stream = method;
-    orientation->has_stream_tag = TRUE;
+    orientation->has_stream_tag = has_tag;
   } else {
     orientation->global = method;
   }
+  if (!has_tag)
+    return event;
+
   orientation->resets_tag = direction == GST_VIDEO_ORIENTATION_AUTO;
   return orientation->resets_tag ? reset_tag (event) : event;
 }

@@ -13,8 +13,8 @@ typedef struct {
 } GstClOrientation;
 
 /* Takes an @event from the sink pad, and returns the one to pass on. */
-GstEvent *gst_cl_orientation_take_event (GstClOrientation *orientation, GstEvent *event,
-                                         GstVideoOrientationMethod direction);
+GstEvent *gst_cl_orientation_take_event (GstClOrientation *orientation, GstPad *sinkpad,
+                                         GstEvent *event, GstVideoOrientationMethod direction);
 
 /* Sends the tags again if @direction has changed to or from auto since they passed. */
 void gst_cl_orientation_update_tags (GstClOrientation *orientation, GstPad *sinkpad, GstPad *srcpad,

@@ -31,18 +31,18 @@ plan_field (Field *field, int parity, const OclImage *in, OclRect roi, const Ocl
 {
   int sub_y = ocl_format_get_coarsest (&in->format).sub_y;
   int rows = count_field_rows (roi.height, parity);
-  int top = roi.y + (params->orientation & OCL_FLIP_Y ? (roi.height - 1 - parity) % 2 : parity);
-  int chroma_rows = count_field_rows (ocl_divide_up (in->height, 1 << sub_y), top % 2);
-  OclImage source = ocl_image_get_field (in, top % 2);
+  int top = count_field_rows (roi.y, parity);
+  int chroma_rows = count_field_rows (ocl_divide_up (in->height, 1 << sub_y), parity);
+  OclImage source = ocl_image_get_field (in, parity);
 
-  field->in = ocl_image_crop (&source, (OclRect){ roi.x, top / 2, roi.width, rows });
+  field->in = ocl_image_crop (&source, (OclRect){ roi.x, top, roi.width, rows });
   field->out = ocl_image_get_field (out, parity);
   field->params = *params;
   field->params.content.y /= 2;
   field->params.content.height = rows;
   /* In a frame of 486 rows, for example, the 243rd and last chroma row is the top field's. */
-  field->params.lacks_last_chroma_row = (top / 2 + rows - 1) >> sub_y >= chroma_rows;
-  return top / 2 >> sub_y < chroma_rows;
+  field->params.lacks_last_chroma_row = (top + rows - 1) >> sub_y >= chroma_rows;
+  return top >> sub_y < chroma_rows;
 }
 
 gboolean
@@ -51,12 +51,10 @@ ocl_convert_fields (OclQueue *queue, const OclImage *in, OclRect roi, const OclI
 {
   gboolean shares_chroma_rows = ocl_format_get_coarsest (&in->format).sub_y > 0 ||
                                 ocl_format_get_coarsest (&out->format).sub_y > 0;
-  gboolean keeps_rows =
-      !(params->orientation & OCL_TRANSPOSE) && params->content.height == roi.height;
   Field top, bottom;
 
-  if (shares_chroma_rows && keeps_rows && roi.height > 1 &&
-      plan_field (&top, 0, in, roi, out, params) && plan_field (&bottom, 1, in, roi, out, params))
+  if (shares_chroma_rows && roi.height > 1 && plan_field (&top, 0, in, roi, out, params) &&
+      plan_field (&bottom, 1, in, roi, out, params))
     return ocl_convert (queue, &top.in, &top.out, &top.params, error) &&
            ocl_convert (queue, &bottom.in, &bottom.out, &bottom.params, error);
 

@@ -8,8 +8,8 @@
  */
 OclImage ocl_image_get_field (const OclImage *frame, int parity);
 
-/* Converts the part @roi of @in, field by field if the rows stay rows and keep their number, and
- * otherwise as ocl_convert() does.
+/* Converts the part @roi of @in, field by field. Its rows stay rows, and keep their number and
+ * their field.
  *
  * @in starts on a chroma row of the top field, and so does the content in @out. Each plane of @out
  * has room for an even number of chroma rows. */
