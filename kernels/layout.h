@@ -17,6 +17,8 @@ typedef int OclDepth;
 #define OCL_F64 6
 #define OCL_F16 7
 
+#define OCL_LARGEST_HALF 65504
+
 /* What a kernel reads in place of a pixel outside the image. */
 typedef enum {
   OCL_BORDER_REFLECT_101,
