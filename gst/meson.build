@@ -53,6 +53,7 @@ gstcl_sources = files(
   'elements/matching/gstclorb.c',
   'elements/matching/gstclstereo.c',
   'elements/matching/gstclstereopair.c',
+  'elements/odometry/gstclodometry.c',
   'elements/output/gstclkeypointenc.c',
   'elements/output/gstclkeypointoverlay.c',
   'elements/output/gstclkeypointtext.c',

@@ -21,6 +21,7 @@ typedef int8 Products;
 typedef int16 Wide;
 #define TO_WIDE convert_int16
 #define TO_SAMPLES convert_short16
+#define TO_BLEND convert_ushort16
 #define LANE_NUMBERS ((short16) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 #define TO_MASK(condition) (condition)
 #else
@@ -32,6 +33,7 @@ typedef int Products;
 typedef int Wide;
 #define TO_WIDE (int)
 #define TO_SAMPLES (int)
+#define TO_BLEND (uint)
 #define LANE_NUMBERS 0
 #define TO_MASK(condition) (-(condition))
 #endif
@@ -286,7 +288,9 @@ read_patch (Patch *patch, Gray gray, Tile tile)
   }
 }
 
+#ifndef MAX_SUMS
 #define MAX_SUMS 6
+#endif
 #define TEAMS (ITEMS < 8 ? ITEMS : 8)
 
 typedef struct {

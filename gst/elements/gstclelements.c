@@ -31,6 +31,7 @@ gst_cl_register_elements (GstPlugin *plugin)
   ok &= REGISTER (clmatch);
   ok &= REGISTER (clmerge);
   ok &= REGISTER (clmotion);
+  ok &= REGISTER (clodometry);
   ok &= REGISTER (clorb);
   ok &= REGISTER (clpyramid);
   ok &= REGISTER (clsplit);

@@ -41,14 +41,23 @@ track (BenchOperation *operation, int slot, GError **error)
 {
   Search *s = (Search *) operation;
   OclPyramidParams params = { .levels = bench_tracker_params.track.levels };
+  const OclImage *gray = &s->in.images[slot];
   g_auto (OclPyramid) pyramid = { 0 };
+  g_auto (OclTracker) next = { 0 };
 
-  return ocl_pyramid_build (&pyramid, operation->queue, &s->in.images[slot], &params,
-                            BENCH_ROW_ALIGNMENT, error) &&
-         find_corners (operation, slot, error) &&
-         ocl_tracker_update (&s->tracker, operation->queue, &pyramid,
-                             (OclKeypoint *) s->corners->data, s->corners->len,
-                             &bench_tracker_params, error);
+  if (!ocl_pyramid_build (&pyramid, operation->queue, gray, &params, BENCH_ROW_ALIGNMENT, error))
+    return FALSE;
+  if (!find_corners (operation, slot, error))
+    return FALSE;
+  if (!ocl_tracker_follow (&s->tracker, &next, operation->queue,
+                           &(OclTrackerFrame){ .pyramid = &pyramid }, &bench_tracker_params, error))
+    return FALSE;
+
+  g_autoptr (OclKeypoints) corners = ocl_keypoints_new ((OclKeypoint *) s->corners->data,
+                                                        s->corners->len, gray->width, gray->height);
+  ocl_tracker_start (&next, corners, &bench_tracker_params);
+  ocl_tracker_move (&s->tracker, &next);
+  return TRUE;
 }
 
 static Search

@@ -24,6 +24,7 @@ element_tests = [
   'metas',
   'motion',
   'negotiation',
+  'odometry',
   'orb',
   'overlay',
   'pyramid',

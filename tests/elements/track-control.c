@@ -306,6 +306,116 @@ GST_START_TEST (test_no_track_starts_in_a_full_cell)
 }
 GST_END_TEST;
 
+/* The scene comes out of the dark, moves on, and is cut. The tracks are those of clharris. */
+GST_START_TEST (test_finds_its_own_corners)
+{
+  g_autoptr (SupportPipeline) p = support_launch ("appsrc name=in ! cltrack ! appsink name=out");
+  g_autoptr (SupportPipeline) fed = launch ("");
+  g_autoptr (RefImage) scene = new_scene (), other = new_scene ();
+  g_autoptr (RefImage) dark = ref_image_new_gray (SCENE_WIDTH, HEIGHT);
+
+  for (int index = 0; index < 24; index++) {
+    const RefImage *shown = index == 0 ? dark : index < 22 ? scene : other;
+    g_autoptr (OclKeypoints) own = track (p, new_frame (shown, 7 * index, index));
+    g_autoptr (OclKeypoints) given = track (fed, new_frame (shown, 7 * index, index));
+
+    fail_unless (own->count >= 0.85 * given->count, "%u tracks, not %u", own->count, given->count);
+    if (index == 1)
+      fail_unless (own->count > 50 && own->count == given->count &&
+                   memcmp (own->points, given->points, own->count * sizeof (OclKeypoint)) == 0);
+    if (index > 1 && index != 22)
+      assert_most ((double) count_moved (own, -7) / count_moved (given, -7));
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_full_tracker_does_not_search)
+{
+  g_autoptr (SupportPipeline) p = support_launch (
+      "appsrc name=in ! cltrack name=it max-tracks=%d ! appsink name=out", __i__ ? 20 : 0);
+  g_autoptr (RefImage) scene = new_scene ();
+  guint64 launches = 0, least = G_MAXUINT64, most = 0;
+
+  for (int index = 0; index < 7; index++) {
+    g_autoptr (OclKeypoints) tracks = track (p, new_frame (scene, 0, index));
+    guint64 added = support_stats (p, "it").launches - launches;
+
+    launches += added;
+    least = index > 0 ? MIN (least, added) : least;
+    most = index > 0 ? MAX (most, added) : most;
+  }
+  fail_unless_equals_int (least == most, __i__);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_own_corners_keep_to_the_mask)
+{
+  g_autoptr (SupportPipeline) p =
+      support_launch ("appsrc name=in ! m.sink appsrc name=mask ! m.mask clmask name=m "
+                      "mode=keypoints ! cltrack ! appsink name=out");
+  g_autoptr (RefImage) scene = new_scene (), mask = ref_image_new_gray (WIDTH, HEIGHT);
+
+  support_fill_rect (mask, (RefRect){ 100, 0, WIDTH, HEIGHT }, 255);
+  support_push_frame (p, "mask", CAPS, mask, 0);
+  support_push_eos (p, "mask");
+  g_autoptr (OclKeypoints) tracks = track (p, new_frame (scene, 0, 0));
+  fail_unless (tracks->count > 50);
+  for (guint i = 0; i < tracks->count; i++)
+    fail_unless (tracks->points[i].x >= 100);
+}
+GST_END_TEST;
+
+/* The median distance of the first frame's tracks from their corners, after the picture has turned
+ * by 40 degrees. One frame on the way has another exposure. */
+static double
+measure_slide (const RefImage *picture, const char *properties)
+{
+  g_autoptr (SupportPipeline) p = launch (properties);
+  g_autoptr (OclKeypoints) first = track (p, new_frame (picture, 0, 0)), last = NULL;
+  g_autoptr (GArray) errors = g_array_new (FALSE, FALSE, sizeof (double));
+  SupportMotion motion = { 0 };
+
+  for (int index = 1; index <= 20; index++) {
+    motion.degrees = 2 * index;
+    g_autoptr (RefImage) turned = support_move_picture (picture, motion);
+    for (int i = 0; index == 9 && i < WIDTH * HEIGHT; i++)
+      *(guint8 *) ref_image_sample (turned, 0, i % WIDTH, i / WIDTH) *= 1.5;
+    g_clear_pointer (&last, ocl_keypoints_unref);
+    last = track (p, new_frame (turned, 0, index));
+  }
+  for (guint i = 0; i < last->count && last->points[i].id <= first->count; i++) {
+    const OclKeypoint *start = &first->points[last->points[i].id - 1];
+    SupportPoint truth = support_move_point ((SupportPoint){ start->x, start->y }, motion, picture);
+    double error = hypot (truth.x - last->points[i].x, truth.y - last->points[i].y);
+    g_array_append_val (errors, error);
+  }
+  fail_unless (errors->len > first->count / 2);
+  return support_median (errors);
+}
+
+GST_START_TEST (test_anchored_tracks_do_not_slide)
+{
+  g_autoptr (RefImage) scene = new_scene (), picture = new_view (scene, 0);
+  double anchored = measure_slide (picture, "anchor=true"), plain = measure_slide (picture, "");
+
+  fail_unless (anchored < 0.1 && plain > 0.5, "%g pixels, and %g without anchors", anchored, plain);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_depths_before_the_tracker_are_an_error)
+{
+  g_autoptr (SupportPipeline) p = support_launch ("appsrc name=in ! cltrack ! appsink name=out");
+  g_autoptr (OclKeypoints) corners = ocl_keypoints_new (NULL, 1, WIDTH, HEIGHT);
+  g_autoptr (RefImage) dark = ref_image_new_gray (WIDTH, HEIGHT);
+  GstBuffer *frame = new_frame (dark, 0, 0);
+
+  ocl_keypoints_add_column (corners, OCL_COLUMN_DEPTH);
+  support_attach_keypoints (frame, corners);
+  support_push (p, "in", CAPS, frame);
+  support_expect_error (p, "cltrack before clstereo", NULL);
+}
+GST_END_TEST;
+
 /* The camera slides past three layers at different depths, while a square moves down on its own. */
 GST_START_TEST (test_reject)
 {
@@ -373,8 +483,7 @@ GST_END_TEST;
 static GstBuffer *
 with_corners (GstBuffer *frame, const OclKeypoint *points, const guint16 *labels, guint count)
 {
-  static const char *const per_frame[] = { OCL_COLUMN_MATCH, OCL_COLUMN_DEPTH, OCL_COLUMN_INLIER,
-                                           OCL_COLUMN_RAY };
+  static const char *const per_frame[] = { OCL_COLUMN_MATCH, OCL_COLUMN_INLIER, OCL_COLUMN_RAY };
   g_autoptr (OclKeypoints) corners = ocl_keypoints_new (points, count, WIDTH, HEIGHT);
 
   if (labels)
@@ -432,6 +541,11 @@ track_control_suite (void)
   tcase_add_test (tcase, test_ends_tracks_by_id);
   tcase_add_test (tcase, test_posts_messages_if_asked);
   tcase_add_test (tcase, test_no_track_starts_in_a_full_cell);
+  tcase_add_test (tcase, test_finds_its_own_corners);
+  tcase_add_loop_test (tcase, test_a_full_tracker_does_not_search, 0, 2);
+  tcase_add_test (tcase, test_own_corners_keep_to_the_mask);
+  tcase_add_test (tcase, test_anchored_tracks_do_not_slide);
+  tcase_add_test (tcase, test_depths_before_the_tracker_are_an_error);
   tcase_add_loop_test (tcase, test_reject, 0, 4);
   tcase_add_loop_test (tcase, test_a_bright_object_does_not_fool_the_exposure, 0, 2);
   tcase_add_test (tcase, test_carries_columns_along_tracks);

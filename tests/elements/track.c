@@ -368,7 +368,7 @@ static const struct {
   guint keypoints_width; /* 0 is no meta. */
   const char *words;
 } mistakes[] = {
-  { "levels", "4", 0, "Put clharris" },
+  { "cell-tracks", "4", 0, "needs grid" },
   { "levels", "4", 32, "32x48 picture" },
   { "levels", "0", 64, "levels" },
   { "window-size", "2", 64, "window-size" },

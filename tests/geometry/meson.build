@@ -5,6 +5,7 @@ geometry_tests = [
   'fit',
   'lens',
   'mapping',
+  'odometry',
   'path',
   'pose',
   'prediction',

@@ -1,4 +1,5 @@
 kernel_tests = [
+  'anchor',
   'buffer',
   'combiner',
   'components',

@@ -13,9 +13,14 @@ update (OclTracker *tracker, const RefImage *picture, const OclKeypoint *corners
         const OclTrackerParams *params)
 {
   g_auto (OclPyramid) pyramid = { 1, { { .image = support_upload (picture, &support_gray8) } } };
+  g_autoptr (OclKeypoints) set =
+      ocl_keypoints_new (corners, count, picture->width, picture->height);
+  g_auto (OclTracker) next = { 0 };
 
-  assert_ok (
-      ocl_tracker_update (tracker, support_queue (), &pyramid, corners, count, params, &error));
+  assert_ok (ocl_tracker_follow (tracker, &next, support_queue (),
+                                 &(OclTrackerFrame){ .pyramid = &pyramid }, params, &error));
+  ocl_tracker_start (&next, set, params);
+  ocl_tracker_move (tracker, &next);
   return tracker->tracks->points;
 }
 

@@ -87,22 +87,43 @@ scenario_fit_chain (const char *chain, int width, int height)
   return g_intern_string (fitted->str);
 }
 
+static void
+set_origin (GstBuffer *buffer, const char *meta)
+{
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
+
+  if (crop)
+    gst_structure_set (support_meta_fields (buffer, meta), "origin-x", G_TYPE_UINT, crop->x,
+                       "origin-y", G_TYPE_UINT, crop->y, NULL);
+}
+
+static void
+attach_depths (GstBuffer *buffer, int width, int height)
+{
+  g_autoptr (OclKeypoints) tracks = ocl_keypoints_new (&(OclKeypoint){ .id = 1 }, 1, width, height);
+
+  ocl_keypoints_add_column (tracks, OCL_COLUMN_DEPTH);
+  support_attach_keypoints (buffer, tracks);
+  support_attach_camera (
+      buffer, &(OclCamera){ .matrix = OCL_MATRIX_IDENTITY, .width = width, .height = height });
+  set_origin (buffer, "GstClKeypointMeta");
+  set_origin (buffer, "GstClCameraMeta");
+}
+
 void
 scenario_attach_keypoints (GstBuffer *buffer, int width, int height)
 {
   g_autoptr (OclKeypoints) keypoints = ocl_keypoints_new (NULL, 1, width, height);
-  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
 
   ocl_keypoints_add_column (keypoints, OCL_COLUMN_DESCRIPTOR);
   support_attach_keypoints (buffer, keypoints);
-  if (crop)
-    gst_structure_set (support_meta_fields (buffer, "GstClKeypointMeta"), "origin-x", G_TYPE_UINT,
-                       crop->x, "origin-y", G_TYPE_UINT, crop->y, NULL);
+  set_origin (buffer, "GstClKeypointMeta");
 }
 
 static GstPadProbeReturn
-supply_keypoints (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+supply_keypoints (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 {
+  const Scenario *scenario = data;
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
   int width, height;
 
@@ -110,7 +131,8 @@ supply_keypoints (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
       gst_structure_get (gst_caps_get_structure (caps, 0), "width", G_TYPE_INT, &width, "height",
                          G_TYPE_INT, &height, NULL)) {
     probe->data = gst_buffer_make_writable (probe->data);
-    scenario_attach_keypoints (probe->data, width, height);
+    (scenario->needs_depths ? attach_depths : scenario_attach_keypoints) (probe->data, width,
+                                                                          height);
   }
   return GST_PAD_PROBE_OK;
 }
@@ -121,7 +143,7 @@ scenario_supply_keypoints (const Scenario *scenario, GstElement *element)
   g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "sink");
 
   if (scenario->needs_keypoints)
-    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, supply_keypoints, NULL, NULL);
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, supply_keypoints, (gpointer) scenario, NULL);
 }
 
 SupportPipeline *

@@ -27,6 +27,8 @@ typedef struct {
   /* Otherwise the chain leaves a frame as it is, provided that its first pixel is 0. */
   gboolean changes_pixels;
   gboolean needs_keypoints;
+  /* Those must be tracks with depths, on a frame with a camera meta. */
+  gboolean needs_depths;
   /* It never reads pixels, so it need not notice a buffer that is too short. */
   gboolean ignores_pixels;
 

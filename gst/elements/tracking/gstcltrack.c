@@ -5,6 +5,7 @@
 #include "gst/cl/gstclmaskmeta-private.h"
 #include "gst/elements/gstclelements.h"
 #include "gst/elements/tracking/gstcltrackrequests.h"
+#include "opencl/ops/tracking/refill.h"
 
 #include <math.h>
 
@@ -14,7 +15,7 @@ typedef struct {
   guint64 max_gap;
   OclReject reject;
   GstClList grid;
-  gboolean post_messages;
+  gboolean anchor, post_messages;
 } Settings;
 
 G_DECLARE_FINAL_TYPE (GstClTrack, gst_cl_track, GST, CL_TRACK, GstClFilter)
@@ -25,6 +26,7 @@ struct _GstClTrack {
   GstClTrackRequests requests;
 
   OclTracker tracker;
+  OclHarris *harris;
   GstClockTime last_pts;
   /* For the frame in hand. It is kept here in case that frame is processed twice. */
   OclPrediction prediction;
@@ -45,6 +47,8 @@ static const GstClSetting settings_table[] = {
     FIELD (window_size), .initial = 21, .lowest = OCL_MIN_WINDOW, .highest = OCL_MAX_WINDOW },
   { "levels", "The most pyramid levels to use; each doubles the motion that can be followed",
     GST_CL_SETTING_INT, FIELD (levels), .initial = 4, .lowest = 1, .highest = OCL_MAX_LEVELS },
+  { "anchor", "Also align each track with the patch at which it began, so that it does not slide",
+    GST_CL_SETTING_BOOLEAN, FIELD (anchor) },
   { "max-tracks", "The most tracks at a time; 0 is no limit", GST_CL_SETTING_INT,
     FIELD (max_tracks), .initial = 1000, .highest = G_MAXINT },
   { "min-distance", "The least distance from a new track to the others, in pixels",
@@ -82,6 +86,7 @@ get_params (const Settings *s)
     .cell_tracks = s->cell_tracks,
     .reject = s->reject,
     .reject_threshold = s->reject_threshold,
+    .anchor = s->anchor,
   };
 }
 
@@ -119,6 +124,40 @@ follow_tracks (GstClTrack *self, GstClFrame *in, const OclTrackerParams *params,
 }
 
 static gboolean
+start_from_attached (GstClFrame *in, const OclTrackerParams *params, OclTracker *next,
+                     GError **error)
+{
+  g_autoptr (OclKeypoints) corners = gst_cl_frame_get_keypoints (in, error);
+
+  if (!corners)
+    return FALSE;
+  if (corners->match_is_stereo || ocl_keypoints_find_column (corners, OCL_COLUMN_DEPTH)) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+                 "The points have depths or stereo matches, which hold only for this frame. Put "
+                 "cltrack before clstereo.");
+    return FALSE;
+  }
+  ocl_tracker_start (next, corners, params);
+  return TRUE;
+}
+
+static gboolean
+start_from_own (GstClTrack *self, GstClFrame *in, const OclTrackerParams *params, OclTracker *next,
+                GError **error)
+{
+  g_auto (OclImage) mask = { 0 };
+
+  if (!ocl_tracker_needs_corners (next, params))
+    return TRUE;
+  if (!gst_cl_frame_read_mask (in, self, &mask, error))
+    return FALSE;
+  if (!self->harris)
+    self->harris = ocl_harris_new (in->context->queue);
+  GST_CL_LOG (self, "Searching for corners");
+  return ocl_tracker_refill (next, self->harris, mask.width > 0 ? &mask : NULL, params, error);
+}
+
+static gboolean
 gst_cl_track_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GError **error)
 {
   GstClTrack *self = GST_CL_TRACK (filter);
@@ -127,21 +166,26 @@ gst_cl_track_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GErr
 
   if (!gst_cl_settings_read (self, &settings, sizeof settings, error))
     return FALSE;
+  if (settings.cell_tracks > 0 && settings.grid.length == 0)
+    return GST_CL_SETTINGS_ERROR (error, "The property cell-tracks needs grid, which is empty. "
+                                         "Set it to <columns,rows>, such as grid=\"<8,6>\".");
   gst_cl_track_requests_end_tracks (&self->requests, &self->tracker);
   gst_cl_track_requests_take_steps (&self->requests, self->last_pts, GST_BUFFER_PTS (in->buffer),
                                     &self->prediction);
 
   OclTrackerParams params = get_params (&settings);
-  g_autoptr (OclKeypoints) corners = gst_cl_frame_get_keypoints (in, error);
-  if (!corners || !follow_tracks (self, in, &params, settings.max_gap, &next, error))
-    return FALSE;
-  ocl_tracker_start (&next, corners, &params);
-  if (!gst_cl_frame_set_keypoints (in, next.tracks, error))
+  if (!follow_tracks (self, in, &params, settings.max_gap, &next, error))
     return FALSE;
 
-  GST_CL_LOG (self, "Followed %u of %u tracks, and started %u from %u corners", next.n_followed,
+  gboolean started = gst_cl_keypoint_meta_peek (in->buffer)
+                         ? start_from_attached (in, &params, &next, error)
+                         : start_from_own (self, in, &params, &next, error);
+  if (!started || !gst_cl_frame_set_keypoints (in, next.tracks, error))
+    return FALSE;
+
+  GST_CL_LOG (self, "Followed %u of %u tracks, and started %u", next.n_followed,
               self->tracker.tracks ? self->tracker.tracks->count : 0,
-              next.tracks->count - next.n_followed, corners->count);
+              next.tracks->count - next.n_followed);
   ocl_tracker_move (&self->tracker, &next);
   self->last_pts = GST_BUFFER_PTS (in->buffer);
   self->prediction = (OclPrediction){ 0 };
@@ -198,6 +242,7 @@ static gboolean
 gst_cl_track_stop (GstBaseTransform *trans)
 {
   end_all_tracks (GST_CL_TRACK (trans));
+  g_clear_pointer (&GST_CL_TRACK (trans)->harris, ocl_harris_free);
   gst_cl_track_requests_reset (&GST_CL_TRACK (trans)->requests);
   return TRUE;
 }
@@ -232,7 +277,8 @@ gst_cl_track_class_init (GstClTrackClass *klass)
 {
   gst_element_class_set_static_metadata (
       GST_ELEMENT_CLASS (klass), "OpenCL feature tracker", "Filter/Analyzer/Video",
-      "Follows the attached corners from frame to frame by pyramidal Lucas-Kanade", GST_CL_AUTHORS);
+      "Follows the attached corners, or its own, from frame to frame by pyramidal Lucas-Kanade",
+      GST_CL_AUTHORS);
   gst_cl_filter_class_add_pads (klass, GST_CL_VIDEO_CAPS);
   gst_cl_settings_install (klass, settings_table, offsetof (GstClTrack, settings));
   add_action_signals (G_TYPE_FROM_CLASS (klass));

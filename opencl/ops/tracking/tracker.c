@@ -20,8 +20,7 @@
 static void
 remove_frame_columns (OclKeypoints *tracks)
 {
-  static const char *const names[] = { OCL_COLUMN_RAY, OCL_COLUMN_MATCH, OCL_COLUMN_DEPTH,
-                                       OCL_COLUMN_INLIER };
+  static const char *const names[] = { OCL_COLUMN_RAY, OCL_COLUMN_MATCH, OCL_COLUMN_INLIER };
 
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
     ocl_keypoints_remove_column (tracks, names[i]);
@@ -160,6 +159,28 @@ end_outliers (OclTracker *tracker, const OclCamera *camera, const OclTrackerPara
   ocl_tracker_keep (tracker, ocl_keypoints_select (tracks, rows, count));
 }
 
+/* The host enqueues the later steps while the device searches. */
+static gboolean
+search (const OclTracker *tracker, OclTracker *next, OclQueue *queue, const OclPyramid *pyramid,
+        const OclTrackerParams *params, const OclTrackQuery *queries, OclTrackResult *results,
+        GError **error)
+{
+  guint count = tracker->tracks->count;
+  g_autoptr (OclBuffer) steps =
+      ocl_track (queue, &tracker->previous, pyramid, &params->track, queries, count, error);
+  if (!steps)
+    return FALSE;
+
+  g_autoptr (OclBuffer) found =
+      params->anchor ? ocl_anchors_align (&tracker->anchors, &next->anchors, queue,
+                                          &tracker->previous.levels[0].image,
+                                          &pyramid->levels[0].image, tracker->tracks, steps, error)
+                     : ocl_buffer_ref (steps);
+  if (!found || !keep_pyramid (next, queue, pyramid, error))
+    return FALSE;
+  return ocl_list_read_results (found, results, count * sizeof *results, error);
+}
+
 gboolean
 ocl_tracker_follow (const OclTracker *tracker, OclTracker *next, OclQueue *queue,
                     const OclTrackerFrame *frame, const OclTrackerParams *params, GError **error)
@@ -168,6 +189,8 @@ ocl_tracker_follow (const OclTracker *tracker, OclTracker *next, OclQueue *queue
   const OclKeypoints *tracks = tracker->tracks;
 
   next->last_id = tracker->last_id;
+  next->n_refilled = tracker->n_refilled;
+  next->frames_since_refill = tracker->frames_since_refill + 1;
   next->time = frame->time;
   next->interval = get_interval (tracker, frame);
   if (!tracks || tracks->count == 0 || frame->discontinuous || tracks->width != picture->width ||
@@ -180,12 +203,8 @@ ocl_tracker_follow (const OclTracker *tracker, OclTracker *next, OclQueue *queue
   g_autofree OclTrackResult *results = g_new (OclTrackResult, tracks->count);
   ocl_tracker_predict (tracker, frame, queries);
 
-  /* The host enqueues the copy while the device searches. */
   gboolean acquired = ocl_device_acquire_semaphore (queue->device);
-  g_autoptr (OclBuffer) found = ocl_track (queue, &tracker->previous, frame->pyramid,
-                                           &params->track, queries, tracks->count, error);
-  gboolean ok = found && keep_pyramid (next, queue, frame->pyramid, error) &&
-                ocl_list_read_results (found, results, tracks->count * sizeof *results, error);
+  gboolean ok = search (tracker, next, queue, frame->pyramid, params, queries, results, error);
   ocl_device_release_semaphore (queue->device, acquired);
   if (!ok)
     return FALSE;
@@ -237,28 +256,11 @@ ocl_tracker_move (OclTracker *tracker, OclTracker *next)
   *next = (OclTracker){ 0 };
 }
 
-gboolean
-ocl_tracker_update (OclTracker *tracker, OclQueue *queue, const OclPyramid *pyramid,
-                    const OclKeypoint *corners, guint n_corners, const OclTrackerParams *params,
-                    GError **error)
-{
-  g_auto (OclTracker) next = { 0 };
-
-  if (!ocl_tracker_follow (tracker, &next, queue, &(OclTrackerFrame){ .pyramid = pyramid }, params,
-                           error))
-    return FALSE;
-
-  g_autoptr (OclKeypoints) set =
-      ocl_keypoints_new (corners, n_corners, next.tracks->width, next.tracks->height);
-  ocl_tracker_start (&next, set, params);
-  ocl_tracker_move (tracker, &next);
-  return TRUE;
-}
-
 void
 ocl_tracker_clear (OclTracker *tracker)
 {
   g_clear_pointer (&tracker->tracks, ocl_keypoints_unref);
   ocl_pyramid_clear (&tracker->previous);
+  ocl_anchors_clear (&tracker->anchors);
   *tracker = (OclTracker){ .last_id = tracker->last_id };
 }

@@ -12,7 +12,7 @@
 #pragma once
 
 #include "opencl/geometry/keypoints/prediction.h"
-#include "opencl/ops/tracking/track.h"
+#include "opencl/ops/tracking/anchor.h"
 
 typedef enum { OCL_REJECT_NONE, OCL_REJECT_HOMOGRAPHY, OCL_REJECT_EPIPOLAR } OclReject;
 
@@ -26,6 +26,8 @@ typedef struct {
   /* Tracks end if they miss this model of the frame's motion by more than so many pixels. */
   OclReject reject;
   double reject_threshold;
+  /* Each track is also aligned with the patch at which it began. */
+  gboolean anchor;
 } OclTrackerParams;
 
 /* What is known about a frame. All but @pyramid may be zero. */
@@ -53,6 +55,9 @@ typedef struct {
   /*< private >*/
   guint64 last_id, time, interval;
   OclPyramid previous;
+  OclAnchors anchors;
+  /* The tracks that ocl_tracker_refill() last left, and the frames since. */
+  guint n_refilled, frames_since_refill;
 } OclTracker;
 
 /* Sets a query for each of the tracker's tracks, as ocl_tracker_follow() would for @frame. */
@@ -75,11 +80,6 @@ void ocl_tracker_start (OclTracker *tracker, const OclKeypoints *corners,
 
 /* Replaces @tracker with @next, which becomes all zeros. */
 void ocl_tracker_move (OclTracker *tracker, OclTracker *next);
-
-/* Follows, starts and moves, for a caller with nothing else that can fail. */
-gboolean ocl_tracker_update (OclTracker *tracker, OclQueue *queue, const OclPyramid *pyramid,
-                             const OclKeypoint *corners, guint n_corners,
-                             const OclTrackerParams *params, GError **error);
 
 /* Ends all tracks and frees their memory. The tracker can go on, and will not repeat an id. */
 void ocl_tracker_clear (OclTracker *tracker);

@@ -28,3 +28,25 @@
     .property = "max-tracks",
     .other_value = "999",
     .has_history = TRUE },
+  { .name = "cltrack-anchored",
+    .chain = TRACK " name=it anchor=true",
+    .output = SCENARIO_PASSES_FRAMES_ON,
+    .pipeline = TRACK " name=it anchor=true min-distance=4 max-tracks=40 ! " OUT,
+    .attaches = "points",
+    .has_history = TRUE },
+  { .name = "clodometry",
+    .chain = "clodometry name=it",
+    .output = SCENARIO_PASSES_FRAMES_ON,
+    .needs_keypoints = TRUE,
+    .needs_depths = TRUE,
+    .ignores_pixels = TRUE,
+    .pipeline = "tee name=t t. ! " QUEUE " ! clundistort intrinsics=<100,100,30,20> baseline=0.1 "
+                "remap=false ! " TRACK " anchor=true min-distance=4 max-tracks=40 ! s.sink "
+                "t. ! " QUEUE " ! " SHIFT " ! clundistort intrinsics=<100,100,30,20> baseline=0.1 "
+                "remap=false camera=1 ! s.right clstereo name=s max-disparity=8 ! "
+                "clodometry name=it min-inliers=4 ! " OUT,
+    .attaches = "tracking",
+    .property = "post-messages",
+    .other_value = "true",
+    .has_history = TRUE,
+    .history_outlasts_caps = TRUE },

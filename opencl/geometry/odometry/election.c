@@ -1,0 +1,238 @@
+#include "opencl/geometry/odometry/election.h"
+
+#include <stdlib.h>
+
+#define GRID_SIDE 6
+/* A cell with fewer tracks than this does not get all its votes, since those may be stray ones. */
+#define FULL_CELL 2
+/* The farthest tracks have so many times the usual vote, and the nearest that much less. */
+#define FAR_VOTES 2
+#define VOTERS 128
+/* The width of the loss, in standard deviations and at least and at most in pixels. A wider one
+ * would let a turn and a shift together fit both the scene and a slow subject. */
+#define WIDTH 2
+#define LEAST_WIDTH 0.3
+#define MOST_WIDTH 1.5
+/* In pixels: a voter that is further off says nothing about the noise. */
+#define REACH 3
+#define SAMPLE_SIZE 3
+#define MAX_SAMPLES 200
+#define MISS_CHANCE 0.005
+#define SAMPLE_STEPS 8
+#define REFINING_STEPS 6
+/* A step that gains less than this share of one vote is the last. */
+#define LEAST_GAIN 0.05
+/* A camera has inertia, so another motion must win so many voters for each that it loses. */
+#define INERTIA 2.5
+/* The noise is at least so many pixels, and this share of the typical inverse depth. */
+#define LEAST_RAY_NOISE 0.05
+#define LEAST_DEPTH_NOISE 1e-3
+
+typedef struct {
+  const OclPairing *pairings[VOTERS];
+  OclSighting sightings[VOTERS]; /* Their errors count widths of the loss. */
+} Voters;
+
+typedef struct {
+  OclRigid step;
+  double approvals[VOTERS], votes;
+} Candidate;
+
+static int
+find_cell (OclVector view, OclPoint low, OclPoint high)
+{
+  int column = (int) ((view.x - low.x) / (high.x - low.x) * GRID_SIDE);
+  int row = (int) ((view.y - low.y) / (high.y - low.y) * GRID_SIDE);
+
+  return MIN (row, GRID_SIDE - 1) * GRID_SIDE + MIN (column, GRID_SIDE - 1);
+}
+
+/* Returns the sum of the @votes. */
+static double
+deal_votes (const OclPairing *pairings, guint count, double pixel, double *votes)
+{
+  OclPoint low = { INFINITY, INFINITY }, high = { -INFINITY, -INFINITY };
+  g_autofree int *cells = g_new (int, count);
+  guint crowds[GRID_SIDE * GRID_SIDE] = { 0 };
+  double total = 0, mean_nearness = 0;
+
+  for (guint i = 0; i < count; i++) {
+    OclVector view = pairings[i].seen->view;
+
+    mean_nearness += fabs (pairings[i].earlier->view.z) / count;
+    low = (OclPoint){ MIN (low.x, view.x), MIN (low.y, view.y) };
+    high = (OclPoint){ MAX (high.x, view.x + pixel), MAX (high.y, view.y + pixel) };
+  }
+  for (guint i = 0; i < count; i++) {
+    cells[i] = find_cell (pairings[i].seen->view, low, high);
+    crowds[cells[i]]++;
+  }
+  for (guint i = 0; i < count; i++) {
+    const OclLandmark *landmark = pairings[i].earlier;
+    double distance = fmin (mean_nearness / fabs (landmark->view.z), FAR_VOTES);
+
+    votes[i] = MAX (landmark->trust + 1.0, 0) * fmax (distance, 1.0 / FAR_VOTES) /
+               MAX (crowds[cells[i]], FULL_CELL);
+    total += votes[i];
+  }
+  return total;
+}
+
+/* Draws tracks in proportion to their votes, so that each voter has one. */
+static gboolean
+draw_voters (const OclPairing *pairings, guint count, double pixel, double width, Voters *voters)
+{
+  g_autofree double *votes = g_new (double, count);
+  double total = deal_votes (pairings, count, pixel, votes), passed = 0;
+  double weight = 1 / (width * width);
+  guint row = 0;
+
+  if (total == 0)
+    return FALSE;
+  for (int i = 0; i < VOTERS; i++) {
+    while (row + 1 < count && passed + votes[row] < (i + 0.5) * total / VOTERS)
+      passed += votes[row++];
+    voters->pairings[i] = &pairings[row];
+    voters->sightings[i] = ocl_pairing_get_ray (&pairings[row]);
+    voters->sightings[i].information.m[0] = voters->sightings[i].information.m[4] = weight;
+  }
+  return TRUE;
+}
+
+/* Each voter approves of a motion by 1 if it fits exactly, and by a half at the loss's width. */
+static Candidate
+count_votes (const Voters *voters, OclRigid step)
+{
+  Candidate candidate = { .step = step };
+
+  for (int i = 0; i < VOTERS; i++) {
+    candidate.approvals[i] = 1 / (1 + ocl_sighting_measure (&voters->sightings[i], &step));
+    candidate.votes += candidate.approvals[i];
+  }
+  return candidate;
+}
+
+static Candidate
+refine (const Voters *voters, OclRigid step)
+{
+  ocl_pose_refine (voters->sightings, VOTERS, 1, REFINING_STEPS, LEAST_GAIN, &step);
+  return count_votes (voters, step);
+}
+
+/* A motion that explains more tracks beats the expected one easily, but not one that explains
+ * other tracks: that is a lorry which pulls away. */
+static double
+get_lead (const Candidate *rival, const Candidate *expected)
+{
+  double lead = 0;
+
+  for (int i = 0; i < VOTERS; i++) {
+    double gain = rival->approvals[i] - expected->approvals[i];
+    lead += gain > 0 ? gain : INERTIA * gain;
+  }
+  return lead;
+}
+
+/* Three points are fitted from @step, which picks the nearest of their solutions. */
+static OclRigid
+fit_sample (const Voters *voters, OclRigid step, guint32 *random)
+{
+  OclSighting sample[SAMPLE_SIZE];
+
+  for (int i = 0; i < SAMPLE_SIZE; i++) {
+    *random = *random * 1664525 + 1013904223;
+    sample[i] = voters->sightings[(guint64) *random * VOTERS >> 32];
+  }
+  ocl_pose_refine (sample, SAMPLE_SIZE, INFINITY, SAMPLE_STEPS, LEAST_GAIN, &step);
+  return step;
+}
+
+/* RANSAC. Samples compete among themselves, since a raw one would rarely beat a refined one. */
+static OclRigid
+search (const Voters *voters, OclRigid guess)
+{
+  const Candidate plain = count_votes (voters, guess), refined = refine (voters, guess);
+  /* Refining may already have gone over to a slow subject. */
+  const Candidate expected = get_lead (&refined, &plain) > 0 ? refined : plain;
+  double best_raw = 0, best_lead = 0, most_votes = expected.votes, miss_chance = 1;
+  guint32 random = 1;
+  OclRigid step = expected.step;
+
+  for (int n = 0; n < MAX_SAMPLES && miss_chance > MISS_CHANCE; n++) {
+    Candidate rival = count_votes (voters, fit_sample (voters, guess, &random));
+
+    if (rival.votes > MAX (best_raw, most_votes / 2)) {
+      best_raw = rival.votes;
+      rival = refine (voters, rival.step);
+      most_votes = MAX (most_votes, rival.votes);
+
+      double lead = get_lead (&rival, &expected);
+      step = lead > best_lead ? rival.step : step;
+      best_lead = MAX (best_lead, lead);
+    }
+
+    double share = most_votes / VOTERS;
+    miss_chance *= 1 - share * share * share;
+  }
+  return step;
+}
+
+static int
+compare_doubles (const void *first, const void *second)
+{
+  double a = *(const double *) first, b = *(const double *) second;
+  return (a > b) - (a < b);
+}
+
+static double
+get_lower_third (double *values, int count)
+{
+  qsort (values, count, sizeof *values, compare_doubles);
+  return count > 0 ? values[count / 3] : 0;
+}
+
+/* The lowest third of the errors tells the noise even if a slow subject makes up half of them. */
+static gboolean
+estimate_noise (const Voters *voters, const OclRigid *step, double pixel, OclViewNoise *noise)
+{
+  double ray_errors[VOTERS], depth_errors[VOTERS], inverse_depths[VOTERS];
+  int n_rays = 0, n_depths = 0;
+
+  for (int i = 0; i < VOTERS; i++) {
+    const OclSighting *sighting = &voters->sightings[i];
+    OclVector view;
+
+    if (!ocl_pose_project (step, sighting->point, sighting->scale, &view))
+      continue;
+
+    OclVector error = ocl_vector_add (voters->pairings[i]->seen->view, -1, view);
+    double distance = sqrt (error.x * error.x + error.y * error.y);
+    if (!(distance < REACH * pixel))
+      continue;
+    inverse_depths[n_rays] = fabs (view.z);
+    ray_errors[n_rays++] = distance;
+    if (isfinite (error.z))
+      depth_errors[n_depths++] = fabs (error.z);
+  }
+
+  /* These are the lower thirds of Gaussian errors in two dimensions and in one. */
+  double ray = get_lower_third (ray_errors, n_rays) / 0.9;
+  double depth = get_lower_third (depth_errors, n_depths) / 0.431;
+  double typical = get_lower_third (inverse_depths, n_rays);
+  *noise = (OclViewNoise){ MAX (ray, LEAST_RAY_NOISE * pixel),
+                           MAX (depth, LEAST_DEPTH_NOISE * typical) };
+  return noise->inverse_depth > 0;
+}
+
+gboolean
+ocl_elect_motion (const OclPairing *pairings, guint count, double pixel, OclRigid *step,
+                  OclViewNoise *noise)
+{
+  double width = CLAMP (WIDTH * noise->ray, LEAST_WIDTH * pixel, MOST_WIDTH * pixel);
+  Voters voters;
+
+  if (!draw_voters (pairings, count, pixel, width, &voters))
+    return FALSE;
+  *step = search (&voters, *step);
+  return estimate_noise (&voters, step, pixel, noise);
+}
