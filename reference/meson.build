@@ -1,7 +1,7 @@
 # These use libc alone, so that they share no code, and no mistake, with what they check.
 reference_sources = files(
-  'colormap.c',
   'anchor.c',
+  'colormap.c',
   'components.c',
   'convert.c',
   'copy.c',

@@ -5,7 +5,7 @@
 
 static GstClCustomMetaType *const custom_metas[] = {
   &gst_cl_keypoint_meta,  &gst_cl_motion_meta, &gst_cl_camera_meta,
-  &gst_cl_transform_meta, &gst_cl_pose_meta,
+  &gst_cl_transform_meta, &gst_cl_pose_meta,   &gst_cl_tag_meta,
 };
 
 gboolean
@@ -99,6 +99,17 @@ gst_cl_frame_get_camera (const GstClFrame *frame, OclCamera *camera, GError **er
   return gst_cl_camera_meta_read (frame->buffer, camera, error) &&
          check_picture (frame, "camera meta is", "clundistort", camera->width, camera->height,
                         error);
+}
+
+GArray *
+gst_cl_frame_get_tags (const GstClFrame *frame, GError **error)
+{
+  int width, height;
+  g_autoptr (GArray) tags = gst_cl_tag_meta_read (frame->buffer, &width, &height, error);
+
+  if (!tags || !check_picture (frame, "tags are", "cltag", width, height, error))
+    return NULL;
+  return g_steal_pointer (&tags);
 }
 
 gboolean

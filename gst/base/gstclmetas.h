@@ -7,6 +7,7 @@
 #include "gst/cl/gstclkeypointmeta-private.h"
 #include "gst/cl/gstclmotionmeta-private.h"
 #include "gst/cl/gstclposemeta-private.h"
+#include "gst/cl/gstcltagmeta-private.h"
 #include "gst/cl/gstcltransformmeta-private.h"
 
 /* Registers the custom metas, so that applications can attach them by name. */
@@ -23,6 +24,8 @@ gboolean gst_cl_carry_metas (GstBuffer *to, const GstClFrame *from, const OclMap
 OclKeypoints *gst_cl_frame_get_keypoints (const GstClFrame *frame, GError **error);
 gboolean gst_cl_frame_get_motion (const GstClFrame *frame, OclMotion *motion, GError **error);
 gboolean gst_cl_frame_get_camera (const GstClFrame *frame, OclCamera *camera, GError **error);
+/* A GArray of OclTag. */
+GArray *gst_cl_frame_get_tags (const GstClFrame *frame, GError **error);
 
 /* For points that an element has found or moved: gives them their rays if the frame has a camera,
  * and attaches them to its writable buffer. */

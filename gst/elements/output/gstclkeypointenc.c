@@ -4,10 +4,11 @@
 #include "gst/elements/output/gstclkeypointtext.h"
 #include "gst/elements/output/gstclmotiontext.h"
 #include "gst/elements/output/gstclposetext.h"
+#include "gst/elements/tags/gstcltagtext.h"
 
 #include <gst/base/gstbasetransform.h>
 
-typedef enum { CONTENT_KEYPOINTS, CONTENT_MOTION, CONTENT_TRAJECTORY } Content;
+typedef enum { CONTENT_KEYPOINTS, CONTENT_MOTION, CONTENT_TRAJECTORY, CONTENT_TAGS } Content;
 typedef enum { FORMAT_JSON, FORMAT_CSV, FORMAT_TUM } Format;
 
 /* The meta of each content, in the order of their JSON keys. */
@@ -15,6 +16,7 @@ static const GstClTextMeta *const metas[] = {
   [CONTENT_KEYPOINTS] = &gst_cl_keypoint_text,
   [CONTENT_MOTION] = &gst_cl_motion_text,
   [CONTENT_TRAJECTORY] = &gst_cl_pose_text,
+  [CONTENT_TAGS] = &gst_cl_tag_text,
 };
 
 enum { PROP_CONTENT = 1 };
@@ -48,7 +50,8 @@ static GST_CL_DEFINE_ENUM (
     get_content_type, "GstClKeypointEncContent",
     { CONTENT_KEYPOINTS, "The keypoints; JSON has all the results that a frame has", "keypoints" },
     { CONTENT_MOTION, "Only the motion, one line for each frame", "motion" },
-    { CONTENT_TRAJECTORY, "Only the camera's pose, by default in TUM's format", "trajectory" });
+    { CONTENT_TRAJECTORY, "Only the camera's pose, by default in TUM's format", "trajectory" },
+    { CONTENT_TAGS, "Only the tags; CSV has a row for each", "tags" });
 
 static void
 gst_cl_keypoint_enc_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
