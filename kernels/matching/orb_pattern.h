@@ -1,6 +1,8 @@
 /* The 256 pairs of points that an ORB descriptor compares, each as x1, y1, x2, y2. They were
  * learned by Rublee, Rabaud, Konolige and Bradski ("ORB: an efficient alternative to SIFT or SURF",
- * 2011). These are the numbers that OpenCV 4.6 uses. */
+ * 2011). These are the numbers that OpenCV 4.6 uses.
+ *
+ * Copyright (c) 2009, Willow Garage, Inc. They are under the BSD licence in the file NOTICE. */
 #pragma once
 
 /* clang-format off */
