@@ -21,6 +21,7 @@ opencl_sources = files(
   'geometry/fit/fivepoint.c',
   'geometry/fit/motion.c',
   'geometry/fit/planar.c',
+  'geometry/fit/plane.c',
   'geometry/fit/ransac.c',
   'geometry/fit/significance.c',
   'geometry/keypoints/keypointmapping.c',

@@ -66,6 +66,7 @@ read_fields (const GstStructure *fields, int width, int height, GError **error)
     memcpy (&keypoints->points[i], records + (gsize) i * stride, sizeof (OclKeypoint));
   gst_structure_get (fields, "match-width", G_TYPE_UINT, &keypoints->match_width, "match-height",
                      G_TYPE_UINT, &keypoints->match_height, NULL);
+  gst_structure_get_double (fields, "match-pixel-aspect", &keypoints->match_aspect);
   gst_structure_get_boolean (fields, "match-stereo", &keypoints->match_is_stereo);
   gst_structure_get_uint64 (fields, "match-sequence", &keypoints->match_sequence);
   for (int i = 0; i < gst_structure_n_fields (fields); i++) {
@@ -92,8 +93,8 @@ write_fields (GstStructure *fields, const OclKeypoints *keypoints)
     if (g_str_has_prefix (field, COLUMN_PREFIX))
       gst_structure_remove_field (fields, field);
   }
-  gst_structure_remove_fields (fields, "match-width", "match-height", "match-stereo",
-                               "match-sequence", NULL);
+  gst_structure_remove_fields (fields, "match-width", "match-height", "match-pixel-aspect",
+                               "match-stereo", "match-sequence", NULL);
 
   gst_structure_set (fields, "count", G_TYPE_UINT, keypoints->count, "stride", G_TYPE_UINT,
                      (guint) sizeof (OclKeypoint), NULL);
@@ -108,6 +109,8 @@ write_fields (GstStructure *fields, const OclKeypoints *keypoints)
                        G_TYPE_UINT, keypoints->match_height, NULL);
   if (!ocl_keypoints_find_column (keypoints, OCL_COLUMN_MATCH))
     return;
+  if (keypoints->match_aspect > 0)
+    gst_structure_set (fields, "match-pixel-aspect", G_TYPE_DOUBLE, keypoints->match_aspect, NULL);
   if (keypoints->match_is_stereo)
     gst_structure_set (fields, "match-stereo", G_TYPE_BOOLEAN, TRUE, NULL);
   if (keypoints->match_sequence > 0)

@@ -16,6 +16,7 @@ read_fields (const GstStructure *fields, OclMotion *motion, GError **error)
 
   gst_structure_get (fields, "reference-width", G_TYPE_UINT, &motion->reference_width,
                      "reference-height", G_TYPE_UINT, &motion->reference_height, NULL);
+  gst_structure_get_double (fields, "reference-pixel-aspect", &motion->reference_aspect);
   gst_structure_get_uint64 (fields, "sequence", &motion->sequence);
   if (!motion->found)
     return TRUE;
@@ -34,12 +35,16 @@ static void
 write_fields (GstStructure *fields, const OclMotion *motion)
 {
   gst_structure_remove_fields (fields, "matrix", "inliers", "rotation", "translation",
-                               "reference-width", "reference-height", "sequence", NULL);
+                               "reference-width", "reference-height", "reference-pixel-aspect",
+                               "sequence", NULL);
   gst_structure_set (fields, "model", G_TYPE_STRING, ocl_motion_model_get_name (motion->model),
                      "found", G_TYPE_BOOLEAN, motion->found, NULL);
   if (motion->reference_width > 0)
     gst_structure_set (fields, "reference-width", G_TYPE_UINT, motion->reference_width,
                        "reference-height", G_TYPE_UINT, motion->reference_height, NULL);
+  if (motion->reference_aspect > 0)
+    gst_structure_set (fields, "reference-pixel-aspect", G_TYPE_DOUBLE, motion->reference_aspect,
+                       NULL);
   if (motion->sequence > 0)
     gst_structure_set (fields, "sequence", G_TYPE_UINT64, motion->sequence, NULL);
   if (!motion->found)

@@ -106,14 +106,38 @@ GST_START_TEST (test_without_a_reference_it_uses_the_previous_frame)
     push (p, "in", VIDEO, "cab", 1);
     push (p, "in", VIDEO, "", 2);
     push (p, "in", VIDEO, "ab", 3);
-    push (p, "in", PHOTO, "ba", 4);
     expect (p, "---", 0, 0);
     expect (p, "201", 0, 0);
     expect (p, "", 1, 0);
     expect (p, "--", 2, 0);
-    expect (p, "10", 3, 16);
     support_set_state (p, GST_STATE_READY);
   }
+}
+GST_END_TEST
+
+GST_START_TEST (test_the_previous_frame_is_stretched_to_a_new_size)
+{
+  g_autoptr (SupportPipeline) p = support_launch (ALONE);
+
+  push (p, "in", VIDEO, "ab", 1);
+  push (p, "in", support_video_caps ("GRAY8", 48, 24), "ba", 2);
+  expect (p, "--", 0, 0);
+  expect (p, "41", 4, 0);
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_reference_with_few_features_is_named_once)
+{
+  g_autoptr (SupportPipeline) p = support_launch (WITH_REFERENCE);
+
+  push (p, "photo", PHOTO, "ab", 0);
+  support_push_eos (p, "photo");
+  for (int i = 0; i < 2; i++) {
+    push (p, "in", VIDEO, "ba", i);
+    expect (p, "10", 0, 12);
+  }
+  support_expect_warning (p, "12x20 reference has only 2 features");
+  fail_unless_equals_int (support_count_messages (p, GST_MESSAGE_WARNING), 0);
 }
 GST_END_TEST
 
@@ -253,6 +277,8 @@ match_suite (void)
   tcase_add_test (tcase, test_a_photo_serves_a_whole_video_and_is_uploaded_once);
   tcase_add_test (tcase, test_uses_the_latest_reference);
   tcase_add_test (tcase, test_without_a_reference_it_uses_the_previous_frame);
+  tcase_add_test (tcase, test_the_previous_frame_is_stretched_to_a_new_size);
+  tcase_add_test (tcase, test_a_reference_with_few_features_is_named_once);
   tcase_add_test (tcase, test_properties_apply_while_playing);
   tcase_add_loop_test (tcase, test_input_without_descriptors_names_clorb, 0, 2);
   tcase_add_loop_test (tcase, test_descriptors_of_another_length_are_named, 0, 2);

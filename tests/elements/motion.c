@@ -67,6 +67,10 @@ fit (SupportPipeline *pipeline, OclKeypoints *keypoints, const OclCamera *with_c
   for (guint i = 0; i < marked->count; i++)
     ck_assert_int_eq (inliers[i], motion.found && i % 5 != 0);
   ck_assert (marked->count == 0 || ocl_keypoints_find_column (marked, "mine"));
+
+  /* The same tracks can then serve as the next frame's. */
+  for (guint i = 0; i < keypoints->count; i++)
+    keypoints->points[i].age++;
   return motion;
 }
 
@@ -168,6 +172,76 @@ GST_START_TEST (test_missing_metas_name_the_element_to_add)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_corners_alone_name_the_elements_to_add)
+{
+  g_autoptr (SupportPipeline) pipeline = launch ("");
+  g_autoptr (OclKeypoints) corners = ocl_keypoints_new (NULL, COUNT, WIDTH, HEIGHT);
+
+  support_push (pipeline, "in", CAPS, make_frame (corners, NULL));
+  support_expect_error (pipeline, "cltrack", "clmatch", NULL);
+}
+GST_END_TEST;
+
+static OclMotion
+pull_motion (SupportPipeline *pipeline)
+{
+  g_autoptr (GstSample) sample = support_pull (pipeline, "out");
+
+  return support_get_motion (gst_sample_get_buffer (sample));
+}
+
+/* The tracks move by 3 pixels a frame. Those of the last frame all began after the one before. */
+GST_START_TEST (test_dropped_and_repeated_frames)
+{
+  static const struct {
+    int frame, first_id;
+    double shift;
+  } steps[] = { { 1, 1, 3 }, { 2, 1, 3 }, { 2, 1, 0 }, { 5, 1, 9 }, { 6, 1, 3 }, { 9, 1000, NAN } };
+  g_autoptr (SupportPipeline) pipeline = launch ("");
+  g_autoptr (OclKeypoints) start = make_tracks (3);
+
+  for (gsize k = 0; k < G_N_ELEMENTS (steps); k++) {
+    g_autoptr (OclKeypoints) tracks = ocl_keypoints_copy (start);
+
+    for (guint i = 0; i < COUNT; i++) {
+      tracks->points[i].x += 3.0F * steps[k].frame;
+      tracks->points[i].age = steps[k].frame;
+      tracks->points[i].id = steps[k].first_id + i;
+    }
+    support_push (pipeline, "in", CAPS, make_frame (tracks, NULL));
+    OclMotion motion = pull_motion (pipeline);
+    ck_assert_int_eq (motion.found, !isnan (steps[k].shift));
+    if (motion.found)
+      assert_below (fabs (motion.matrix.m[2] - steps[k].shift), 0.001);
+  }
+}
+GST_END_TEST;
+
+/* The pixels are twice as wide as high. The caps say so, or a camera does. */
+GST_START_TEST (test_a_similarity_minds_the_shape_of_pixels)
+{
+  g_autoptr (SupportPipeline) pipeline = launch ("");
+  g_autoptr (OclKeypoints) tracks = make_tracks (3);
+  OclCamera wide = camera;
+
+  wide.matrix.m[0] /= 2;
+  for (guint i = 0; i < COUNT; i++) {
+    OclKeypoint *track = &tracks->points[i];
+    track->dx = -0.1F * track->y / 2;
+    track->dy = 0.1F * track->x * 2;
+  }
+  support_push (pipeline, "in", __i__ ? CAPS : support_printf ("%s,pixel-aspect-ratio=2/1", CAPS),
+                make_frame (tracks, __i__ ? &wide : NULL));
+
+  OclMotion motion = pull_motion (pipeline);
+  OclKeypoint *track = &tracks->points[0];
+  OclPoint moved =
+      ocl_matrix_apply (&motion.matrix, (OclPoint){ track->x - track->dx, track->y - track->dy });
+  ck_assert_uint_eq (motion.inliers, COUNT);
+  assert_below (hypot (moved.x - track->x, moved.y - track->y), 0.001);
+}
+GST_END_TEST;
+
 static Suite *
 motion_suite (void)
 {
@@ -181,6 +255,9 @@ motion_suite (void)
   tcase_add_test (tcase, test_threshold_decides_on_inliers);
   tcase_add_test (tcase, test_messages);
   tcase_add_test (tcase, test_missing_metas_name_the_element_to_add);
+  tcase_add_test (tcase, test_corners_alone_name_the_elements_to_add);
+  tcase_add_test (tcase, test_dropped_and_repeated_frames);
+  tcase_add_loop_test (tcase, test_a_similarity_minds_the_shape_of_pixels, 0, 2);
   return suite;
 }
 

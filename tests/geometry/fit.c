@@ -330,6 +330,94 @@ GST_START_TEST (test_turning_camera_has_no_heading)
 }
 GST_END_TEST;
 
+/* A camera that moves by @step in each frame, towards a plane whose inverse depth along a ray is
+ * @plane . ray. From frame to frame it also turns by up to @wobble. */
+typedef struct {
+  OclVector plane, step;
+  double wobble;
+  int most_unknown; /* Of 25 frames. */
+} Flight;
+
+static const Flight flights[] = {
+  { { 0, 0, 1 }, { 0.012, 0, 0.015 }, 0, 6 },           /* A slanted descent. */
+  { { 0, 0, 1 }, { 0.004, 0.003, 0.005 }, 0.01, 18 },   /* A slow one. */
+  { { 0, 0.64, 0.77 }, { 0, -0.02, 0.024 }, 0.003, 4 }, /* A tilted camera over a road. */
+  { { 0.6, 0, 0.8 }, { 0, 0, 0.02 }, 0.003, 9 },        /* A wall at an angle. */
+  { { 0, 0, 1 }, { 0.02, 0, 0 }, 0.003, 0 },            /* Level flight has one solution. */
+  { { 0, 0, 1 }, { 0, 0, 0.02 }, 0.003, 4 },            /* So has a vertical descent. */
+};
+
+static OclKeypoints *
+track_plane (OclVector plane, Pose pose)
+{
+  OclKeypoints *tracks = ocl_keypoints_new (NULL, 300, WIDTH, HEIGHT);
+
+  for (guint i = 0; i < tracks->count; i++) {
+    OclVector ray = { around (0.6), around (0.4), 1 };
+    OclVector point = ocl_vector_add (ocl_vector_transform (pose.rotation, ray),
+                                      ocl_vector_dot (plane, ray), pose.translation);
+    OclPoint from = project (&pinhole, ray),
+             to = i % 20 ? project (&pinhole, point) : random_point ();
+
+    to = (OclPoint){ to.x + gaussian (0.15), to.y + gaussian (0.1) };
+    tracks->points[i] =
+        (OclKeypoint){ .x = to.x, .y = to.y, .dx = to.x - from.x, .dy = to.y - from.y, .age = 1 };
+  }
+  return tracks;
+}
+
+GST_START_TEST (test_flat_ground_gives_the_true_heading_or_none)
+{
+  for (int trial = 0; trial < 8; trial++) {
+    Flight flight = flights[__i__];
+    OclPlaneHistory history = { 0 };
+    OclFitContext context = { .camera = &pinhole, .history = &history };
+    int unknown = 0, wrong = 0;
+
+    for (int frame = 0; frame < 25; frame++) {
+      double wobble = flight.wobble;
+      OclMatrix turn =
+          ocl_matrix_from_turn ((OclVector){ around (wobble), around (wobble), around (wobble) });
+      OclVector step = ocl_vector_transform (turn, flight.step);
+      Pose pose = { turn, ocl_vector_scale (step, -1) };
+      g_autoptr (OclKeypoints) tracks = track_plane (flight.plane, pose);
+      OclMotion motion = ocl_fit_tracks_in_context (&(OclFitParams){ OCL_MOTION_ESSENTIAL, 1, 10 },
+                                                    tracks, &context, NULL);
+
+      unknown += !motion.found;
+      wrong += motion.found && degrees_between (get_heading (&motion), pose.translation) > 10;
+      flight.plane = ocl_vector_scale (ocl_vector_transform (turn, flight.plane),
+                                       1 / (1 - ocl_vector_dot (flight.plane, flight.step)));
+      flight.step = step;
+    }
+    ck_assert_int_le (wrong, 1);
+    ck_assert_int_le (unknown, flight.most_unknown);
+  }
+}
+GST_END_TEST;
+
+/* The history must cost a scene with depth nothing, also in its first frame. */
+GST_START_TEST (test_a_deep_scene_needs_no_earlier_frames)
+{
+  for (int trial = 0; trial < 40; trial++) {
+    Pose pose = random_pose (support_random_double (0.05, 1));
+    Pairs pairs = see_scene (&pinhole, pose, 40, 300);
+    g_autoptr (OclKeypoints) tracks = ocl_keypoints_new (NULL, pairs.count, WIDTH, HEIGHT);
+    OclFitContext context = { .camera = &pinhole, .history = &(OclPlaneHistory){ 0 } };
+
+    spoil (&pairs, 0.1, 0.2);
+    for (guint i = 0; i < pairs.count; i++) {
+      OclPoint from = pairs.from[i], to = pairs.to[i];
+      tracks->points[i] =
+          (OclKeypoint){ .x = to.x, .y = to.y, .dx = to.x - from.x, .dy = to.y - from.y, .age = 1 };
+    }
+    OclMotion motion = ocl_fit_tracks_in_context (&(OclFitParams){ OCL_MOTION_ESSENTIAL, 1, 10 },
+                                                  tracks, &context, NULL);
+    assert_rotation (&motion, pose.rotation, 0.1);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_epipolar_models_undistort)
 {
   OclCamera camera = pinhole;
@@ -459,7 +547,7 @@ GST_START_TEST (test_tracks_and_matches)
   for (guint i = 0; i < set->count; i++)
     ck_assert_int_eq (inliers[i], i % 3 == 0);
 
-  motion = ocl_fit_matches (&params, set, NULL, inliers);
+  motion = ocl_fit_matches (&params, set, &(OclFitContext){ 0 }, inliers);
   assert_below (corner_error (motion.matrix, ocl_matrix_scale_shift (1, 1, -7, 0)), 1e-3);
   ck_assert (motion.reference_width == 300 && motion.reference_height == 200);
   for (guint i = 0; i < set->count; i++)
@@ -500,6 +588,9 @@ fit_suite (void)
   tcase_add_test (tcase, test_pose_is_recovered);
   tcase_add_test (tcase, test_slow_camera_has_a_heading);
   tcase_add_test (tcase, test_turning_camera_has_no_heading);
+  tcase_add_loop_test (tcase, test_flat_ground_gives_the_true_heading_or_none, 0,
+                       G_N_ELEMENTS (flights));
+  tcase_add_test (tcase, test_a_deep_scene_needs_no_earlier_frames);
   tcase_add_test (tcase, test_epipolar_models_undistort);
   tcase_add_loop_test (tcase, test_too_few_points_give_no_model, 0, N_MODELS);
   tcase_add_loop_test (tcase, test_wide_threshold_still_gives_a_model, 0, N_MODELS);

@@ -94,7 +94,7 @@ class Stereo(unittest.TestCase):
             run_pair(left, right, f"{{0}} ! {rectify} camera=0 ! {CORNERS} ! s.sink "
                      f"{{1}} ! {rectify} camera=1 ! s.right clstereo name=s"),
             "x", "y", "match_x", "match_y", "ux", "uy", "depth")
-        self.assertLess(np.median(np.abs(found[:, 3] - found[:, 1])), 0.5)
+        self.assertLess(np.nanmedian(np.abs(found[:, 3] - found[:, 1])), 0.5)
         # A row error says nothing about the depth, but OpenCV's linear method would count it.
         found[:, 3] = found[:, 1]
 

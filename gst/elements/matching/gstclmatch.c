@@ -3,6 +3,9 @@
 #include "gst/elements/gstclelements.h"
 #include "opencl/ops/matching/match.h"
 
+/* About half of a reference's features match at best, and a fit needs ten. */
+#define FEW_FEATURES 20
+
 enum { INPUT_SINK, INPUT_REFERENCE };
 
 G_DECLARE_FINAL_TYPE (GstClMatch, gst_cl_match, GST, CL_MATCH, GstClAggregator)
@@ -12,6 +15,7 @@ struct _GstClMatch {
   OclMatchParams settings;
   OclDescriptors *previous; /* Of the frame before, while there is no reference pad. */
   guint64 sequence;
+  gboolean has_warned; /* Of a poor reference, since the last flush or start. */
 };
 
 G_DEFINE_TYPE (GstClMatch, gst_cl_match, GST_TYPE_CL_AGGREGATOR)
@@ -62,16 +66,44 @@ upload_reference (GstClAggregatorPad *pad, GError **error)
   return pad->derived != NULL;
 }
 
-/* The previous frame needs no size of its own, unless the stream's size has changed. */
 static void
-set_match_size (OclKeypoints *keypoints, const OclDescriptors *other, gboolean is_previous)
+describe_reference (GstClMatch *self, const GstClAggregatorPad *pad, OclKeypoints *matched)
 {
-  const OclKeypoints *there = other ? ocl_descriptors_get_keypoints (other) : NULL;
-  gboolean has_size = there && (!is_previous || there->width != keypoints->width ||
-                                there->height != keypoints->height);
+  const OclKeypoints *there = ocl_descriptors_get_keypoints (pad->derived);
+  const GstVideoInfo *video = &pad->frame.info->video;
 
-  keypoints->match_width = has_size ? there->width : 0;
-  keypoints->match_height = has_size ? there->height : 0;
+  matched->match_width = there->width;
+  matched->match_height = there->height;
+  if (video->par_n != video->par_d && video->par_n > 0)
+    matched->match_aspect = (double) video->par_n / video->par_d;
+  if (there->count >= FEW_FEATURES || self->has_warned)
+    return;
+
+  GST_ELEMENT_WARNING (self, STREAM, FAILED,
+                       ("The %dx%d reference has only %u features, so it will hardly be found. "
+                        "Enlarge a small picture with clconvert before clorb, or lower clorb's "
+                        "fast-threshold for a dim one.",
+                        there->width, there->height, there->count),
+                       (NULL));
+  self->has_warned = TRUE;
+}
+
+/* The previous frame counts as having this one's size, as it does for every later element. */
+static void
+stretch_matches (OclKeypoints *matched, const OclKeypoints *previous)
+{
+  OclMatch *matches = ocl_keypoints_get_column (matched, OCL_COLUMN_MATCH);
+  int width = matched->width, height = matched->height;
+
+  if (previous->width == width && previous->height == height)
+    return;
+
+  OclMapping stretch = ocl_mapping_stretch (previous->width, previous->height,
+                                            (OclRect){ 0, 0, width, height }, width, height);
+  for (guint i = 0; i < matched->count; i++) {
+    OclPoint moved = ocl_mapping_apply (&stretch, (OclPoint){ matches[i].x, matches[i].y });
+    matches[i] = (OclMatch){ (float) moved.x, (float) moved.y, matches[i].distance };
+  }
 }
 
 static gboolean
@@ -94,15 +126,18 @@ gst_cl_match_process (GstClAggregator *aggregator, GstClAggregatorPad *const *in
 
   const OclDescriptors *other = reference ? reference->derived : self->previous;
   g_autoptr (OclKeypoints) matched = ocl_keypoints_copy (given);
-  OclMatch *matches = ocl_keypoints_add_column (matched, OCL_COLUMN_MATCH);
+  OclMatch *matches = ocl_keypoints_add_matches (matched);
   if (other && !ocl_match (queue, own, other, &settings, matches, error))
     return FALSE;
 
   GST_CL_LOG (self, "%u of %u keypoints have a match", ocl_count_matches (matches, matched->count),
               matched->count);
-  set_match_size (matched, other, !reference);
-  matched->match_is_stereo = FALSE;
-  matched->match_sequence = reference ? 0 : ++self->sequence;
+  if (other && reference)
+    describe_reference (self, reference, matched);
+  else if (other)
+    stretch_matches (matched, ocl_descriptors_get_keypoints (other));
+  if (!reference)
+    matched->match_sequence = ++self->sequence;
   gst_cl_keypoint_meta_write (inputs[INPUT_SINK]->frame.buffer, matched);
 
   g_clear_pointer (&self->previous, ocl_descriptors_free);
@@ -114,7 +149,10 @@ gst_cl_match_process (GstClAggregator *aggregator, GstClAggregatorPad *const *in
 static GstFlowReturn
 gst_cl_match_flush (GstAggregator *aggregator)
 {
-  g_clear_pointer (&GST_CL_MATCH (aggregator)->previous, ocl_descriptors_free);
+  GstClMatch *self = GST_CL_MATCH (aggregator);
+
+  g_clear_pointer (&self->previous, ocl_descriptors_free);
+  self->has_warned = FALSE;
   return GST_AGGREGATOR_CLASS (gst_cl_match_parent_class)->flush (aggregator);
 }
 

@@ -70,7 +70,7 @@ check_order (GstClStereo *self, GstClFrame *left, GstClFrame *right, const OclKe
   }
 
   g_autoptr (OclKeypoints) trial = ocl_keypoints_copy (keypoints);
-  OclMatch *matches = ocl_keypoints_add_column (trial, OCL_COLUMN_MATCH);
+  OclMatch *matches = ocl_keypoints_add_matches (trial);
   OclStereoParams mirrored = *settings;
   mirrored.min_disparity = -settings->max_disparity;
   mirrored.max_disparity = -settings->min_disparity;
@@ -123,7 +123,7 @@ gst_cl_stereo_process (GstClAggregator *aggregator, GstClAggregatorPad *const *i
     return FALSE;
 
   g_autoptr (OclKeypoints) keypoints = ocl_keypoints_copy (given);
-  OclMatch *matches = ocl_keypoints_add_column (keypoints, OCL_COLUMN_MATCH);
+  OclMatch *matches = ocl_keypoints_add_matches (keypoints);
 
   /* The column is there whenever the left view has a camera, so all frames have the same keys. */
   if (gst_cl_camera_meta_peek (left->buffer))
@@ -146,7 +146,6 @@ gst_cl_stereo_process (GstClAggregator *aggregator, GstClAggregatorPad *const *i
   keypoints->match_width = keypoints->width;
   keypoints->match_height = keypoints->height;
   keypoints->match_is_stereo = TRUE;
-  keypoints->match_sequence = 0;
   gst_cl_keypoint_meta_write (left->buffer, keypoints);
   return TRUE;
 }

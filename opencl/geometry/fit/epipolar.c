@@ -172,22 +172,22 @@ measure_essential (const OclMotion *model, const OclPairGroup *groups, guint n_g
 
 /* A matrix of rank 2 can change in every direction but its own and that which raises its rank. */
 static void
-parametrize_fundamental (const OclMotion *model, OclNormalEquations *equations)
+parametrize_fundamental (const OclMotion *model, OclTangents *tangents)
 {
   OclVector left[3], right[3];
 
   ocl_matrix_decompose (model->matrix, left, right);
-  equations->size = 7;
+  tangents->size = 7;
   for (int i = 1; i <= 7; i++)
-    equations->tangents[i - 1] = ocl_matrix_outer (left[i / 3], right[i % 3]);
+    tangents->by[i - 1] = ocl_matrix_outer (left[i / 3], right[i % 3]);
 }
 
 static void
-advance_fundamental (OclMotion *model, const OclNormalEquations *equations, const double *step)
+advance_fundamental (OclMotion *model, const OclTangents *tangents, const double *step)
 {
   OclVector left[3], right[3];
 
-  ocl_estimator_advance_linearly (model, equations, step);
+  ocl_estimator_advance_linearly (model, tangents, step);
   ocl_matrix_decompose (model->matrix, left, right);
   OclMatrix excess = ocl_matrix_outer (ocl_vector_transform (model->matrix, right[2]), right[2]);
   model->matrix = ocl_matrix_to_unit (ocl_matrix_add (model->matrix, -1, excess));
@@ -202,24 +202,24 @@ find_sideways (const OclMotion *model, OclVector sideways[2])
 }
 
 static void
-parametrize_essential (const OclMotion *model, OclNormalEquations *equations)
+parametrize_essential (const OclMotion *model, OclTangents *tangents)
 {
   OclVector sideways[2];
 
-  equations->size = 5;
+  tangents->size = 5;
   for (int i = 0; i < 3; i++) {
     OclMatrix turn = ocl_matrix_cross ((OclVector){ i == 0, i == 1, i == 2 });
-    equations->tangents[i] = ocl_matrix_multiply (model->matrix, turn);
+    tangents->by[i] = ocl_matrix_multiply (model->matrix, turn);
   }
   find_sideways (model, sideways);
   for (int i = 0; i < 2; i++) {
     OclMatrix shift = ocl_matrix_cross (sideways[i]);
-    equations->tangents[3 + i] = ocl_matrix_multiply (shift, model->rotation);
+    tangents->by[3 + i] = ocl_matrix_multiply (shift, model->rotation);
   }
 }
 
 static void
-advance_essential (OclMotion *model, const OclNormalEquations *equations, const double *step)
+advance_essential (OclMotion *model, const OclTangents *tangents, const double *step)
 {
   OclMatrix turn = ocl_matrix_from_turn ((OclVector){ step[0], step[1], step[2] });
   OclVector translation = get_translation (model), sideways[2];
@@ -236,15 +236,15 @@ advance_essential (OclMotion *model, const OclNormalEquations *equations, const 
  * parallax to rounding. */
 static void
 linearize (const OclMotion *model, const OclPairGroup *groups, const OclLanes *weights,
-           guint n_groups, OclNormalEquations *equations)
+           guint n_groups, const OclTangents *tangents, OclLinearSystem *system)
 {
-  int size = MIN (equations->size, OCL_MAX_UNKNOWNS);
-  OclLanes m[9], tangents[OCL_MAX_UNKNOWNS][9], slopes[OCL_MAX_UNKNOWNS];
+  int size = MIN (tangents->size, OCL_MAX_UNKNOWNS);
+  OclLanes m[9], changes[OCL_MAX_UNKNOWNS][9], slopes[OCL_MAX_UNKNOWNS];
   OclLanes matrix[OCL_MAX_UNKNOWNS][OCL_MAX_UNKNOWNS] = { 0 }, vector[OCL_MAX_UNKNOWNS] = { 0 };
 
   ocl_lanes_splat_matrix (model->matrix, m);
   for (int j = 0; j < size; j++)
-    ocl_lanes_splat_matrix (equations->tangents[j], tangents[j]);
+    ocl_lanes_splat_matrix (tangents->by[j], changes[j]);
   for (guint i = 0; i < n_groups; i++) {
     const OclPairGroup *p = &groups[i];
     Constraint c = constrain (m, p);
@@ -255,7 +255,7 @@ linearize (const OclMotion *model, const OclPairGroup *groups, const OclLanes *w
 
 #pragma GCC unroll 8
     for (int j = 0; j < size; j++) {
-      const OclLanes *t = tangents[j];
+      const OclLanes *t = changes[j];
 
       slopes[j] = u * (t[0] * x + t[1] * y + t[2]) + v * (t[3] * x + t[4] * y + t[5]) +
                   (t[6] * x + t[7] * y + t[8]);
@@ -267,9 +267,9 @@ linearize (const OclMotion *model, const OclPairGroup *groups, const OclLanes *w
     }
   }
   for (int j = 0; j < size; j++) {
-    equations->vector[j] = ocl_lanes_sum (vector[j]);
+    system->vector[j] = ocl_lanes_sum (vector[j]);
     for (int k = 0; k <= j; k++)
-      equations->matrix[j * size + k] = ocl_lanes_sum (matrix[j][k]);
+      system->matrix[j * size + k] = ocl_lanes_sum (matrix[j][k]);
   }
 }
 

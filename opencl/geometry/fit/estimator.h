@@ -6,7 +6,7 @@
 #pragma once
 
 #include "opencl/geometry/fit/motion.h"
-#include "opencl/geometry/math/algebra.h"
+#include "opencl/geometry/math/leastsquares.h"
 
 #define OCL_LANES 4
 #define OCL_MAX_SAMPLE 7
@@ -58,14 +58,11 @@ typedef struct {
   OclLanes x, y, u, v;
 } OclPairGroup;
 
-/* One step of Gauss-Newton: the step solves matrix * step = vector. */
+/* How a model's matrix changes with each of its @size unknowns. */
 typedef struct {
   int size;
-  double matrix[OCL_MAX_UNKNOWNS * OCL_MAX_UNKNOWNS]; /* The lower triangle, in rows of @size. */
-  double vector[OCL_MAX_UNKNOWNS];
-  /* How the model's matrix changes with each unknown. */
-  OclMatrix tangents[OCL_MAX_UNKNOWNS];
-} OclNormalEquations;
+  OclMatrix by[OCL_MAX_UNKNOWNS];
+} OclTangents;
 
 /* These use only the matrix, the rotation and the translation of an OclMotion. */
 typedef struct {
@@ -84,13 +81,12 @@ typedef struct {
   void (*measure) (const OclMotion *model, const OclPairGroup *groups, guint n_groups,
                    OclLanes *errors);
 
-  /* Sets the size and the tangents. */
-  void (*parametrize) (const OclMotion *model, OclNormalEquations *equations);
+  void (*parametrize) (const OclMotion *model, OclTangents *tangents);
   /* Adds to the matrix and the vector, which are zeros, for the least weighted sum of squared
    * errors. */
   void (*linearize) (const OclMotion *model, const OclPairGroup *groups, const OclLanes *weights,
-                     guint n_groups, OclNormalEquations *equations);
-  void (*advance) (OclMotion *model, const OclNormalEquations *equations, const double *step);
+                     guint n_groups, const OclTangents *tangents, OclLinearSystem *system);
+  void (*advance) (OclMotion *model, const OclTangents *tangents, const double *step);
 } OclEstimator;
 
 extern const OclEstimator ocl_translation_estimator, ocl_similarity_estimator, ocl_affine_estimator,
@@ -100,7 +96,7 @@ extern const OclEstimator ocl_translation_estimator, ocl_similarity_estimator, o
 extern const OclEstimator ocl_rotation_estimator, ocl_essential_estimator;
 
 /* The advance of a model whose matrix is linear in its unknowns. */
-void ocl_estimator_advance_linearly (OclMotion *model, const OclNormalEquations *equations,
+void ocl_estimator_advance_linearly (OclMotion *model, const OclTangents *tangents,
                                      const double *step);
 /* Sets an essential model from its rotation and its unit translation. */
 void ocl_essential_set_pose (OclMotion *model, OclMatrix rotation, OclVector translation);

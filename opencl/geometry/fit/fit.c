@@ -188,47 +188,114 @@ undistort_pairs (OclPair *pairs, guint count, const OclCamera *earlier, const Oc
   }
 }
 
-/* This overwrites the pairs. @earlier is the camera of their first points. */
-static OclMotion
-fit_pairs (const OclFitParams *params, OclPair *pairs, guint count, const OclCamera *earlier,
-           const OclCamera *camera, guint8 *inliers)
+/* The factors that make pixels square. They only shrink, so no error outgrows the threshold. */
+static OclPoint
+get_squaring (const OclFitParams *params, double aspect)
 {
-  OclMotion none = { .model = params->model }, motion;
-  gboolean is_essential = params->model == OCL_MOTION_ESSENTIAL, found;
+  if (params->model != OCL_MOTION_SIMILARITY || aspect == 0)
+    return (OclPoint){ 1, 1 };
+  return (OclPoint){ MIN (aspect, 1), MIN (1 / aspect, 1) };
+}
+
+static gboolean
+settle_pose (OclPlaneHistory *history, OclRansac *ransac, gboolean moves_on, OclMotion *pose)
+{
+  const double *t = pose->translation;
+
+  if (t[0] != 0 || t[1] != 0 || t[2] != 0)
+    return ocl_plane_choose_pose (history, ransac, moves_on, pose);
+  if (moves_on)
+    ocl_plane_history_turn (history, pose->rotation);
+  return TRUE;
+}
+
+/* Returns whether enough of the measured pairs are inliers, and if so marks them. */
+static gboolean
+accept_inliers (const OclFitParams *params, const OclRansac *ransac, OclMotion *motion,
+                guint8 *inliers)
+{
+  motion->inliers = ocl_ransac_count (ransac, ransac->threshold);
+  if (motion->inliers < params->min_inliers)
+    return FALSE;
+  for (guint i = 0; inliers && i < ransac->count; i++)
+    inliers[ransac->rows[i]] = ocl_ransac_is_inlier (ransac, i);
+  return TRUE;
+}
+
+static gboolean
+fit_rays (const OclFitParams *params, const OclFitContext *context, OclPair *pairs, guint count,
+          gboolean moves_on, OclMotion *motion, guint8 *inliers)
+{
   g_auto (OclRansac) ransac = { 0 };
-  Scaling scaling = { .unit = 1 };
+
+  scale_pairs (pairs, count, (Scaling){ .unit = 1 });
+  ocl_ransac_init (&ransac, pairs, count, 1 / get_focal_length (context->camera),
+                   params->threshold);
+  gboolean found = ransac.count >= MAX (params->min_inliers, 1) &&
+                   find_pose (&ransac, (double) params->min_inliers / ransac.count, motion);
+
+  /* A frame without a motion breaks the chain of frames. */
+  if (context->history && found)
+    found = settle_pose (context->history, &ransac, moves_on, motion);
+  else if (context->history)
+    *context->history = (OclPlaneHistory){ 0 };
+  return found && accept_inliers (params, &ransac, motion, inliers);
+}
+
+static gboolean
+fit_pixels (const OclFitParams *params, const OclFitContext *context, OclPair *pairs, guint count,
+            OclMotion *motion, guint8 *inliers)
+{
+  OclPoint from = get_squaring (params, context->earlier_aspect),
+           to = get_squaring (params, context->aspect);
+  g_auto (OclRansac) ransac = { 0 };
+
+  for (guint i = 0; i < count; i++) {
+    pairs[i].from = (OclPoint){ pairs[i].from.x * from.x, pairs[i].from.y * from.y };
+    pairs[i].to = (OclPoint){ pairs[i].to.x * to.x, pairs[i].to.y * to.y };
+  }
+
+  Scaling scaling = choose_scaling (pairs, count);
+  scale_pairs (pairs, count, scaling);
+  ocl_ransac_init (&ransac, pairs, count, 1 / scaling.unit, params->threshold);
+  if (ransac.count < MAX (params->min_inliers, 1))
+    return FALSE;
+  if (!find_model (&ransac, estimators[params->model], (double) params->min_inliers / ransac.count,
+                   motion) ||
+      !undo_scaling (params->model, scaling, &motion->matrix))
+    return FALSE;
+
+  motion->matrix = ocl_matrix_multiply (
+      ocl_matrix_scale_shift (1 / to.x, 1 / to.y, 0, 0),
+      ocl_matrix_multiply (motion->matrix, ocl_matrix_scale_shift (from.x, from.y, 0, 0)));
+  return accept_inliers (params, &ransac, motion, inliers);
+}
+
+/* This overwrites the pairs. Their first points are in the previous frame if it @moves_on, and
+ * otherwise in a reference picture. */
+static OclMotion
+fit_pairs (const OclFitParams *params, const OclFitContext *context, OclPair *pairs, guint count,
+           gboolean moves_on, guint8 *inliers)
+{
+  const OclCamera *camera = context->camera;
+  OclMotion none = { .model = params->model }, motion;
+  gboolean is_essential = params->model == OCL_MOTION_ESSENTIAL;
 
   if (inliers)
     memset (inliers, 0, count);
-  if (count < MAX (params->min_inliers, 1) || (is_essential && !camera))
+  if (is_essential && !camera)
     return none;
 
-  if (is_essential || (params->model == OCL_MOTION_FUNDAMENTAL && camera))
-    undistort_pairs (pairs, count, earlier, camera, !is_essential);
-  if (!is_essential)
-    scaling = choose_scaling (pairs, count);
-  scale_pairs (pairs, count, scaling);
-  ocl_ransac_init (&ransac, pairs, count,
-                   1 / (is_essential ? get_focal_length (camera) : scaling.unit),
-                   params->threshold);
-  if (ransac.count < MAX (params->min_inliers, 1))
+  if (camera && !ocl_motion_model_is_planar (params->model))
+    undistort_pairs (pairs, count, context->earlier_camera ? context->earlier_camera : camera,
+                     camera, !is_essential);
+  gboolean found = is_essential
+                       ? fit_rays (params, context, pairs, count, moves_on, &motion, inliers)
+                       : fit_pixels (params, context, pairs, count, &motion, inliers);
+  if (!found)
     return none;
-
-  double least_share = (double) params->min_inliers / ransac.count;
-  if (is_essential) {
-    found = find_pose (&ransac, least_share, &motion);
-  } else {
-    found = find_model (&ransac, estimators[params->model], least_share, &motion) &&
-            undo_scaling (params->model, scaling, &motion.matrix);
-  }
-  if (!found || ocl_ransac_count (&ransac, ransac.threshold) < params->min_inliers)
-    return none;
-
   motion.model = params->model;
   motion.found = TRUE;
-  motion.inliers = ocl_ransac_count (&ransac, ransac.threshold);
-  for (guint i = 0; inliers && i < ransac.count; i++)
-    inliers[ransac.rows[i]] = ocl_ransac_is_inlier (&ransac, i);
   return motion;
 }
 
@@ -240,12 +307,19 @@ ocl_fit_points (const OclFitParams *params, const OclPoint *from, const OclPoint
 
   for (guint i = 0; i < count; i++)
     pairs[i] = (OclPair){ from[i], to[i] };
-  return fit_pairs (params, pairs, count, camera, camera, inliers);
+  return fit_pairs (params, &(OclFitContext){ .camera = camera }, pairs, count, TRUE, inliers);
 }
 
 OclMotion
 ocl_fit_tracks (const OclFitParams *params, const OclKeypoints *tracks, const OclCamera *camera,
                 guint8 *inliers)
+{
+  return ocl_fit_tracks_in_context (params, tracks, &(OclFitContext){ .camera = camera }, inliers);
+}
+
+OclMotion
+ocl_fit_tracks_in_context (const OclFitParams *params, const OclKeypoints *tracks,
+                           const OclFitContext *context, guint8 *inliers)
 {
   g_autofree OclPair *pairs = g_new (OclPair, tracks->count);
 
@@ -255,30 +329,36 @@ ocl_fit_tracks (const OclFitParams *params, const OclKeypoints *tracks, const Oc
 
     pairs[i] = (OclPair){ { track->age > 0 ? to.x - track->dx : NAN, to.y - track->dy }, to };
   }
-  return fit_pairs (params, pairs, tracks->count, camera, camera, inliers);
+  return fit_pairs (params, context, pairs, tracks->count, TRUE, inliers);
 }
 
 OclMotion
-ocl_fit_matches (const OclFitParams *params, const OclKeypoints *keypoints, const OclCamera *camera,
-                 guint8 *inliers)
+ocl_fit_matches (const OclFitParams *params, const OclKeypoints *keypoints,
+                 const OclFitContext *context, guint8 *inliers)
 {
   const OclMatch *matches = ocl_keypoints_get_column (keypoints, OCL_COLUMN_MATCH);
   int width = keypoints->match_width, height = keypoints->match_height;
   g_autofree OclPair *pairs = g_new (OclPair, keypoints->count);
-  OclCamera earlier = camera ? *camera : (OclCamera){ 0 };
+  const OclCamera *camera = context->camera;
+  OclFitContext own = *context;
+  OclCamera earlier;
 
+  if (width > 0)
+    own.earlier_aspect = keypoints->match_aspect;
   if (camera && width > 0) {
     OclMapping resize = ocl_mapping_stretch (camera->width, camera->height,
                                              (OclRect){ 0, 0, width, height }, width, height);
     earlier = ocl_camera_map (camera, &resize);
+    own.earlier_camera = &earlier;
   }
   for (guint i = 0; i < keypoints->count; i++) {
     const OclKeypoint *point = &keypoints->points[i];
     pairs[i] = (OclPair){ { matches[i].x, matches[i].y }, { point->x, point->y } };
   }
 
-  OclMotion motion = fit_pairs (params, pairs, keypoints->count, &earlier, camera, inliers);
+  OclMotion motion = fit_pairs (params, &own, pairs, keypoints->count, width == 0, inliers);
   motion.reference_width = width;
   motion.reference_height = height;
+  motion.reference_aspect = keypoints->match_aspect;
   return motion;
 }

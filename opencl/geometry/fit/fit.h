@@ -11,7 +11,7 @@
 #pragma once
 
 #include "opencl/geometry/camera/camera.h"
-#include "opencl/geometry/fit/motion.h"
+#include "opencl/geometry/fit/plane.h"
 
 #define OCL_FIT_DEFAULT_MIN_INLIERS 10
 
@@ -21,6 +21,18 @@ typedef struct {
   guint min_inliers;
 } OclFitParams;
 
+/* What an element that follows a stream knows of its pictures. Any member may be left out. */
+typedef struct {
+  const OclCamera *camera;
+  /* The earlier picture's camera, where a stabiliser or the like has changed it since. */
+  const OclCamera *earlier_camera;
+  /* For the similarity: a pixel's width over its height, in the earlier picture and in this one. */
+  double earlier_aspect, aspect;
+  /* For the essential model. With it, a flat scene gives the motion that the earlier frames bear
+   * out, or none. Without it, either of the two may be found. It is updated. */
+  OclPlaneHistory *history;
+} OclFitContext;
+
 /* The motion that takes each point of @from to that of @to. */
 OclMotion ocl_fit_points (const OclFitParams *params, const OclPoint *from, const OclPoint *to,
                           guint count, const OclCamera *camera, guint8 *inliers);
@@ -28,8 +40,10 @@ OclMotion ocl_fit_points (const OclFitParams *params, const OclPoint *from, cons
 /* The motion of the tracks' last step. A point of age 0 has made no step, and is no inlier. */
 OclMotion ocl_fit_tracks (const OclFitParams *params, const OclKeypoints *tracks,
                           const OclCamera *camera, guint8 *inliers);
+OclMotion ocl_fit_tracks_in_context (const OclFitParams *params, const OclKeypoints *tracks,
+                                     const OclFitContext *context, guint8 *inliers);
 
 /* The motion from the column OCL_COLUMN_MATCH, which must exist, to the points. A reference
- * picture is taken to be a picture of the same @camera, perhaps at another size. */
+ * picture is taken to be a picture of the same camera, perhaps at another size. */
 OclMotion ocl_fit_matches (const OclFitParams *params, const OclKeypoints *keypoints,
-                           const OclCamera *camera, guint8 *inliers);
+                           const OclFitContext *context, guint8 *inliers);

@@ -26,6 +26,7 @@ typedef struct {
   double translation[3];
   /* The reference picture's size, or 0 where the earlier picture is the stream's previous frame. */
   int reference_width, reference_height;
+  double reference_aspect; /* The width of its pixels over their height, or 0 if they are square. */
   /* The count of frames at the element that fitted it, from 1, or 0 if unknown. */
   guint64 sequence;
 } OclMotion;

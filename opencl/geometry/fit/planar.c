@@ -137,50 +137,50 @@ measure (const OclMotion *model, const OclPairGroup *groups, guint n_groups, Ocl
 
 /* Each unknown is one of the matrix's elements. Each model adds some to those of the one before. */
 static void
-use_elements (OclNormalEquations *equations, int count)
+use_elements (OclTangents *tangents, int count)
 {
   static const int elements[] = { 2, 5, 0, 3, 1, 4, 6, 7 };
 
-  equations->size = count;
+  tangents->size = count;
   for (int i = 0; i < count; i++) {
-    equations->tangents[i] = (OclMatrix){ { 0 } };
-    equations->tangents[i].m[elements[i]] = 1;
+    tangents->by[i] = (OclMatrix){ { 0 } };
+    tangents->by[i].m[elements[i]] = 1;
   }
 }
 
 static void
-parametrize_translation (const OclMotion *model, OclNormalEquations *equations)
+parametrize_translation (const OclMotion *model, OclTangents *tangents)
 {
-  use_elements (equations, 2);
+  use_elements (tangents, 2);
 }
 
 static void
-parametrize_similarity (const OclMotion *model, OclNormalEquations *equations)
+parametrize_similarity (const OclMotion *model, OclTangents *tangents)
 {
-  use_elements (equations, 4);
-  equations->tangents[2].m[4] = 1;
-  equations->tangents[3].m[1] = -1;
+  use_elements (tangents, 4);
+  tangents->by[2].m[4] = 1;
+  tangents->by[3].m[1] = -1;
 }
 
 static void
-parametrize_affine (const OclMotion *model, OclNormalEquations *equations)
+parametrize_affine (const OclMotion *model, OclTangents *tangents)
 {
-  use_elements (equations, 6);
+  use_elements (tangents, 6);
 }
 
 static void
-parametrize_homography (const OclMotion *model, OclNormalEquations *equations)
+parametrize_homography (const OclMotion *model, OclTangents *tangents)
 {
-  use_elements (equations, 8);
+  use_elements (tangents, 8);
 }
 
 static void
-parametrize_rotation (const OclMotion *model, OclNormalEquations *equations)
+parametrize_rotation (const OclMotion *model, OclTangents *tangents)
 {
-  equations->size = 3;
+  tangents->size = 3;
   for (int i = 0; i < 3; i++) {
     OclMatrix turn = ocl_matrix_cross ((OclVector){ i == 0, i == 1, i == 2 });
-    equations->tangents[i] = ocl_matrix_multiply (turn, model->matrix);
+    tangents->by[i] = ocl_matrix_multiply (turn, model->matrix);
   }
 }
 
@@ -224,7 +224,7 @@ get_row (const OclMatrix *matrix, int row)
  * (0, a, -v a). So the equations for all nine elements consist of four different 3x3 blocks. */
 static void
 linearize (const OclMotion *model, const OclPairGroup *groups, const OclLanes *weights,
-           guint n_groups, OclNormalEquations *equations)
+           guint n_groups, const OclTangents *tangents, OclLinearSystem *system)
 {
   Moments plain = { 0 }, by_u = { 0 }, by_v = { 0 }, by_square = { 0 }, slopes[3] = { 0 };
   OclLanes m[9];
@@ -252,35 +252,33 @@ linearize (const OclMotion *model, const OclPairGroup *groups, const OclLanes *w
                              { { { 0 } }, a, c },
                              { b, c, total_moments (&by_square) } };
 
-  for (int i = 0; i < equations->size; i++) {
-    double *row = &equations->matrix[i * equations->size];
+  for (int i = 0; i < tangents->size; i++) {
+    double *row = &system->matrix[i * tangents->size];
 
     for (int r = 0; r < 3; r++) {
       OclMatrix slope = total_moments (&slopes[r]);
       OclVector product = { 0 };
 
       for (int k = 0; k < 3; k++) {
-        OclVector part = ocl_vector_transform (blocks[r][k], get_row (&equations->tangents[i], k));
+        OclVector part = ocl_vector_transform (blocks[r][k], get_row (&tangents->by[i], k));
         product = ocl_vector_add (product, 1, part);
       }
       for (int j = 0; j <= i; j++)
-        row[j] += ocl_vector_dot (product, get_row (&equations->tangents[j], r));
-      equations->vector[i] +=
-          ocl_vector_dot (get_row (&slope, 2), get_row (&equations->tangents[i], r));
+        row[j] += ocl_vector_dot (product, get_row (&tangents->by[j], r));
+      system->vector[i] += ocl_vector_dot (get_row (&slope, 2), get_row (&tangents->by[i], r));
     }
   }
 }
 
 void
-ocl_estimator_advance_linearly (OclMotion *model, const OclNormalEquations *equations,
-                                const double *step)
+ocl_estimator_advance_linearly (OclMotion *model, const OclTangents *tangents, const double *step)
 {
-  for (int i = 0; i < equations->size; i++)
-    model->matrix = ocl_matrix_add (model->matrix, step[i], equations->tangents[i]);
+  for (int i = 0; i < tangents->size; i++)
+    model->matrix = ocl_matrix_add (model->matrix, step[i], tangents->by[i]);
 }
 
 static void
-advance_rotation (OclMotion *model, const OclNormalEquations *equations, const double *step)
+advance_rotation (OclMotion *model, const OclTangents *tangents, const double *step)
 {
   OclMatrix turn = ocl_matrix_from_turn ((OclVector){ step[0], step[1], step[2] });
   model->matrix = ocl_matrix_multiply (turn, model->matrix);

@@ -17,8 +17,6 @@
 #define NOISE_WIDTH 4
 /* A step that gains less than this moves the model by a small part of its own uncertainty. */
 #define LEAST_GAIN 0.02
-/* It keeps the steps finite along directions that the pairs do not determine. */
-#define DAMPING 1e-6
 
 /* Geman and McClure's loss, cut off: a pair's score falls from 1 as 1 / (1 + (error / width)^2),
  * and stays level beyond @cutoff. Unlike a count of inliers, it prefers a close fit to the
@@ -153,48 +151,55 @@ score (OclRansac *ransac, const OclEstimator *estimator, const OclMotion *model,
   return sum;
 }
 
-static gboolean
-find_step (const OclRansac *ransac, const OclEstimator *estimator, const OclMotion *model,
-           guint pairs, OclNormalEquations *equations)
+/* The problem of fitting a model to the first @pairs. Its cost is minus their score. */
+typedef struct {
+  OclRansac *ransac;
+  const OclEstimator *estimator;
+  Loss loss;
+  guint pairs;
+  gboolean is_measured; /* The errors are those of the next model to be evaluated. */
+  OclTangents tangents;
+} Refinement;
+
+static double
+evaluate (const void *model, void *data)
 {
-  *equations = (OclNormalEquations){ 0 };
-  estimator->parametrize (model, equations);
-  estimator->linearize (model, ransac->groups, ransac->weights, count_groups (pairs), equations);
-  for (int i = 0; i < equations->size; i++)
-    equations->matrix[i * equations->size + i] *= 1 + DAMPING;
-  return ocl_solve_cholesky (equations->matrix, equations->vector, equations->size);
+  Refinement *r = data;
+
+  if (!r->is_measured)
+    measure (r->ransac, r->estimator, model, 0, r->pairs);
+  r->is_measured = FALSE;
+  return -weigh (r->ransac, r->loss, 0, r->pairs);
 }
 
-/* Iteratively reweighted Gauss-Newton on the first @pairs, which are measured before and after. A
- * step that lowers the score is shortened, which counts as another step. */
+static void
+linearize (const void *model, void *data, OclLinearSystem *system)
+{
+  Refinement *r = data;
+
+  r->estimator->parametrize (model, &r->tangents);
+  system->size = r->tangents.size;
+  r->estimator->linearize (model, r->ransac->groups, r->ransac->weights, count_groups (r->pairs),
+                           &r->tangents, system);
+}
+
+static void
+advance (void *model, void *data, const double *step)
+{
+  const Refinement *r = data;
+
+  r->estimator->advance (model, &r->tangents, step);
+}
+
+/* The first @pairs are measured before and after. */
 static void
 improve (OclRansac *ransac, const OclEstimator *estimator, Loss loss, guint pairs, int steps,
          OclMotion *model)
 {
-  double best = weigh (ransac, loss, 0, pairs);
-  OclNormalEquations equations;
-  gboolean overshot = FALSE;
+  static const OclProblem problem = { sizeof (OclMotion), evaluate, linearize, advance };
+  Refinement refinement = { ransac, estimator, loss, pairs, .is_measured = TRUE };
 
-  while (steps-- > 0 && (overshot || find_step (ransac, estimator, model, pairs, &equations))) {
-    OclMotion trial = *model;
-
-    estimator->advance (&trial, &equations, equations.vector);
-    measure (ransac, estimator, &trial, 0, pairs);
-    double gain = weigh (ransac, loss, 0, pairs) - best;
-
-    overshot = gain < -LEAST_GAIN;
-    if (overshot) {
-      for (int i = 0; i < equations.size; i++)
-        equations.vector[i] /= 3;
-      continue;
-    }
-    *model = trial;
-    best += gain;
-    if (gain < LEAST_GAIN)
-      break;
-  }
-  if (overshot)
-    measure (ransac, estimator, model, 0, pairs);
+  ocl_minimize (&problem, &refinement, steps, LEAST_GAIN, model);
 }
 
 static void

@@ -72,6 +72,7 @@ new_like (const OclKeypoints *model, const OclKeypoint *points, guint count)
 
   keypoints->match_width = model->match_width;
   keypoints->match_height = model->match_height;
+  keypoints->match_aspect = model->match_aspect;
   keypoints->match_is_stereo = model->match_is_stereo;
   keypoints->match_sequence = model->match_sequence;
   return keypoints;
@@ -136,6 +137,16 @@ gpointer
 ocl_keypoints_add_column (OclKeypoints *keypoints, const char *name)
 {
   return ocl_keypoints_set_column (keypoints, name, NULL, ocl_column_get_known_size (name));
+}
+
+OclMatch *
+ocl_keypoints_add_matches (OclKeypoints *keypoints)
+{
+  keypoints->match_width = keypoints->match_height = 0;
+  keypoints->match_aspect = 0;
+  keypoints->match_is_stereo = FALSE;
+  keypoints->match_sequence = 0;
+  return ocl_keypoints_add_column (keypoints, OCL_COLUMN_MATCH);
 }
 
 gpointer

@@ -51,6 +51,7 @@ typedef struct {
   int width, height; /* Of the picture that the coordinates refer to. */
   /* Of the picture that the matches lie in, or 0 if that is the stream's previous frame. */
   int match_width, match_height;
+  double match_aspect; /* The width of a reference's pixels over their height, or 0 if square. */
   gboolean match_is_stereo; /* That picture is the other view of the same moment. */
   /* For matches with the previous frame: the matcher's count of frames, from 1, or 0 if unknown. */
   guint64 match_sequence;
@@ -72,6 +73,8 @@ const OclColumn *ocl_keypoints_find_column (const OclKeypoints *keypoints, const
 gpointer ocl_keypoints_get_column (const OclKeypoints *keypoints, const char *name);
 /* Adds or replaces a known column, and returns its items, which are all missing. */
 gpointer ocl_keypoints_add_column (OclKeypoints *keypoints, const char *name);
+/* The same for OCL_COLUMN_MATCH. It also forgets which picture the old matches lay in. */
+OclMatch *ocl_keypoints_add_matches (OclKeypoints *keypoints);
 /* Adds or replaces any column, with a copy of the @items. If that is NULL, they are missing, which
  * is NaN in known columns of floats and zeros elsewhere. Returns the set's own items. */
 gpointer ocl_keypoints_set_column (OclKeypoints *keypoints, const char *name, gconstpointer items,

@@ -30,19 +30,24 @@ has_skipped (const OclKeypoints *tracks, GHashTable *earlier)
   return has_steps;
 }
 
-OclKeypoints *
-ocl_tracks_step_from (const OclKeypoints *tracks, const OclKeypoints *earlier)
+static GHashTable *
+index_by_id (const OclKeypoints *tracks)
 {
-  g_autoptr (GHashTable) by_id = g_hash_table_new (g_int64_hash, g_int64_equal);
+  GHashTable *by_id = g_hash_table_new (g_int64_hash, g_int64_equal);
 
-  for (guint i = 0; i < earlier->count; i++) {
-    if (earlier->points[i].id != 0)
-      g_hash_table_insert (by_id, &earlier->points[i].id, &earlier->points[i]);
+  for (guint i = 0; i < tracks->count; i++) {
+    if (tracks->points[i].id != 0)
+      g_hash_table_insert (by_id, &tracks->points[i].id, &tracks->points[i]);
   }
-  if (!has_skipped (tracks, by_id))
-    return NULL;
+  return by_id;
+}
 
+OclKeypoints *
+ocl_tracks_rebase (const OclKeypoints *tracks, const OclKeypoints *earlier)
+{
+  g_autoptr (GHashTable) by_id = index_by_id (earlier);
   OclKeypoints *copy = ocl_keypoints_copy (tracks);
+
   for (guint i = 0; i < copy->count; i++) {
     OclKeypoint *track = &copy->points[i];
     const OclKeypoint *before = g_hash_table_lookup (by_id, &track->id);
@@ -52,4 +57,12 @@ ocl_tracks_step_from (const OclKeypoints *tracks, const OclKeypoints *earlier)
     track->dy = before ? track->y - before->y : 0;
   }
   return copy;
+}
+
+OclKeypoints *
+ocl_tracks_step_from (const OclKeypoints *tracks, const OclKeypoints *earlier)
+{
+  g_autoptr (GHashTable) by_id = index_by_id (earlier);
+
+  return has_skipped (tracks, by_id) ? ocl_tracks_rebase (tracks, earlier) : NULL;
 }

@@ -3,8 +3,10 @@
 
 #include "opencl/geometry/keypoints/keypoints.h"
 
-/* If frames were dropped or repeated since @earlier, returns a copy of @tracks whose steps start at
- * their places in @earlier. Tracks that were not there count as new. Otherwise returns NULL. */
+/* A copy of @tracks whose steps start at their places in @earlier. Tracks that were not there count
+ * as new. */
+OclKeypoints *ocl_tracks_rebase (const OclKeypoints *tracks, const OclKeypoints *earlier);
+/* The same if frames were dropped or repeated since @earlier, and otherwise NULL. */
 OclKeypoints *ocl_tracks_step_from (const OclKeypoints *tracks, const OclKeypoints *earlier);
 
 /* Whether the points are tracks. An empty set has none. */
