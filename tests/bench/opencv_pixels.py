@@ -123,11 +123,12 @@ def warp(scene: Scene, is_color: bool) -> Job:
         frame, matrix, (width, height), out))
 
 
-def undistort(scene: Scene, is_color: bool) -> Job:
+def undistort(scene: Scene, is_color: bool, is_fisheye: bool = False) -> Job:
     width, height = scene.width, scene.height
     camera = np.array([[0.6 * width, 0, width / 2], [0, 0.6 * width, height / 2], [0, 0, 1]])
-    maps = [cv2.initUndistortRectifyMap(camera, np.array([-0.28, 0.07, 2e-4, 1e-4]), None, camera,
-                                        (width, height), kind)
+    model = cv2.fisheye if is_fisheye else cv2
+    lens = np.array([0.02, 0.13, -0.17, 0.085] if is_fisheye else [-0.28, 0.07, 2e-4, 1e-4])
+    maps = [model.initUndistortRectifyMap(camera, lens, np.eye(3), camera, (width, height), kind)
             for kind in (cv2.CV_16SC2, cv2.CV_32FC1)]
     return filter_picture(scene, is_color, remap_with(*maps[0]),
                           *(remap_with(*map(scene.place, pair)) for pair in maps))
@@ -146,6 +147,7 @@ JOBS: dict[str, Callable[[Scene], Job]] = {
     "warp-rgba": partial(warp, is_color=True),
     "undistort-gray": partial(undistort, is_color=False),
     "undistort-rgba": partial(undistort, is_color=True),
+    "fisheye-gray": partial(undistort, is_color=False, is_fisheye=True),
     "equalize-clahe": lambda scene: filter_picture(scene, False, cv2.createCLAHE(3).apply),
     "equalize-global": lambda scene: filter_picture(scene, False, cv2.equalizeHist),
 }

@@ -35,16 +35,19 @@ bench_warps (const BenchScene *scene)
   OclMatrix camera = ocl_matrix_scale_shift (0.6 * width, 0.6 * width, width / 2.0, height / 2.0);
   OclLens lens =
       ocl_lens_new (OCL_LENS_RADIAL_TANGENTIAL, (double[]){ -0.28, 0.07, 2e-4, 1e-4 }, 4);
-  OclMapping perspective, undistortion;
+  OclLens fisheye = ocl_lens_new (OCL_LENS_EQUIDISTANT, (double[]){ 0.02, 0.13, -0.17, 0.085 }, 4);
+  OclMapping perspective, undistortion, defishing;
 
   ocl_mapping_from_matrix (&perspective, turn, width, height);
   ocl_mapping_from_lens (&undistortion, camera, &lens, OCL_MATRIX_IDENTITY, camera, width, height);
+  ocl_mapping_from_lens (&defishing, camera, &fisheye, OCL_MATRIX_IDENTITY, camera, width, height);
 
   Case cases[] = {
     { "warp-gray", &perspective, scene->stepping[0], &support_gray8 },
     { "warp-rgba", &perspective, scene->rgba, &bench_rgba },
     { "undistort-gray", &undistortion, scene->stepping[0], &support_gray8 },
     { "undistort-rgba", &undistortion, scene->rgba, &bench_rgba },
+    { "fisheye-gray", &defishing, scene->stepping[0], &support_gray8 },
   };
   gpointer expected[G_N_ELEMENTS (cases)];
 
