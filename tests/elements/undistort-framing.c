@@ -67,6 +67,7 @@ GST_START_TEST (test_rays_after_clconvert)
     "clconvert video-direction=90r",
     "clconvert" SIZE (160, 120),
     "clconvert" SIZE (200, 200),
+    CROP " ! videoscale" SIZE (120, 90),
     CROP " ! queue ! clconvert video-direction=90l",
     "clundistort " NUMBERS " remap=false ! " CROP,
   };
@@ -112,7 +113,8 @@ GST_START_TEST (test_a_warp_must_come_after)
 {
   static const char *const warps[] = { "clstabilize lookahead=0", "clwarp matrix=<1,0,5,0,1,0>",
                                        "clundistort " NUMBERS,
-                                       "clundistort " NUMBERS " ! clconvert" SIZE (160, 120) };
+                                       "clundistort " NUMBERS " ! clconvert" SIZE (160, 120),
+                                       "clundistort " NUMBERS " ! videoscale" SIZE (160, 120) };
 
   for (gsize i = 0; i < G_N_ELEMENTS (warps); i++)
     assert_refused (support_printf ("%s ! clundistort " NUMBERS, warps[i]), GRAY (320, 240),

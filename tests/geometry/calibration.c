@@ -129,8 +129,8 @@ GST_START_TEST (test_other_spellings)
     MATRIX LENS "width: 9\nheight: 6\nsize: [320, 240]\n",
     SIZE MATRIX LENS "rectification_matrix: [" ZEROS ZEROS ZEROS
                      "]\nprojection_matrix: [" ZEROS ZEROS ZEROS ZEROS "]\n",
-    "<a><imageSize>320 240</imageSize><K>250.5 0 161.25 0 251 118.5 0 0 1</K>"
-    "<D><_>-0.25 0.0625</_><_>0.001<!-- p1 --> 1e-05 0</_></D></a>",
+    ("<a><imageSize>320 240</imageSize><K>250.5 0 161.25 0 251 118.5 0 0 1</K>"
+     "<D><_>-0.25 0.0625</_><_>0.001<!-- p1 --> 1e-05 0</_></D></a>"),
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)

@@ -144,7 +144,7 @@ get_document (OclNode **document, const char *path, OclNode *kept, GError **erro
   if (!path)
     return TRUE;
   *document = kept ? ocl_node_ref (kept) : ocl_document_load (path, &cause);
-  return *document || blame_calibration (path, cause, error);
+  return !cause || blame_calibration (path, cause, error);
 }
 
 /* Takes over from @old what depends only on settings that have not changed. */
