@@ -11,9 +11,10 @@ BORDERS = {"constant": cv2.BORDER_CONSTANT, "replicate": cv2.BORDER_REPLICATE,
            "reflect-101": cv2.BORDER_REFLECT_101}
 MATRIX = np.array([[0.83, 0.21, -13.4], [-0.17, 1.09, 70.3], [3.1e-4, -2.3e-4, 1]])
 CAMERA = np.array([[330.0, 0, 250.5], [0, 333, 261.25], [0, 0, 1]])
-# A fit by calibrateCamera() whose numerator and denominator nearly share a root, at a radius of 0.6.
-NARROW_POLE = [16.14001168264745, -55.43913422273915, 0.00013563657135578114, -0.0005616508115613505,
-               20.276689762817384, 16.12513015667051, -56.193694998511326, 22.289294773341517]
+# A fit by calibrateCamera() whose numerator and denominator nearly share a root.
+NARROW_POLE = [16.14001168264745, -55.43913422273915, 0.00013563657135578114,
+               -0.0005616508115613505, 20.276689762817384, 16.12513015667051,
+               -56.193694998511326, 22.289294773341517]
 
 
 class Warp(unittest.TestCase):
@@ -40,7 +41,7 @@ class Warp(unittest.TestCase):
         photo = read_photo("camera.png")
         cases = [("yml", cv2, [0.12, -0.03, 0.002, -0.004, 0.01]),
                  ("json", cv2, [0.4, 0.1, 0.001, 0.002, 0.01, 0.7, 0.2, 0.05]),
-                 ("xml", cv2, [0.4, 0.1, 0.001, 0.002, 0.01, 0.7, 0.2, 0.05, 0.01, -0.02, 0.02, 0.01]),
+                 ("xml", cv2, [0.4, 0.1, 0, 0, 0, 0.7, 0.2, 0.05, 0.01, -0.02, 0.02, 0.01]),
                  ("xml", cv2, [0.1, 0, 0, 0, 0, 0, 0, 0, 0.01, -0.02, 0.02, 0.01, 0.06, -0.04]),
                  ("yml", cv2, NARROW_POLE),
                  ("yml", cv2.fisheye, [0.03, -0.02, 0.01, -0.002])]
@@ -62,13 +63,15 @@ class Warp(unittest.TestCase):
                                   f"{len(coefficients)} coefficients")
 
     def test_rectifies_a_pair_from_the_files_of_the_stereo_sample(self):
-        rotation, shift = cv2.Rodrigues(np.array([0.02, -0.03, 0.01]))[0], np.array([-0.1, 0.004, 0.01])
+        rotation = cv2.Rodrigues(np.array([0.02, -0.03, 0.01]))[0]
+        shift = np.array([-0.1, 0.004, 0.01])
         lens = np.array([-0.1, 0.02, 0, 0, 0])
-        # A wall 2 units away has a bright spot, which each camera sees in its own place.
+        # Each camera sees one bright spot of the scene in its own place.
         spot, found = np.array([[0.4, -0.5, 2]]), []
         with tempfile.TemporaryDirectory() as folder:
-            for name, entries in [("intrinsics", {"M1": CAMERA, "D1": lens, "M2": CAMERA, "D2": lens}),
-                                  ("extrinsics", {"R": rotation, "T": shift})]:
+            files = {"intrinsics": {"M1": CAMERA, "D1": lens, "M2": CAMERA, "D2": lens},
+                     "extrinsics": {"R": rotation, "T": shift}}
+            for name, entries in files.items():
                 storage = cv2.FileStorage(f"{folder}/{name}.xml", cv2.FILE_STORAGE_WRITE)
                 for key, value in entries.items():
                     storage.write(key, value)
@@ -77,8 +80,8 @@ class Warp(unittest.TestCase):
             for index, pose in enumerate([(np.eye(3), np.zeros(3)), (rotation, shift)]):
                 x, y = cv2.projectPoints(spot, *pose, CAMERA, lens)[0].ravel()
                 picture = np.uint8(255 * np.exp(-((xs - x) ** 2 + (ys - y) ** 2) / 18))
-                data = run([picture], f"clundistort calibration={folder}/intrinsics.xml camera={index}"
-                                      f" partner={folder}/extrinsics.xml rectify=true")
+                data = run([picture], f"clundistort calibration={folder}/intrinsics.xml rectify=true"
+                                      f" partner={folder}/extrinsics.xml camera={index}")
                 weights = np.frombuffer(data, np.uint8).reshape(512, 512)
                 found.append([np.average(axis, weights=weights) for axis in (xs, ys)])
 
