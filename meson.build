@@ -26,7 +26,6 @@ install_data('LICENSE', 'NOTICE', install_dir: get_option('datadir') / 'doc' / m
 subdir('kernels')
 subdir('opencl')
 subdir('gst')
-subdir('scripts')
 
 gst_check_dep = dependency('gstreamer-check-1.0', version: gst_version,
   required: get_option('tests'))

@@ -160,3 +160,5 @@ endif
 
 plugin_dir = meson.current_build_dir()
 meson.add_devenv({'GST_PLUGIN_PATH': plugin_dir}, method: 'prepend')
+
+subdir('tools')
