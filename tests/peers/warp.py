@@ -80,7 +80,7 @@ class Warp(unittest.TestCase):
             for index, pose in enumerate([(np.eye(3), np.zeros(3)), (rotation, shift)]):
                 x, y = cv2.projectPoints(spot, *pose, CAMERA, lens)[0].ravel()
                 picture = np.uint8(255 * np.exp(-((xs - x) ** 2 + (ys - y) ** 2) / 18))
-                data = run([picture], f"clundistort calibration={folder}/intrinsics.xml rectify=true"
+                data = run([picture], f"clundistort calibration={folder}/intrinsics.xml rectify=1"
                                       f" partner={folder}/extrinsics.xml camera={index}")
                 weights = np.frombuffer(data, np.uint8).reshape(512, 512)
                 found.append([np.average(axis, weights=weights) for axis in (xs, ys)])
