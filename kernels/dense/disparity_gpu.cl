@@ -6,6 +6,11 @@
 /* The paths that a group follows side by side. Each has an item for each chunk. */
 #define PATHS (OCL_DISPARITY_PATH_ITEMS / CHUNKS)
 
+/* Wide tiles suit the reading of a volume. A path along a row writes one pixel at a time, which
+ * suits narrow ones. */
+#define ROW_TILE 2
+#define COLUMN_TILE OCL_VOLUME_TILE
+
 #define FOR_LANES(k)                                                                               \
   UNROLL                                                                                           \
   for (int k = 0; k < CHUNK; k++)

@@ -31,11 +31,12 @@
 
 /* A GPU's items in a group that follows paths, the pixels of a group that picks winners, and the
  * rows of an item that counts strong matches. */
-#ifndef OCL_DISPARITY_PATH_ITEMS
 #define OCL_DISPARITY_PATH_ITEMS 64
-#endif
 #define OCL_DISPARITY_WINNER_PIXELS 256
 #define OCL_DISPARITY_COUNTED_ROWS 32
+
+/* A GPU's volume has whole tiles of up to so many pixels in each row. */
+#define OCL_VOLUME_TILE 8
 
 typedef struct {
   cl_int width, height;

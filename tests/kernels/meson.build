@@ -1,6 +1,7 @@
 kernel_tests = [
   'anchor',
   'buffer',
+  'colormap',
   'combiner',
   'components',
   'convert',

@@ -77,8 +77,9 @@ gst_cl_colormap_fixate_caps (GstClFilter *filter, const GstCaps *caps, const Gst
   if (gst_caps_is_empty (choice))
     return choice;
   choice = gst_caps_make_writable (gst_caps_truncate (choice));
-  gst_structure_fixate_field_nearest_fraction (gst_caps_get_structure (choice, 0),
-                                               "pixel-aspect-ratio", 1, 1);
+  GstStructure *video = gst_caps_get_structure (choice, 0);
+  if (gst_structure_has_field (video, "pixel-aspect-ratio"))
+    gst_structure_fixate_field_nearest_fraction (video, "pixel-aspect-ratio", 1, 1);
   return gst_caps_fixate (choice);
 }
 

@@ -44,12 +44,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Work, work_clear)
 
 /* Memory */
 
-static int
-count_paths (const Work *work)
-{
-  return OCL_DISPARITY_PATH_ITEMS / work->n_chunks;
-}
-
 /* Of every plane of uint16, in samples. */
 static int
 get_plane_stride (const Work *work)
@@ -87,7 +81,7 @@ plan_work (const OclDevice *device, int width, int height, const OclDisparityPar
     sizes[VOLUMES + 2] = (guint64) ocl_divide_up (height, OCL_DISPARITY_CPU_ROWS) * width * count;
   } else {
     for (int i = 0; i < N_VOLUMES; i++)
-      sizes[VOLUMES + i] = rows * (width + MAX (count_paths (&work), 32)) * count;
+      sizes[VOLUMES + i] = rows * ocl_divide_up (width, OCL_VOLUME_TILE) * OCL_VOLUME_TILE * count;
   }
   return work;
 }
@@ -235,11 +229,9 @@ match_on_gpu (const Work *work, const OclImage *left, GError **error)
 {
   OclBuffer *const *buffers = work->buffers;
   OclImage matches = get_plane (work, MATCHES, left->width);
-  int n_paths = count_paths (work);
+  int n_paths = OCL_DISPARITY_PATH_ITEMS / work->n_chunks;
   OclKernel kernel = get_step (ocl_source_disparity_gpu, "follow_paths");
   ocl_kernel_define (&kernel, "CHUNKS", work->n_chunks);
-  ocl_kernel_define (&kernel, "ROW_TILE", 2);
-  ocl_kernel_define (&kernel, "COLUMN_TILE", n_paths);
 
   OclGrid grid = {
     { 2 * (ocl_divide_up (left->height, n_paths) + ocl_divide_up (left->width, n_paths)), 1 },
