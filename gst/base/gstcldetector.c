@@ -2,62 +2,8 @@
 
 #include "gst/base/gstclmetas.h"
 #include "gst/cl/gstclmaskmeta-private.h"
-#include "opencl/ops/pixels/extremes.h"
-
-/* Samples that span no more than 12 bits leave a detector 16 gray levels or fewer. */
-#define NARROW_SPAN (1U << 12)
-/* A proper video may fade in from black, so it takes this many narrow frames to cause a warning. */
-#define NARROW_FRAMES 25
-/* Blank frames show nothing either way. The check gives up on a stream that has only those. */
-#define CHECKED_FRAMES 250
 
 G_DEFINE_ABSTRACT_TYPE (GstClDetector, gst_cl_detector, GST_TYPE_CL_FILTER)
-
-static void
-decide_range (GstClDetector *self)
-{
-  GstClRangeCheck *range = &self->range;
-
-  if (range->is_decided || range->frames == 0)
-    return;
-  range->is_decided = TRUE;
-  if (range->narrow_frames > 0)
-    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
-                         ("The 16-bit video only has values from %u to %u, and only its top 8 bits "
-                          "are searched, so points will be missed. For a 10-bit, 12-bit or thermal "
-                          "camera, put \"clequalize method=stretch\" first.",
-                          range->least, range->greatest),
-                         (NULL));
-}
-
-/* The first frame that spans enough ends the check, so proper video pays for it once. */
-static gboolean
-check_range (GstClDetector *self, GstClFrame *frame, GError **error)
-{
-  const OclFormat *format = &frame->layout.format;
-  GstClRangeCheck *range = &self->range;
-  guint least, greatest;
-
-  if (range->is_decided || format->n_channels > 1 || format->bits != 16)
-    return TRUE;
-
-  const OclImage *gray = gst_cl_frame_read (frame, 1, error);
-  if (!gray || !ocl_find_extremes (gst_cl_element_get_queue (self), gray, &least, &greatest, error))
-    return FALSE;
-
-  GST_CL_DEBUG (self, "The 16-bit samples run from %u to %u", least, greatest);
-  range->frames++;
-  if (greatest - least >= NARROW_SPAN) {
-    range->is_decided = TRUE;
-  } else if (greatest > least) {
-    range->narrow_frames++;
-    range->least = least;
-    range->greatest = greatest;
-  }
-  if (range->narrow_frames == NARROW_FRAMES || range->frames == CHECKED_FRAMES)
-    decide_range (self);
-  return TRUE;
-}
 
 static gboolean
 gst_cl_detector_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GError **error)
@@ -72,7 +18,8 @@ gst_cl_detector_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, G
 
   g_autoptr (OclKeypoints) points =
       klass->detect (self, in, mask.width > 0 ? &mask : NULL, &post, error);
-  if (!points || !check_range (self, in, error) || !gst_cl_frame_set_keypoints (in, points, error))
+  if (!points || !gst_cl_range_check_frame (&self->range, self, in, error) ||
+      !gst_cl_frame_set_keypoints (in, points, error))
     return FALSE;
 
   GST_CL_LOG (self, "Attached %u keypoints%s", points->count,
@@ -87,7 +34,7 @@ static gboolean
 gst_cl_detector_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
-    decide_range (GST_CL_DETECTOR (trans));
+    gst_cl_range_check_finish (&GST_CL_DETECTOR (trans)->range, trans);
   return GST_BASE_TRANSFORM_CLASS (gst_cl_detector_parent_class)->sink_event (trans, event);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gst/base/gstclfilter.h"
+#include "gst/base/gstclrangecheck.h"
 #include "opencl/geometry/keypoints/keypoints.h"
 
 #define GST_TYPE_CL_DETECTOR (gst_cl_detector_get_type ())
@@ -10,13 +11,6 @@
   G_TYPE_CHECK_INSTANCE_CAST (object, GST_TYPE_CL_DETECTOR, GstClDetector)
 #define GST_CL_DETECTOR_CLASS(klass)                                                               \
   G_TYPE_CHECK_CLASS_CAST (klass, GST_TYPE_CL_DETECTOR, GstClDetectorClass)
-
-/* What the first frames of a 16-bit stream have shown. */
-typedef struct {
-  gboolean is_decided;
-  guint frames, narrow_frames;
-  guint least, greatest; /* Of the last narrow frame. */
-} GstClRangeCheck;
 
 typedef struct {
   GstClFilter parent;
