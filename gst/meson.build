@@ -15,6 +15,7 @@ gstcl_sources = files(
   'base/gstclmetas.c',
   'base/gstclpads.c',
   'base/gstclproperties.c',
+  'base/gstclrangecheck.c',
   'base/gstclsettings.c',
   'base/gstclsharing.c',
   'base/gstclsplitter.c',

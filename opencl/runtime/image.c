@@ -63,6 +63,10 @@ encode_half (double value)
 guint64
 ocl_format_encode (const OclFormat *format, double value)
 {
+  double largest = format->depth == OCL_F16 ? OCL_LARGEST_HALF : FLT_MAX;
+
+  if (format->depth >= OCL_F32 && format->depth != OCL_F64 && isfinite (value))
+    value = CLAMP (value, -largest, largest);
   if (format->depth == OCL_F16)
     return encode_half (value);
   if (format->depth == OCL_F64)
