@@ -30,5 +30,5 @@ typedef struct {
   gboolean (*run) (Job *job, GError **error);
 } Command;
 
-extern const Command command_devices, command_find, command_stabilize, command_track,
-    command_undistort;
+extern const Command command_depth, command_devices, command_find, command_flow, command_odometry,
+    command_stabilize, command_tags, command_track, command_undistort;

@@ -12,7 +12,8 @@
 #define MAX_RATE 1000
 
 static const Command *const commands[] = {
-  &command_stabilize, &command_undistort, &command_track, &command_find, &command_devices,
+  &command_stabilize, &command_undistort, &command_track,    &command_find,    &command_tags,
+  &command_flow,      &command_depth,     &command_odometry, &command_devices,
 };
 
 static const struct {

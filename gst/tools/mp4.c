@@ -100,6 +100,22 @@ read_apple_location (Box meta)
   return NULL;
 }
 
+/* 3GPP's form has a name and a role, and then the degrees with 16 bits of fraction. */
+static char *
+read_3gpp_location (Box box)
+{
+  Box name = skip (box, 6);
+  if (name.size == 0)
+    return NULL;
+
+  Box degrees = skip (name, strnlen ((const char *) name.body, name.size) + 2);
+  if (degrees.size < 8)
+    return NULL;
+  return g_strdup_printf ("%+08.4f%+09.4f/",
+                          (gint32) GST_READ_UINT32_BE (degrees.body + 4) / 65536.0,
+                          (gint32) GST_READ_UINT32_BE (degrees.body) / 65536.0);
+}
+
 static char *
 name_data_track (Box track)
 {
@@ -131,6 +147,10 @@ mp4_inspect (const char *path, char **location, GPtrArray *data_tracks)
   *location = copy_location (skip (find_box (movie, "udta/" LOCATION_BOX), 4));
   if (!*location)
     *location = read_apple_location (find_box (movie, "meta"));
+  if (!*location)
+    *location = read_apple_location (skip (find_box (movie, "udta/meta"), 4));
+  if (!*location)
+    *location = read_3gpp_location (find_box (movie, "udta/loci"));
 
   while (next_box (&movie, &box)) {
     char *name = has_type (box, "trak") ? name_data_track (box) : NULL;

@@ -11,9 +11,8 @@ CREATED = "2019-11-18T15:45:32.000000Z"
 PLACE = "+33.1268-117.3273/"
 
 # The frame at 0.4 s is white, and a beep starts with it.
-FLASH = (f"-f lavfi -i color=black:s={WIDTH}x{HEIGHT}:r=25:d=0.8,negate=enable='eq(n\\,10)' "
-         "-f lavfi -i aevalsrc='between(t\\,0.4\\,0.5)*sin(6000*t)':s=48000:d=0.8")
-FLASH = FLASH.replace("\\", "\\\\")
+FLASH = (f"-f lavfi -i color=black:s={WIDTH}x{HEIGHT}:r=25:d=0.8,negate=enable='not(n-10)' "
+         "-f lavfi -i aevalsrc=floor(t/0.4)*sin(6000*t):s=48000:d=0.8")
 
 
 class Videos(CommandTest):
@@ -50,9 +49,9 @@ class Videos(CommandTest):
                 np.testing.assert_allclose(np.diff(self.list_times(result)), 0.04, atol=0.001)
                 self.assertEqual(self.probe(result)["format"]["tags"]["creation_time"], CREATED)
                 self.assertEqual(self.list_codecs(result)[1:], self.list_codecs(name)[1:])
-                # A first packet that only primes the decoder may be missing.
+                # Packets that the file's edit list cuts may be missing.
                 sound, original = self.read_sound(result), self.read_sound(name)
-                self.assertTrue(original.endswith(sound))
+                self.assertTrue(sound in original)
                 self.assertGreater(len(sound), 0.85 * len(original))
 
     def test_sound_stays_in_step(self):
@@ -126,13 +125,16 @@ class Videos(CommandTest):
     def test_ten_bits_and_hdr(self):
         self.ffmpeg(f"{PATTERN} -c:v libx264 -pix_fmt yuv420p10le -colorspace bt2020nc "
                     "-color_primaries bt2020 -color_trc arib-std-b67 in.mov")
-        keys = "pix_fmt", "color_space", "color_primaries", "color_transfer"
-        expected = [self.probe("in.mov")["streams"][0][key] for key in keys]
-        for result in "out.mp4", "out.webm":
+        expected = self.probe("in.mov")["streams"][0]
+        keys = ["pix_fmt", "color_primaries", "color_transfer", "color_range"]
+        # vp9enc names this matrix only in the container, where FFmpeg does not look for it.
+        for result, more_keys in ("out.mp4", ["color_space"]), ("out.webm", []):
             with self.subTest(result):
                 self.copy("in.mov", result)
-                self.assertEqual([self.probe(result)["streams"][0][key] for key in keys], expected)
-                self.assert_looks_like(self.decode(result, FRAME), self.decode("in.mov", FRAME))
+                for key in keys + more_keys:
+                    self.assertEqual(self.probe(result)["streams"][0][key], expected[key])
+                planes = (HEIGHT * 3 // 2, WIDTH), "yuv420p"
+                self.assert_looks_like(self.decode(result, *planes), self.decode("in.mov", *planes))
 
     def test_varying_frame_rate(self):
         self.ffmpeg(f"{PATTERN} -vf settb=1/1000,setpts=N*20+N*N*7 -fps_mode passthrough "
@@ -145,17 +147,18 @@ class Videos(CommandTest):
                                            atol=0.0011)
 
     def test_frames_of_the_same_time_are_all_written(self):
-        self.ffmpeg(f"{PATTERN} -vf setpts=floor(N/2)*2 -fps_mode passthrough -c:v mjpeg in.mkv")
+        self.ffmpeg(f"{PATTERN} -c:v mjpeg -bsf:v setts=ts=floor(N/2)*80 in.mkv")
+        self.assertEqual(len(set(self.list_times("in.mkv"))), 5)
         self.copy("in.mkv", "out.webm")
         self.assertEqual(len(self.list_times("out.webm")), 10)
 
     def test_odd_sizes_and_wide_pixels(self):
         Path("camera.json").write_text(calibration(161, 121))
-        self.ffmpeg(f"{PATTERN} -vf scale=161:121,setsar=4/3 -c:v libvpx -b:v 1M in.webm")
+        self.ffmpeg(f"{PATTERN} -vf scale=161:121,setsar=2 -c:v libvpx -b:v 1M in.webm")
         self.copy("in.webm", "out.mp4")
         video = self.probe("out.mp4")["streams"][0]
         self.assertEqual((video["width"], video["height"], video["sample_aspect_ratio"]),
-                         (161, 121, "4:3"))
+                         (161, 121, "2:1"))
 
     def test_interlaced(self):
         self.ffmpeg(f"{PATTERN} {H264} -flags +ildct -top 1 in.mp4")

@@ -9,11 +9,6 @@
 /* GStreamer installs no header with GstAutoplugSelectResult. */
 enum { AUTOPLUG_TRY, AUTOPLUG_EXPOSE };
 
-typedef struct {
-  const char *media_type;
-  GstPad *sink;
-} Route;
-
 static const char *
 get_media_type (const GstCaps *caps)
 {
@@ -81,14 +76,34 @@ forget_limited_range (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
   return GST_PAD_PROBE_OK;
 }
 
+/* FFmpeg's decoders of pictures need the whole file at once, and these types have no parser. */
+static GstPadProbeReturn
+gather_file (GstPad *pad, GstPadProbeInfo *info, gpointer pieces)
+{
+  if (GST_IS_BUFFER (info->data)) {
+    gst_adapter_push (pieces, info->data);
+    return GST_PAD_PROBE_HANDLED;
+  }
+  if (GST_EVENT_TYPE (info->data) != GST_EVENT_EOS || gst_adapter_available (pieces) == 0)
+    return GST_PAD_PROBE_OK;
+
+  GstBuffer *file = gst_adapter_take_buffer (pieces, gst_adapter_available (pieces));
+  GST_PAD_CHAINFUNC (pad) (pad, GST_OBJECT_PARENT (pad), file);
+  return GST_PAD_PROBE_OK;
+}
+
 static void
 prepare_element (GstBin *bin, GstBin *parent, GstElement *element)
 {
-  if (!GST_IS_VIDEO_DECODER (element))
-    return;
-  if (g_str_has_prefix (GST_OBJECT_NAME (element), "avdec_h26"))
-    gst_pad_add_probe (GST_VIDEO_DECODER_SINK_PAD (element), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+  const char *name = GST_OBJECT_NAME (element);
+
+  if (g_str_has_prefix (name, "avdec_h26"))
+    gst_pad_add_probe (element->sinkpads->data, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
                        forget_limited_range, NULL, NULL);
+  if (g_str_has_prefix (name, "avdec_bmp") || g_str_has_prefix (name, "avdec_tiff"))
+    gst_pad_add_probe (element->sinkpads->data,
+                       GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, gather_file,
+                       gst_adapter_new (), g_object_unref);
 }
 
 static GstPadProbeReturn
@@ -113,8 +128,18 @@ note_position (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
+/* What comes before the slash stands for the source, and may be random. */
+static char *
+get_track_id (GstPad *pad)
+{
+  g_autofree char *id = gst_pad_get_stream_id (pad);
+  const char *slash = id ? strchr (id, '/') : NULL;
+
+  return g_strdup (slash ? slash : "/");
+}
+
 static GstPad *
-find_sink (Decoder *decoder, GstCaps *caps)
+find_sink (Decoder *decoder, GstPad *pad, GstCaps *caps)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&decoder->lock);
   const char *type = get_media_type (caps);
@@ -124,15 +149,9 @@ find_sink (Decoder *decoder, GstCaps *caps)
     return decoder->video_sink;
   }
 
-  g_ptr_array_add (decoder->tracks, gst_caps_ref (caps));
-  for (guint i = 0; i < decoder->routes->len; i++) {
-    Route route = g_array_index (decoder->routes, Route, i);
-    if (g_str_equal (route.media_type, type)) {
-      g_array_remove_index (decoder->routes, i);
-      return route.sink;
-    }
-  }
-  return NULL;
+  g_autofree char *id = get_track_id (pad);
+  g_ptr_array_add (decoder->tracks, gst_stream_new (id, caps, GST_STREAM_TYPE_UNKNOWN, 0));
+  return g_hash_table_lookup (decoder->routes, id);
 }
 
 static void
@@ -141,7 +160,7 @@ link_track (GstElement *bin, GstPad *pad, Decoder *decoder)
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
   if (!caps)
     caps = gst_pad_query_caps (pad, NULL);
-  GstPad *sink = gst_caps_get_size (caps) > 0 ? find_sink (decoder, caps) : NULL;
+  GstPad *sink = gst_caps_get_size (caps) > 0 ? find_sink (decoder, pad, caps) : NULL;
 
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, note_position, decoder, NULL);
   if (sink) {
@@ -191,9 +210,9 @@ decoder_new (GstElement *pipeline, const char *uri, const char *next, GError **e
   Decoder *decoder = g_new0 (Decoder, 1);
   decoder->bin = bin;
   decoder->video_sink = consumer->sinkpads->data;
-  decoder->tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_mini_object_unref);
+  decoder->tracks = g_ptr_array_new_with_free_func (gst_object_unref);
   decoder->unknown = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_mini_object_unref);
-  decoder->routes = g_array_new (FALSE, FALSE, sizeof (Route));
+  decoder->routes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_mutex_init (&decoder->lock);
 
   g_object_set (bin, "uri", uri, NULL);
@@ -212,17 +231,15 @@ decoder_free (Decoder *decoder)
 {
   g_ptr_array_unref (decoder->tracks);
   g_ptr_array_unref (decoder->unknown);
-  g_array_unref (decoder->routes);
+  g_hash_table_unref (decoder->routes);
   g_mutex_clear (&decoder->lock);
   g_free (decoder);
 }
 
 void
-decoder_route (Decoder *decoder, const GstCaps *caps, GstPad *sink)
+decoder_route (Decoder *decoder, const char *id, GstPad *sink)
 {
-  Route route = { g_intern_string (get_media_type (caps)), sink };
-
-  g_array_append_val (decoder->routes, route);
+  g_hash_table_insert (decoder->routes, g_strdup (id), sink);
 }
 
 void

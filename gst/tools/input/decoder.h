@@ -9,9 +9,9 @@ typedef struct {
   gboolean has_video;
   /* Whether the URI is a picture, such as a JPEG file. */
   gboolean is_picture;
-  /* The caps of the other tracks, and of those that no plugin knows. */
+  /* A GstStream for each other track, and the caps of those that no plugin knows. */
   GPtrArray *tracks, *unknown;
-  GArray *routes;
+  GHashTable *routes;
   /* How far the longest track has got. */
   GstClockTime position;
   GMutex lock;
@@ -23,8 +23,8 @@ Decoder *decoder_new (GstElement *pipeline, const char *uri, const char *next, G
 void decoder_free (Decoder *decoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Decoder, decoder_free)
 
-/* Sends the first track of the media type of @caps that has no place yet to @sink. */
-void decoder_route (Decoder *decoder, const GstCaps *caps, GstPad *sink);
+/* Sends the track with this @id to @sink. */
+void decoder_route (Decoder *decoder, const char *id, GstPad *sink);
 
 /* Turns an error message from within the decoder into words for its user. */
 void decoder_explain (Decoder *decoder, GstMessage *message, GError **error);

@@ -49,7 +49,6 @@ static char *
 find_location (const GstTagList *tags)
 {
   static const char prefix[] = "LOCATION=";
-  double latitude, longitude;
   const char *comment;
 
   /* That is how Matroska's tags arrive. */
@@ -58,11 +57,7 @@ find_location (const GstTagList *tags)
     if (g_ascii_strncasecmp (comment, prefix, strlen (prefix)) == 0)
       return g_strndup (comment + strlen (prefix), MP4_MAX_LOCATION_LENGTH);
   }
-
-  if (!gst_tag_list_get_double (tags, GST_TAG_GEO_LOCATION_LATITUDE, &latitude) ||
-      !gst_tag_list_get_double (tags, GST_TAG_GEO_LOCATION_LONGITUDE, &longitude))
-    return NULL;
-  return g_strdup_printf ("%+08.4f%+09.4f/", latitude, longitude);
+  return NULL;
 }
 
 static void
@@ -82,21 +77,40 @@ read_tags (Input *input, const GstTagList *tags)
 }
 
 static void
-list_tracks (Input *input, GPtrArray *tracks, gboolean are_known)
+name_extra (Input *input, const GstCaps *track)
 {
-  for (guint i = 0; i < tracks->len; i++) {
-    g_autoptr (GstCaps) caps = gst_caps_fixate (gst_caps_copy (tracks->pdata[i]));
-    const char *type = gst_structure_get_name (gst_caps_get_structure (caps, 0));
+  g_autoptr (GstCaps) caps = gst_caps_fixate (gst_caps_copy (track));
+  const char *type = gst_structure_get_name (gst_caps_get_structure (caps, 0));
 
-    if (are_known && g_str_has_prefix (type, "audio/"))
-      g_ptr_array_add (input->sounds, gst_caps_ref (caps));
-    else if (g_str_has_prefix (type, "video/"))
-      g_ptr_array_add (input->extras, g_strdup ("another video"));
-    else if (g_str_has_prefix (type, "text/"))
-      g_ptr_array_add (input->extras, g_strdup ("subtitles"));
-    else if (!g_str_has_prefix (type, "meta/")) /* mp4_inspect() has named those. */
-      g_ptr_array_add (input->extras, gst_pb_utils_get_codec_description (caps));
+  if (g_str_has_prefix (type, "video/"))
+    g_ptr_array_add (input->extras, g_strdup ("another video"));
+  else if (g_str_has_prefix (type, "text/"))
+    g_ptr_array_add (input->extras, g_strdup ("subtitles"));
+  else if (!g_str_has_prefix (type, "meta/")) /* mp4_inspect() has named those. */
+    g_ptr_array_add (input->extras, gst_pb_utils_get_codec_description (caps));
+}
+
+static int
+compare_ids (gconstpointer a, gconstpointer b)
+{
+  return strcmp ((*(GstStream *const *) a)->stream_id, (*(GstStream *const *) b)->stream_id);
+}
+
+static void
+list_tracks (Input *input, const Decoder *decoder)
+{
+  /* That is the file's order, in which the first sound is the one that plays. */
+  g_ptr_array_sort (decoder->tracks, compare_ids);
+  for (guint i = 0; i < decoder->tracks->len; i++) {
+    g_autoptr (GstCaps) caps = gst_stream_get_caps (decoder->tracks->pdata[i]);
+
+    if (g_str_has_prefix (gst_structure_get_name (gst_caps_get_structure (caps, 0)), "audio/"))
+      g_ptr_array_add (input->sounds, gst_object_ref (decoder->tracks->pdata[i]));
+    else
+      name_extra (input, caps);
   }
+  for (guint i = 0; i < decoder->unknown->len; i++)
+    name_extra (input, decoder->unknown->pdata[i]);
 }
 
 static gboolean
@@ -113,8 +127,7 @@ inspect (Input *input, GError **error)
 
   gst_video_info_from_caps (&input->info, gst_sample_get_caps (preview.frame));
   read_tags (input, preview.tags);
-  list_tracks (input, preview.decoder->tracks, TRUE);
-  list_tracks (input, preview.decoder->unknown, FALSE);
+  list_tracks (input, preview.decoder);
   if (input->uri && preview.decoder->is_picture) {
     input->pictures = pictures_new_single (input->name);
     g_clear_pointer (&input->uri, g_free);
@@ -132,7 +145,7 @@ input_open (const char *name, const Timing *timing, GError **error)
   input->name = g_filename_from_uri (name, NULL, NULL);
   if (!input->name)
     input->name = g_strdup (name);
-  input->sounds = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_mini_object_unref);
+  input->sounds = g_ptr_array_new_with_free_func (gst_object_unref);
   input->extras = g_ptr_array_new_with_free_func (g_free);
 
   if (!locate (input, timing, error)) {
@@ -171,7 +184,7 @@ input_describe (const Input *input, const char *id, gboolean stretch, GString *d
                           input->pictures ? "appsrc format=time" : "videoconvert", id);
   /* One field of each frame keeps the number of frames. */
   if (GST_VIDEO_INFO_IS_INTERLACED (&input->info))
-    g_string_append (description, "! deinterlace fields=top method=yadif ! videoconvert ");
+    g_string_append (description, "! deinterlace fields=top method=greedyh ! videoconvert ");
   if (stretch && GST_VIDEO_FORMAT_INFO_IS_GRAY (format) && format->bits > 8)
     g_string_append (description, "! clequalize method=stretch ");
   g_string_append_printf (description, "! " SHORT_QUEUE " name=%s ", id);

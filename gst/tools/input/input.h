@@ -23,7 +23,7 @@ typedef struct {
   gboolean is_live;
   GDateTime *created;
   char *location;
-  /* The caps of each track of sound, and a name for each other track. */
+  /* A GstStream for each track of sound, and a name for each other track. */
   GPtrArray *sounds, *extras;
 } Input;
 

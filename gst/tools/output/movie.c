@@ -22,8 +22,10 @@ static const Codec codecs[] = {
   [H264] = { "H.264", "video/x-h264", "x264enc",
              "pass=qual quantizer=18 vbv-buf-capacity=0 speed-preset=faster" },
   [H265] = { "H.265", "video/x-h265", "x265enc", "option-string=crf=18 speed-preset=faster" },
+  /* With a lag, vp9enc loses the last frames in real-time mode. */
   [VP9] = { "VP9", "video/x-vp9", "vp9enc",
-            "min-quantizer=14 max-quantizer=14 deadline=1 cpu-used=6 row-mt=true threads=8" },
+            "min-quantizer=14 max-quantizer=14 deadline=1 lag-in-frames=0 "
+            "cpu-used=6 row-mt=true threads=8" },
   [AAC] = { "AAC", "audio/mpeg,mpegversion=4", "voaacenc", "bitrate=192000" },
   [OPUS] = { "Opus", "audio/x-opus", "opusenc", "bitrate=160000" },
 };
@@ -104,7 +106,7 @@ movie_describe (const char *muxer, const Input *input, GString *description)
       muxer);
   g_autoptr (GString) sounds = g_string_new (NULL);
   for (guint i = 0; i < input->sounds->len; i++) {
-    const GstCaps *sound = input->sounds->pdata[i];
+    g_autoptr (GstCaps) sound = gst_stream_get_caps (input->sounds->pdata[i]);
 
     if (!can_copy (muxer, sound))
       g_string_append_printf (sounds,
@@ -120,12 +122,20 @@ movie_describe (const char *muxer, const Input *input, GString *description)
   g_string_append_printf (description, "%s muxer. ", sounds->str);
 }
 
+static gboolean
+is_encoder (GstElement *element)
+{
+  GstElementFactory *factory = gst_element_get_factory (element);
+
+  return factory && gst_element_factory_list_is_type (factory, GST_ELEMENT_FACTORY_TYPE_ENCODER);
+}
+
 static void
 configure_encoder (GstBin *bin, GstElement *element, const Codec *codec)
 {
   GstElementFactory *factory = gst_element_get_factory (element);
 
-  if (!factory || !gst_element_factory_list_is_type (factory, GST_ELEMENT_FACTORY_TYPE_ENCODER))
+  if (!is_encoder (element))
     return;
   if (!g_str_equal (GST_OBJECT_NAME (factory), codec->encoder)) {
     g_autofree char *what = g_strconcat ("encoder ", codec->encoder, NULL);
@@ -157,6 +167,16 @@ make_profile (const Codec *codec)
   return GST_ENCODING_PROFILE (profile);
 }
 
+static gboolean
+has_encoder (GstBin *bin)
+{
+  for (const GList *child = bin->children; child; child = child->next) {
+    if (is_encoder (child->data))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static GstElement *
 get_part (GstElement *pipeline, const char *role, const char *track)
 {
@@ -181,8 +201,9 @@ insert_encoder (GstElement *pipeline, const char *track, const Codec *codec, GEr
   g_signal_connect (bin, "element-added", G_CALLBACK (configure_encoder), (gpointer) codec);
   gst_bin_add (GST_BIN (pipeline), bin);
   g_object_set (bin, "profile", profile, NULL);
-  if (bin->numsinkpads > 0 && gst_element_link_many (get_part (pipeline, "raw", track), bin,
-                                                     get_part (pipeline, "coded", track), NULL))
+  if (has_encoder (GST_BIN (bin)) &&
+      gst_element_link_many (get_part (pipeline, "raw", track), bin,
+                             get_part (pipeline, "coded", track), NULL))
     return TRUE;
 
   g_autofree char *what = g_strdup_printf ("%s encoder %s", codec->name, codec->encoder);
@@ -205,10 +226,11 @@ static gboolean
 attach_sound (const char *muxer, const Input *input, guint index, GstElement *pipeline,
               GError **error)
 {
-  const GstCaps *sound = input->sounds->pdata[index];
+  GstStream *stream = input->sounds->pdata[index];
+  g_autoptr (GstCaps) sound = gst_stream_get_caps (stream);
   g_autofree char *track = g_strdup_printf ("%u", index);
 
-  decoder_route (input_get_decoder (pipeline, "in"), sound,
+  decoder_route (input_get_decoder (pipeline, "in"), stream->stream_id,
                  get_part (pipeline, "sound", track)->sinkpads->data);
   link_to_muxer (pipeline, track, "audio_%u");
   if (can_copy (muxer, sound))

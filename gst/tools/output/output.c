@@ -15,11 +15,12 @@ static const struct {
   OutputKind kind;
   const char *element;
 } types[] = {
+  /* Standard output gets the first kind of text that the subcommand has. */
+  { ".txt", OUTPUT_TUM },
+  { ".tum", OUTPUT_TUM },
   { ".jsonl", OUTPUT_JSON },
   { ".json", OUTPUT_JSON },
   { ".csv", OUTPUT_CSV },
-  { ".txt", OUTPUT_TUM },
-  { ".tum", OUTPUT_TUM },
   { ".svg", OUTPUT_SVG },
   { ".mp4", OUTPUT_VIDEO, "mp4mux" },
   { ".m4v", OUTPUT_VIDEO, "mp4mux" },
@@ -115,6 +116,14 @@ choose_picture_format (const Output *output)
   return is_png && GST_VIDEO_INFO_HAS_ALPHA (info) ? "RGBA" : "RGB";
 }
 
+static const char *
+choose_text_caps (OutputKind kind)
+{
+  if (kind == OUTPUT_TUM)
+    return "";
+  return kind == OUTPUT_CSV ? "! text/csv " : "! application/x-ndjson ";
+}
+
 /* A video keeps its first size, so frames of another are fitted into it. */
 static void
 describe_frames (const Output *output, GString *description)
@@ -144,7 +153,7 @@ output_describe (const Output *output, GString *description)
     describe_frames (output, description);
   if (output->kind & OUTPUT_TEXT)
     g_string_append_printf (description, "! clkeypointenc %s %s", output->writer,
-                            output->kind == OUTPUT_CSV ? "! text/csv " : "");
+                            choose_text_caps (output->kind));
 
   if (output->kind & OUTPUT_SERIES)
     g_string_append (description, "! " APP_SINK " name=sink emit-signals=true");
@@ -189,7 +198,7 @@ check_paths (const Output *output, GPtrArray *paths, GPtrArray *protected, GErro
 }
 
 static GBytes *
-copy_sample (GstSample *sample, gpointer unused, GError **error)
+copy_sample (GstSample *sample, gpointer unused)
 {
   gpointer data;
   gsize size;
@@ -202,9 +211,9 @@ static gboolean
 write_next_file (Output *output, GstSample *sample, GError **error)
 {
   OutputEncode encode = output->kind & OUTPUT_PICTURES ? copy_sample : output->encode;
-  g_autoptr (GBytes) bytes = encode (sample, output->encode_data, error);
+  g_autoptr (GBytes) bytes = encode (sample, output->encode_data);
   if (!bytes)
-    return FALSE;
+    return FAIL (error, "A result could not be read from the device.");
 
   g_autofree char *path = series_get_path (&output->series, output->n_files++);
   g_autoptr (Draft) draft = draft_new (path, error);
@@ -269,6 +278,10 @@ output_attach (Output *output, GstElement *pipeline, GPtrArray *protected, GErro
 gboolean
 output_finish (Output *output, GError **error)
 {
+  gboolean is_deep_color = output->info.finfo->bits > 8 && !GST_VIDEO_INFO_IS_GRAY (&output->info);
+
+  if (output->kind == OUTPUT_PNG && is_deep_color && !output->overlay)
+    report_line ("GStreamer writes colour PNGs with 8 bits, so the lower bits were left out.");
   if (!output->draft)
     return TRUE;
   if (output->kind == OUTPUT_VIDEO &&

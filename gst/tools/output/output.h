@@ -24,8 +24,8 @@ typedef enum {
   OUTPUT_SERIES = OUTPUT_PICTURES | OUTPUT_PLY | OUTPUT_FLO,
 } OutputKind;
 
-/* Makes the content of a frame's file. */
-typedef GBytes *(*OutputEncode) (GstSample *sample, gpointer data, GError **error);
+/* Makes the content of a frame's file, or returns NULL if the frame cannot be read. */
+typedef GBytes *(*OutputEncode) (GstSample *sample, gpointer data);
 
 typedef struct {
   const char *name;
