@@ -116,8 +116,7 @@ explain_error (const Job *job, GstElement *pipeline, GstMessage *message, GError
   if (cause->code == GST_RESOURCE_ERROR_NO_SPACE_LEFT)
     reason = g_strerror (ENOSPC);
 
-  g_autofree char *title = output_get_title (job->output);
-  g_set_error (error, REPORT_ERROR, 0, "Cannot write %s: %s.", title, reason);
+  g_set_error (error, REPORT_ERROR, 0, "Cannot write %s: %s.", job->output->name, reason);
 }
 
 static void

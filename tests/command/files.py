@@ -76,11 +76,19 @@ class Names(CommandTest):
             Path(old).write_text("mine")
             self.copy("in.png", name, status=1, says="exists. Add --force")
             self.assertEqual(Path(old).read_text(), "mine")
+        self.copy("--force", "in.png", "%02d.png", says="from number 1 on are older")
         self.copy("--force", "in.png", "out.mp4")
         self.assertEqual(len(self.decode("out.mp4", FRAME)), 1)
         Path("folder.mp4").mkdir()
         self.copy("--force", "in.png", "folder.mp4", status=1, says="not an ordinary file")
         self.copy("in.png", "none/out.mp4", status=1, says="none/out.mp4: No such file")
+
+    def test_standard_output_goes_on_where_it_was(self):
+        write_grays("in.png")
+        with open("log", "w") as log:
+            print("mine", file=log, flush=True)
+            self.gst_cl("track", "in.png", "-", stdout=log)
+        self.assertRegex(Path("log").read_text(), r'^mine\n{"frame":0,')
 
     def test_an_input_is_never_replaced(self):
         self.ffmpeg(f"{PATTERN} {H264} in.mp4")
@@ -164,7 +172,7 @@ class Failures(CommandTest):
             "stabilize in.png -": r"must end in .*\.mp4",
             "undistort in.png out.png": "needs --calibration FILE",
             "undistort --calibration camera.json --fit tight in.png out.png": "one of .*crop",
-            "track --max-tracks -1 in.png -": "--max-tracks must be a whole number",
+            "track --max-tracks many in.png -": "--max-tracks must be a whole number",
         }.items():
             with self.subTest(arguments):
                 self.gst_cl(*arguments.split(), status=2, says=says)

@@ -1,7 +1,9 @@
 """Each subcommand does its job."""
 import csv
 import os
+import struct
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -89,6 +91,102 @@ class Jobs(CommandTest):
         faint, blank = self.read_lines("find", "picture.png", "in")
         np.testing.assert_allclose(faint["motion"]["matrix"][2:6:3], (128, 40), atol=1.5)
         self.assertIsNone(blank["motion"])
+
+    def test_flow(self):
+        self.cut_clip("in.mp4", [(180, 100), (183, 99), (183, 99)])
+        self.gst_cl("flow", "in.mp4", "flow/%d.flo")
+        self.assertEqual(sorted(os.listdir("flow")), ["0.flo", "1.flo"])
+        for name, expected in ("flow/0.flo", (-3, 1)), ("flow/1.flo", (0, 0)):
+            data = Path(name).read_bytes()
+            self.assertEqual(struct.unpack_from("<fii", data), (202021.25, WIDTH, HEIGHT))
+            motion = np.frombuffer(data, "<f4", offset=12).reshape(HEIGHT, WIDTH, 2)
+            np.testing.assert_allclose(np.median(motion, axis=(0, 1)), expected, atol=0.1)
+
+        self.gst_cl("flow", "--range", "3", "in.mp4", "out.mp4")
+        saturation = np.median(np.ptp(self.decode("out.mp4", (HEIGHT, WIDTH, 3)), axis=3), (1, 2))
+        np.testing.assert_array_equal(saturation > 100, [False, True, False])
+
+    def test_tags(self):
+        """The tag 0 of tag36h11 has a side of 64 pixels, in the middle of the picture."""
+        rows = "110101", "011101", "011000", "101000", "010110", "000100"
+        tag = np.pad([[int(bit) for bit in row] for row in rows], 1).repeat(8, 0).repeat(8, 1)
+        self.save("in.png", [255 * np.pad(tag, ((28, 28), (48, 48)), constant_values=1)])
+        [frame] = self.read_lines("tags", "--calibration", "camera.json", "--size", "0.4", "in.png")
+        [found] = frame["tags"]
+        self.assertEqual(found["id"], 0)
+        np.testing.assert_allclose(found["translation"], (0, 0, 1), atol=0.02)
+
+        self.assertEqual(self.read_lines("tags", "--family", "tag25h9", "in.png")[0]["tags"], [])
+        self.gst_cl("tags", "in.png", "out.csv")
+        self.assertEqual(len(Path("out.csv").read_text().splitlines()), 2)
+        self.gst_cl("tags", "in.png", "out.png")
+        self.assertGreater((np.ptp(self.decode("out.png", (HEIGHT, WIDTH, 3)), axis=3) > 0).sum(),
+                           4 * 64)
+        self.gst_cl("tags", "--size", "1", "in.png", "-", status=2, says="needs --calibration")
+
+
+class Stereo(CommandTest):
+    """A rig with a baseline of 0.1 m moves to the right, 2 m from a wall and 0.025 m a frame."""
+
+    def setUp(self):
+        super().setUp()
+        Path("calib.txt").write_text("".join(
+            f"P{i}: 160 0 80 {-16 * i} 0 160 60 0 0 0 1 0\n" for i in range(2)))
+        wall = np.random.default_rng(1).integers(0, 256, (HEIGHT // 4, WIDTH // 2, 3))
+        wall = wall.repeat(4, 0).repeat(4, 1)
+        self.left, self.right = ([wall[:, x + shift:x + shift + WIDTH] for x in range(0, 10, 2)]
+                                 for shift in (0, 8))
+        for name, frames in ("left", self.left), ("right", self.right):
+            Path(name).mkdir()
+            self.save(f"{name}/%d.png", frames)
+
+    def run_on_rig(self, command, *arguments, **options):
+        return self.gst_cl(command, "--calibration", "calib.txt", *arguments, **options)
+
+    def test_depth_in_millimetres(self):
+        self.run_on_rig("depth", "left/1.png", "right/1.png", "depth.png")
+        [depth] = self.decode("depth.png", (HEIGHT, WIDTH), "gray16le", "<u2")
+        self.assertGreater((np.abs(depth - 2000) < 60).mean(), 0.8)
+
+        self.save("both.png", [np.hstack([self.left[0], self.right[0]])])
+        self.run_on_rig("depth", "--side-by-side", "both.png", "same.png")
+        self.assertEqual(Path("same.png").read_bytes(), Path("depth.png").read_bytes())
+
+    def test_each_point_has_its_pixels_colour(self):
+        self.run_on_rig("depth", "left", "right", "cloud.ply")
+        header, body = Path("cloud-000003.ply").read_bytes().split(b"end_header\n", 1)
+        cloud = np.frombuffer(body, [("position", "<f4", 3), ("color", "u1", 3)])
+        self.assertIn(f"element vertex {len(cloud)}\n".encode(), header)
+        x, y, z = cloud["position"].T
+        self.assertAlmostEqual(np.median(z), 2, delta=0.02)
+        pixels = np.rint([160 * y / z + 60, 160 * x / z + 80]).astype(int)
+        np.testing.assert_array_equal(cloud["color"], self.left[3][tuple(pixels)])
+
+    def test_depth_as_a_video(self):
+        self.save("both.mkv", np.concatenate([self.left, self.right], axis=2), "-c:v png")
+        self.run_on_rig("depth", "--side-by-side", "both.mkv", "out.mp4")
+        frames = self.decode("out.mp4", (HEIGHT, WIDTH, 3))
+        self.assertEqual((np.median(np.ptp(frames, axis=3), (1, 2)) > 50).tolist(), [True] * 5)
+
+    def test_odometry(self):
+        Path("times.txt").write_text("5\n5.1\n5.2\n5.3\n5.45\n")
+        text = self.run_on_rig("odometry", "--times", "times.txt", "left", "right", "-")
+        expected = [(time, 0.025 * i, 0, 0, 0, 0, 0, 1)
+                    for i, time in enumerate(np.loadtxt("times.txt"))]
+        np.testing.assert_allclose(np.loadtxt(text.splitlines()), expected, atol=0.003)
+
+        self.run_on_rig("odometry", "left", "right", "path.svg")
+        line = ElementTree.parse("path.svg").find("{*}polyline").get("points")
+        x, y = np.loadtxt(line.split(), delimiter=",").T
+        np.testing.assert_allclose(np.diff(x), 600 / 1.1 / 4, atol=15)
+        self.assertLess(np.ptp(y), 15)
+
+    def test_views_that_do_not_belong_together(self):
+        self.save("right/%d.png", np.zeros((5, HEIGHT, WIDTH, 3)))
+        self.run_on_rig("odometry", "left", "right", "out.txt", status=1, says="not be followed")
+        self.assertFalse(Path("out.txt").exists())
+        os.remove("right/2.png")
+        self.run_on_rig("depth", "left", "right", "out.mp4", status=1, says="cannot be paired")
 
 
 main()

@@ -3,9 +3,13 @@
 #include <gst/cl/cl.h>
 #include <math.h>
 
-/* A camera's photo shows its subject far larger than a video does, beyond what clorb's levels span.
- * So a large picture is shrunk for clorb, and enlarged again to bring its keypoints back. */
-#define MAX_PICTURE_SIDE 1024
+/* A photo may show its subject at any size, beyond what clorb's levels span. So it is scaled to
+ * this side for clorb, and back again, so that the results are in its own pixels. */
+#define PICTURE_SIDE 640
+
+/* The low threshold finds a faint picture, and the grid keeps strong clutter from taking all. */
+#define DESCRIBE_FRAME "clorb fast-threshold=5 max-features=0 grid=<16,9> cell-features=30"
+#define DESCRIBE_PICTURE "clorb fast-threshold=5 max-features=2000"
 
 static GstPadProbeReturn
 count_found (GstPad *pad, GstPadProbeInfo *info, gpointer count)
@@ -23,7 +27,7 @@ run (Job *job, GError **error)
   const Input *picture = job->other;
   int width = picture->is_sideways ? picture->info.height : picture->info.width;
   int height = picture->is_sideways ? picture->info.width : picture->info.height;
-  double scale = MIN (1, (double) MAX_PICTURE_SIDE / MAX (width, height));
+  double scale = (double) PICTURE_SIDE / MAX (width, height);
   guint n_found = 0;
 
   if (input_count_pictures (picture) != 1)
@@ -32,13 +36,15 @@ run (Job *job, GError **error)
 
   job->output->overlay = "points=none";
   job->output->writer = "content=motion";
-  if (!job_build (job, error,
-                  "clmatch name=matcher ! clmotion model=homography threshold=3 ! out. "
-                  "in. ! clconvert video-direction=auto ! clorb max-features=2000 ! matcher.sink "
-                  "other. ! clconvert video-direction=auto method=area "
-                  "! video/x-raw,width=%d,height=%d ! clorb max-features=3000 levels=12 "
-                  "! clconvert method=nearest ! video/x-raw,width=%d,height=%d ! matcher.reference",
-                  (int) ceil (width * scale), (int) ceil (height * scale), width, height))
+  if (!job_build (
+          job, error,
+          "clmatch name=matcher ! clmotion model=homography threshold=3 ! out. "
+          "in. ! clconvert video-direction=auto ! " DESCRIBE_FRAME " ! matcher.sink "
+          "other. ! clconvert video-direction=auto method=%s "
+          "! video/x-raw,format=GRAY8,width=%d,height=%d ! " DESCRIBE_PICTURE
+          " ! clconvert method=nearest ! video/x-raw,width=%d,height=%d ! matcher.reference",
+          scale < 1 ? "area" : "bilinear", (int) ceil (width * scale), (int) ceil (height * scale),
+          width, height))
     return FALSE;
 
   pipeline_probe (job->pipeline, "out", count_found, &n_found);

@@ -39,7 +39,7 @@ run (Job *job, GError **error)
 
   job->output->writer = "content=trajectory";
   if (!stereo_build (job,
-                     "lens. ! clharris method=min-eigen ! " SHORT_QUEUE " ! cltrack anchor=true "
+                     "lens. ! cltrack anchor=true ! " SHORT_QUEUE " "
                      "! matcher.sink right-lens. ! matcher.right "
                      "clstereo name=matcher ! clodometry ! out.",
                      error))

@@ -151,7 +151,10 @@ find_sink (Decoder *decoder, GstPad *pad, GstCaps *caps)
 
   g_autofree char *id = get_track_id (pad);
   g_ptr_array_add (decoder->tracks, gst_stream_new (id, caps, GST_STREAM_TYPE_UNKNOWN, 0));
-  return g_hash_table_lookup (decoder->routes, id);
+
+  GstPad *sink = g_hash_table_lookup (decoder->routes, id);
+  g_hash_table_remove (decoder->routes, id);
+  return sink;
 }
 
 static void
@@ -175,12 +178,14 @@ link_track (GstElement *bin, GstPad *pad, Decoder *decoder)
 }
 
 static void
-require_video (GstElement *bin, Decoder *decoder)
+check_tracks (GstElement *bin, Decoder *decoder)
 {
-  if (decoder->has_video)
+  if (decoder->has_video && g_hash_table_size (decoder->routes) == 0)
     return;
 
-  g_autoptr (GError) error = g_error_new_literal (REPORT_ERROR, 0, "It has no video.");
+  g_autoptr (GError) error = g_error_new_literal (
+      REPORT_ERROR, 0,
+      decoder->has_video ? "Its tracks have changed since it was opened." : "It has no video.");
   pipeline_post_error (bin, error);
 }
 
@@ -221,7 +226,7 @@ decoder_new (GstElement *pipeline, const char *uri, const char *next, GError **e
   g_signal_connect (bin, "unknown-type", G_CALLBACK (note_unknown_type), decoder);
   g_signal_connect (bin, "deep-element-added", G_CALLBACK (prepare_element), NULL);
   g_signal_connect (bin, "pad-added", G_CALLBACK (link_track), decoder);
-  g_signal_connect (bin, "no-more-pads", G_CALLBACK (require_video), decoder);
+  g_signal_connect (bin, "no-more-pads", G_CALLBACK (check_tracks), decoder);
   gst_bin_add (GST_BIN (pipeline), bin);
   return decoder;
 }

@@ -44,6 +44,15 @@ draft_new (const char *path, GError **error)
   return draft;
 }
 
+Draft *
+draft_new_standard_output (void)
+{
+  Draft *draft = g_new (Draft, 1);
+
+  *draft = (Draft){ g_strdup ("standard output"), NULL, dup (STDOUT_FILENO) };
+  return draft;
+}
+
 gboolean
 draft_write (Draft *draft, GBytes *bytes, GError **error)
 {
@@ -63,6 +72,9 @@ draft_write (Draft *draft, GBytes *bytes, GError **error)
 gboolean
 draft_commit (Draft *draft, gboolean replace, GError **error)
 {
+  if (!draft->hidden_path)
+    return TRUE;
+
   /* A network's file system may report a full disk only now. */
   if (g_fsync (draft->fd) != 0)
     return draft_fail (draft->path, error);

@@ -10,6 +10,9 @@ typedef struct {
 
 Draft *draft_new (const char *path, GError **error);
 
+/* Standard output, which is written as the result comes. */
+Draft *draft_new_standard_output (void);
+
 gboolean draft_write (Draft *draft, GBytes *bytes, GError **error);
 
 /* Gives it its name, which must be free unless @replace is set. */

@@ -6,7 +6,6 @@
 
 #include <glib/gstdio.h>
 #include <gst/app/app.h>
-#include <unistd.h>
 
 #define JPEG_ENCODER "jpegenc quality=95 idct-method=islow"
 
@@ -120,8 +119,8 @@ static const char *
 choose_text_caps (OutputKind kind)
 {
   if (kind == OUTPUT_TUM)
-    return "";
-  return kind == OUTPUT_CSV ? "! text/csv " : "! application/x-ndjson ";
+    return "text/plain";
+  return kind == OUTPUT_CSV ? "text/csv" : "application/x-ndjson";
 }
 
 /* A video keeps its first size, so frames of another are fitted into it. */
@@ -152,15 +151,16 @@ output_describe (const Output *output, GString *description)
   if (output->kind & OUTPUT_FRAMES)
     describe_frames (output, description);
   if (output->kind & OUTPUT_TEXT)
-    g_string_append_printf (description, "! clkeypointenc %s %s", output->writer,
+    g_string_append_printf (description, "! clkeypointenc %s ! %s ", output->writer,
                             choose_text_caps (output->kind));
 
-  if (output->kind & OUTPUT_SERIES)
-    g_string_append (description, "! " APP_SINK " name=sink emit-signals=true");
+  /* fdsink cannot take the text: it would rewind a file that standard output leads to. */
+  if (output->kind == OUTPUT_VIDEO)
+    g_string_append (description, "! fdsink name=sink" SINK_SETTINGS);
   else if (output->kind == OUTPUT_SVG)
     g_string_append (description, "! fakesink" SINK_SETTINGS);
   else
-    g_string_append (description, "! fdsink name=sink" SINK_SETTINGS);
+    g_string_append (description, "! " APP_SINK " name=sink emit-signals=true");
 }
 
 static char *
@@ -208,12 +208,14 @@ copy_sample (GstSample *sample, gpointer unused)
 }
 
 static gboolean
-write_next_file (Output *output, GstSample *sample, GError **error)
+write_sample (Output *output, GstSample *sample, GError **error)
 {
-  OutputEncode encode = output->kind & OUTPUT_PICTURES ? copy_sample : output->encode;
+  OutputEncode encode = output->kind & (OUTPUT_PLY | OUTPUT_FLO) ? output->encode : copy_sample;
   g_autoptr (GBytes) bytes = encode (sample, output->encode_data);
   if (!bytes)
     return FAIL (error, "A result could not be read from the device.");
+  if (output->draft)
+    return draft_write (output->draft, bytes, error);
 
   g_autofree char *path = series_get_path (&output->series, output->n_files++);
   g_autoptr (Draft) draft = draft_new (path, error);
@@ -230,14 +232,14 @@ take_sample (GstAppSink *sink, Output *output)
 
   if (!sample)
     return GST_FLOW_FLUSHING;
-  if (write_next_file (output, sample, &error))
+  if (write_sample (output, sample, &error))
     return GST_FLOW_OK;
   pipeline_post_error (GST_ELEMENT (sink), error);
   return GST_FLOW_ERROR;
 }
 
 static gboolean
-attach_series (Output *output, GstElement *sink, GPtrArray *protected, GError **error)
+prepare_series (Output *output, GPtrArray *protected, GError **error)
 {
   g_autofree char *folder = g_path_get_dirname (output->name);
 
@@ -247,43 +249,58 @@ attach_series (Output *output, GstElement *sink, GPtrArray *protected, GError **
     return FALSE;
   if (output->series.digits >= 0 && g_mkdir_with_parents (folder, 0777) != 0)
     return draft_fail (folder, error);
-  g_signal_connect (sink, "new-sample", G_CALLBACK (take_sample), output);
   return TRUE;
+}
+
+static gboolean
+prepare_draft (Output *output, GPtrArray *protected, GError **error)
+{
+  g_autoptr (GPtrArray) paths = g_ptr_array_new ();
+
+  g_ptr_array_add (paths, (gpointer) output->name);
+  if (is_standard_output (output->name))
+    output->draft = draft_new_standard_output ();
+  else if (check_paths (output, paths, protected, error))
+    output->draft = draft_new (output->name, error);
+  return output->draft != NULL;
 }
 
 gboolean
 output_attach (Output *output, GstElement *pipeline, GPtrArray *protected, GError **error)
 {
   GstElement *sink = pipeline_get (pipeline, "sink");
-  g_autoptr (GPtrArray) paths = g_ptr_array_new ();
 
-  if (is_standard_output (output->name))
-    return TRUE;
-  if (output->kind & OUTPUT_SERIES)
-    return attach_series (output, sink, protected, error);
-
-  g_ptr_array_add (paths, (gpointer) output->name);
-  if (!check_paths (output, paths, protected, error))
+  if (!(output->kind & OUTPUT_SERIES ? prepare_series : prepare_draft) (output, protected, error))
     return FALSE;
-  output->draft = draft_new (output->name, error);
-  if (!output->draft)
-    return FALSE;
-  if (sink)
-    g_object_set (sink, "fd", output->draft->fd, NULL);
+  if (GST_IS_APP_SINK (sink))
+    g_signal_connect (sink, "new-sample", G_CALLBACK (take_sample), output);
   if (output->kind != OUTPUT_VIDEO)
     return TRUE;
+
+  g_object_set (sink, "fd", output->draft->fd, NULL);
   return movie_attach (output->element, output->input, &output->info, pipeline, error);
+}
+
+static void
+report_on_series (const Output *output)
+{
+  g_autoptr (GPtrArray) existing = series_list_existing (&output->series);
+  gboolean is_deep_color = output->info.finfo->bits > 8 && !GST_VIDEO_INFO_IS_GRAY (&output->info);
+
+  if (output->kind == OUTPUT_PNG && is_deep_color && !output->overlay)
+    report_line ("GStreamer writes colour PNGs with 8 bits, so the lower bits were left out.");
+  if (existing->len > output->n_files)
+    report_line ("The files of %s from number %u on are older, and are not from this run.",
+                 output->name, output->n_files);
 }
 
 gboolean
 output_finish (Output *output, GError **error)
 {
-  gboolean is_deep_color = output->info.finfo->bits > 8 && !GST_VIDEO_INFO_IS_GRAY (&output->info);
-
-  if (output->kind == OUTPUT_PNG && is_deep_color && !output->overlay)
-    report_line ("GStreamer writes colour PNGs with 8 bits, so the lower bits were left out.");
-  if (!output->draft)
+  if (output->kind & OUTPUT_SERIES) {
+    report_on_series (output);
     return TRUE;
+  }
   if (output->kind == OUTPUT_VIDEO &&
       !movie_finish (output->element, output->input, &output->info, output->draft, error))
     return FALSE;
@@ -293,10 +310,8 @@ output_finish (Output *output, GError **error)
 char *
 output_get_title (const Output *output)
 {
-  if (is_standard_output (output->name))
-    return g_strdup ("standard output");
-  if (output->n_files == 0)
-    return g_strdup (output->name);
+  if (output->draft)
+    return g_strdup (output->draft->path);
 
   g_autofree char *first = series_get_path (&output->series, 0);
   g_autofree char *last = series_get_path (&output->series, output->n_files - 1);
