@@ -44,8 +44,11 @@ def corner_score(scene: Scene) -> Job:
                partial(check_pictures, [expected]))
 
 
-def follow(old: Image, new: Image, start: Image) -> tuple[Image, Image]:
-    """Each direction builds its own pyramids. OpenCV's OpenCL path takes no ready ones."""
+def follow_all(old: Image, new: Image, start: Image) -> tuple[Image, Image]:
+    """Gives every point's end, and whether it came back.
+
+    Each direction builds its own pyramids. OpenCV's OpenCL path takes no ready ones.
+    """
     flow = partial(cv2.calcOpticalFlowPyrLK, winSize=(21, 21), maxLevel=3,
                    criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 20, 0.01))
     end, went, _ = flow(old, new, start, None)
@@ -53,7 +56,12 @@ def follow(old: Image, new: Image, start: Image) -> tuple[Image, Image]:
     starts, ends, returns = (fetch(points).reshape(-1, 2) for points in (start, end, back))
     kept = (fetch(went) & fetch(came_back)).ravel() > 0
     kept &= np.linalg.norm(returns - starts, axis=1) <= 1
-    return starts[kept], ends[kept]
+    return ends, kept
+
+
+def follow(old: Image, new: Image, start: Image) -> tuple[Image, Image]:
+    ends, kept = follow_all(old, new, start)
+    return fetch(start).reshape(-1, 2)[kept], ends[kept]
 
 
 def get_trackers(scene: Scene) -> list[Tracker]:
@@ -105,6 +113,28 @@ def odometry(scene: Scene) -> Job:
 
     return track(scene, "parallax", lambda gray: cv2.goodFeaturesToTrack(gray, POINTS, 0.01, 10),
                  find_pose)
+
+
+def stereo_odometry(scene: Scene) -> Job:
+    """Corners are followed into the right view and into the next frame, for solvePnPRansac()."""
+    pictures = scene.grays("parallax")
+    count = scene.count_slots(pictures[0].nbytes, len(pictures))
+    lefts, rights = scene.ring(count, *pictures), scene.ring(count, *scene.grays("parallax-right"))
+    middle = np.float32([scene.width / 2, scene.height / 2])
+    camera = np.array([[scene.width, 0, middle[0]], [0, scene.width, middle[1]], [0, 0, 1]])
+
+    def step(i: int) -> int:
+        found = cv2.goodFeaturesToTrack(lefts[i], POINTS, 0.01, 10)
+        matched, seen = follow_all(lefts[i], rights[i], found)
+        moved, followed = follow_all(lefts[i], lefts[(i + 1) % count], found)
+        starts = fetch(found).reshape(-1, 2)
+        shifts = starts - matched
+        good = seen & followed & (shifts[:, 0] > 1) & (abs(shifts[:, 1]) < 1)
+        places = np.c_[starts - middle, np.full(len(starts), scene.width)][good] / shifts[good, :1]
+        return len(cv2.solvePnPRansac(places, np.float64(moved[good]), camera, None,
+                                      iterationsCount=200, reprojectionError=1.5)[3])
+
+    return Job(count, [step], lambda inliers: {"tracks": inliers})
 
 
 def orb(scene: Scene) -> Job:
@@ -159,7 +189,10 @@ JOBS: dict[str, Callable[[Scene], Job]] = {
     "corners-noise": partial(corners, source="noise", quality=LEAST_QUALITY),
     "track": plain_tracks,
     "pipeline-track": plain_tracks,
+    "pipeline-track-alone": plain_tracks,
+    "pipeline-track-anchored": plain_tracks,
     "pipeline-odometry": odometry,
+    "pipeline-stereo-odometry": stereo_odometry,
     "orb": orb,
     "match": match,
     "stereo": stereo,

@@ -18,6 +18,10 @@
 #define ODOMETRY                                                                                   \
   "clundistort name=first intrinsics=<%d,%d,%d,%d> remap=false ! clharris method=min-eigen" QUEUE  \
   " ! cltrack" QUEUE " ! clmotion model=essential"
+#define RIG "clundistort intrinsics=<%d,%d,%d,%d> baseline=%d remap=false"
+#define STEREO_LEFT                                                                                \
+  RIG " name=first ! cltrack anchor=true ! clstereo name=stereo" QUEUE " ! clodometry"
+#define STEREO_RIGHT RIG " camera=1 ! stereo.right"
 
 /* More frames than any of the pipelines holds. */
 #define MIN_BUFFERS (3 * BENCH_N_FRAMES)
@@ -169,6 +173,30 @@ measure_tracks (const BenchScene *scene, const char *name, const char *elements)
   bench_row_print (&row);
 }
 
+/* The truth is the reference: the picture moves against the camera. */
+static void
+measure_anchored_tracks (const BenchScene *scene, const char *name)
+{
+  if (!bench_wants (name))
+    return;
+
+  BenchStreamParams params = { "cltrack name=first anchor=true", scene, .lumas = scene->gliding };
+  g_auto (Group) group = group_new (params, 1);
+  BenchRow row = bench_row_new (name, "gst-cl", scene->width, scene->height);
+  OclPoint start = bench_get_camera_position (0), end = bench_get_camera_position (1);
+  guint right = 0;
+
+  add_times_and_stats (&group, &row);
+  g_autoptr (OclKeypoints) tracks = capture_tracks (group.streams[0], scene, 1);
+  for (guint i = 0; i < tracks->count; i++)
+    right += hypot (tracks->points[i].dx + end.x - start.x,
+                    tracks->points[i].dy + end.y - start.y) < 0.25;
+  bench_row_add_number (&row, "tracks", tracks->count);
+  if (right <= 0.9 * tracks->count)
+    bench_row_fail (&row, "Only %u of %u tracks made the true step.", right, tracks->count);
+  bench_row_print (&row);
+}
+
 /* The first plane of a frame, as @format. */
 static RefImage *
 capture_picture (BenchStream *stream, const BenchScene *scene, const OclFormat *format, int index)
@@ -232,6 +260,46 @@ measure_odometry (const BenchScene *scene, const char *name)
   bench_row_print (&row);
 }
 
+static GstClFramePose
+capture_pose (BenchStream *stream, int index)
+{
+  g_autoptr (GstBuffer) buffer = bench_stream_capture (stream, index);
+  GstClFramePose pose;
+
+  BENCH_TRY (gst_cl_buffer_get_pose (buffer, &pose, &error));
+  return pose;
+}
+
+/* The truth is the reference: half a circle takes the camera across it. */
+static void
+measure_stereo_odometry (const BenchScene *scene, const char *name)
+{
+  if (!bench_wants (name))
+    return;
+
+  int width = scene->width, height = scene->height;
+  g_autofree char *left =
+      g_strdup_printf (STEREO_LEFT, width, width, width / 2, height / 2, BENCH_BASELINE);
+  g_autofree char *right =
+      g_strdup_printf (STEREO_RIGHT, width, width, width / 2, height / 2, BENCH_BASELINE);
+  BenchStreamParams params = { left, scene, scene->parallax, .right_lumas = scene->parallax_right,
+                               .right_elements = right };
+  g_auto (Group) group = group_new (params, 1);
+  BenchRow row = bench_row_new (name, "gst-cl", width, height);
+
+  add_times_and_stats (&group, &row);
+  GstClFramePose first = capture_pose (group.streams[0], 0);
+  GstClFramePose second = capture_pose (group.streams[0], BENCH_N_FRAMES / 2);
+  double way = bench_get_camera_position (BENCH_N_FRAMES / 2).x - bench_get_camera_position (0).x;
+  double miss = hypot (second.translation[0] - first.translation[0] - way,
+                       second.translation[1] - first.translation[1]);
+  bench_row_add_number (&row, "tracks", second.inliers);
+  if (!second.tracking || second.segment > 0 || !(miss < 0.05 * way))
+    bench_row_fail (&row, "The camera's way is off by %.1f %%, in segment %u.", 100 * miss / way,
+                    second.segment);
+  bench_row_print (&row);
+}
+
 static RefImage *
 expect_rgba (const BenchScene *scene)
 {
@@ -275,7 +343,10 @@ bench_pipelines (const BenchScene *scene)
     measure_corners (scene, "pipeline-corners-x16", FALSE, MANY_STREAMS, &corners);
   measure_tracks (scene, "pipeline-track", TRACKS);
   measure_tracks (scene, "pipeline-track-queued", QUEUED_TRACKS);
+  measure_tracks (scene, "pipeline-track-alone", "cltrack name=first");
+  measure_anchored_tracks (scene, "pipeline-track-anchored");
   measure_odometry (scene, "pipeline-odometry");
+  measure_stereo_odometry (scene, "pipeline-stereo-odometry");
   measure_stabilizer (scene, "pipeline-stabilize", FALSE);
   measure_stabilizer (scene, "pipeline-stabilize-foreign", TRUE);
 

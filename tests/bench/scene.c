@@ -184,6 +184,8 @@ bench_scene_new (const RefImage *photo, int width, int height)
     scene->stepping[i] = view (tile, round (at.x), round (at.y), width, height);
     scene->gliding[i] = view (tile, at.x, at.y, width, height);
     scene->parallax[i] = view_with_parallax (tile, at, width, height);
+    scene->parallax_right[i] =
+        view_with_parallax (tile, (OclPoint){ at.x + BENCH_BASELINE, at.y }, width, height);
   }
   scene->right = view (tile, DISPARITY, round (bench_get_camera_position (0).y), width, height);
   return scene;
@@ -196,6 +198,7 @@ bench_scene_free (BenchScene *scene)
     ref_image_free (scene->stepping[i]);
     ref_image_free (scene->gliding[i]);
     ref_image_free (scene->parallax[i]);
+    ref_image_free (scene->parallax_right[i]);
   }
   ref_image_free (scene->right);
   ref_image_free (scene->rgba);
@@ -230,6 +233,7 @@ bench_scene_export (const BenchScene *scene, const char *folder)
   export_pictures (folder, "noise", &scene->noise, 1, &support_gray8);
   export_pictures (folder, "right", &scene->right, 1, &support_gray8);
   export_pictures (folder, "parallax", scene->parallax, BENCH_N_FRAMES, &support_gray8);
+  export_pictures (folder, "parallax-right", scene->parallax_right, BENCH_N_FRAMES, &support_gray8);
   export_pictures (folder, "stepping", scene->stepping, BENCH_N_FRAMES, &support_gray8);
   export_pictures (folder, "gliding", scene->gliding, BENCH_N_FRAMES, &support_gray8);
 }

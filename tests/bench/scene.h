@@ -8,6 +8,9 @@
 /* The camera goes round a small circle in so many frames. */
 #define BENCH_N_FRAMES 8
 
+/* In the unit of bench_get_camera_position(). */
+#define BENCH_BASELINE 12
+
 /* Takes a usual width to an odd one whose rows start at no multiple of 8 bytes. */
 #define BENCH_ODD_CUT 5
 
@@ -20,6 +23,8 @@ typedef struct {
   RefImage *gliding[BENCH_N_FRAMES];
   /* Gray. As gliding, but in bands that lie at four depths, so that the camera's heading shows. */
   RefImage *parallax[BENCH_N_FRAMES];
+  /* Gray. The same from BENCH_BASELINE further right. */
+  RefImage *parallax_right[BENCH_N_FRAMES];
   /* Gray. The right view of stepping[0]. */
   RefImage *right;
   RefImage *noise;

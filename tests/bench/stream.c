@@ -7,11 +7,19 @@
 
 #define FRAME_RATE 30
 
+typedef struct {
+  BenchStream *stream;
+  RefImage *const *lumas;
+  GstBufferPool *pool;
+  guint64 pushed;
+} Source;
+
 struct BenchStream {
   BenchStreamParams params;
   GstElement *pipeline;
-  GstBufferPool *pool;
-  guint64 pushed;
+  GstClContext *context;
+  Source sources[2];
+  int n_sources;
 
   GMutex lock;
   GCond changed;
@@ -35,17 +43,18 @@ paint (const BenchStream *stream, const RefImage *luma, guint8 *bytes)
 
 /* The map makes the frame new to the device, as a decoder's would, without a decoder's time. */
 static GstBuffer *
-produce (BenchStream *stream)
+produce (Source *source)
 {
-  RefImage *luma = stream->params.lumas[stream->pushed % BENCH_N_FRAMES];
+  const BenchStream *stream = source->stream;
+  RefImage *luma = source->lumas[source->pushed % BENCH_N_FRAMES];
   GstBuffer *buffer;
   GstMapInfo map;
 
-  if (gst_buffer_pool_acquire_buffer (stream->pool, &buffer, NULL) != GST_FLOW_OK ||
+  if (gst_buffer_pool_acquire_buffer (source->pool, &buffer, NULL) != GST_FLOW_OK ||
       !gst_buffer_map (buffer, &map, GST_MAP_WRITE))
     bench_die ("The pool gave no frame to write to.");
   if (gst_mini_object_get_qdata (GST_MINI_OBJECT (map.memory), luma_quark ()) != luma) {
-    if (stream->pushed >= (guint64) stream->params.n_buffers)
+    if (source->pushed >= (guint64) stream->params.n_buffers)
       bench_die ("A frame did not return to its pool in turn after \"%s\".",
                  stream->params.elements);
     paint (stream, luma, map.data);
@@ -53,23 +62,24 @@ produce (BenchStream *stream)
   }
   gst_buffer_unmap (buffer, &map);
 
-  GST_BUFFER_PTS (buffer) = gst_util_uint64_scale (stream->pushed++, GST_SECOND, FRAME_RATE);
+  GST_BUFFER_PTS (buffer) = gst_util_uint64_scale (source->pushed++, GST_SECOND, FRAME_RATE);
   return buffer;
 }
 
 static void
-on_need_data (GstAppSrc *source, guint length, gpointer data)
+on_need_data (GstAppSrc *element, guint length, gpointer data)
 {
-  BenchStream *stream = data;
+  Source *source = data;
+  BenchStream *stream = source->stream;
 
   g_mutex_lock (&stream->lock);
-  while (stream->pushed == stream->requested + stream->params.delay && !stream->stopping)
+  while (source->pushed == stream->requested + stream->params.delay && !stream->stopping)
     g_cond_wait (&stream->changed, &stream->lock);
   gboolean stopping = stream->stopping;
   g_mutex_unlock (&stream->lock);
 
   if (!stopping)
-    gst_app_src_push_buffer (source, produce (stream));
+    gst_app_src_push_buffer (element, produce (source));
 }
 
 static void
@@ -119,17 +129,8 @@ static GstBufferPool *
 make_pool (const BenchStream *stream, GstCaps *caps)
 {
   const BenchScene *scene = stream->params.scene;
-  GstBufferPool *pool;
-
-  if (stream->params.foreign) {
-    pool = gst_video_buffer_pool_new ();
-  } else {
-    g_autoptr (GstClContext) context = NULL;
-    BENCH_TRY (context = gst_cl_context_new (NULL, &error));
-    g_autoptr (GstContext) gst_context = gst_cl_context_to_gst_context (context);
-    gst_element_set_context (stream->pipeline, gst_context);
-    pool = gst_cl_buffer_pool_new (context);
-  }
+  GstBufferPool *pool =
+      stream->context ? gst_cl_buffer_pool_new (stream->context) : gst_video_buffer_pool_new ();
 
   GstStructure *config = gst_buffer_pool_get_config (pool);
   gst_buffer_pool_config_set_params (config, caps,
@@ -139,14 +140,28 @@ make_pool (const BenchStream *stream, GstCaps *caps)
   return pool;
 }
 
+static void
+add_source (BenchStream *stream, const char *name, RefImage *const *lumas, GstCaps *caps)
+{
+  g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (stream->pipeline), name);
+  GstAppSrcCallbacks callbacks = { .need_data = on_need_data };
+  Source *source = &stream->sources[stream->n_sources++];
+
+  *source = (Source){ stream, lumas, make_pool (stream, caps), 0 };
+  gst_app_src_set_caps (GST_APP_SRC (element), caps);
+  gst_app_src_set_max_bytes (GST_APP_SRC (element), 0);
+  gst_app_src_set_callbacks (GST_APP_SRC (element), &callbacks, source, NULL);
+}
+
 BenchStream *
 bench_stream_new (const BenchStreamParams *params)
 {
   BenchStream *stream = g_new0 (BenchStream, 1);
-  g_autofree char *description =
-      g_strdup_printf ("appsrc name=source format=time ! %s ! "
-                       "fakesink name=sink sync=false async=false enable-last-sample=false",
-                       params->elements);
+  g_autofree char *description = g_strdup_printf (
+      "appsrc name=source format=time ! %s ! "
+      "fakesink name=sink sync=false async=false enable-last-sample=false %s%s",
+      params->elements, params->right_lumas ? "appsrc name=right format=time ! " : "",
+      params->right_lumas ? params->right_elements : "");
   g_autoptr (GstCaps) caps = gst_caps_new_simple (
       "video/x-raw", "format", G_TYPE_STRING, "NV12", "width", G_TYPE_INT, params->scene->width,
       "height", G_TYPE_INT, params->scene->height, "colorimetry", G_TYPE_STRING, "bt601",
@@ -157,17 +172,19 @@ bench_stream_new (const BenchStreamParams *params)
   g_cond_init (&stream->changed);
   BENCH_TRY (stream->pipeline =
                  gst_parse_launch_full (description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error));
-  stream->pool = make_pool (stream, caps);
+  if (!params->foreign) {
+    BENCH_TRY (stream->context = gst_cl_context_new (NULL, &error));
+    g_autoptr (GstContext) context = gst_cl_context_to_gst_context (stream->context);
+    gst_element_set_context (stream->pipeline, context);
+  }
+  add_source (stream, "source", params->lumas, caps);
+  if (params->right_lumas)
+    add_source (stream, "right", params->right_lumas, caps);
 
-  g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (stream->pipeline), "source");
   g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (stream->pipeline), "sink");
   g_autoptr (GstPad) pad = gst_element_get_static_pad (sink, "sink");
   g_autoptr (GstBus) bus = gst_element_get_bus (stream->pipeline);
-  GstAppSrcCallbacks callbacks = { .need_data = on_need_data };
 
-  gst_app_src_set_caps (GST_APP_SRC (source), caps);
-  gst_app_src_set_max_bytes (GST_APP_SRC (source), 0);
-  gst_app_src_set_callbacks (GST_APP_SRC (source), &callbacks, stream, NULL);
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_result, stream, NULL);
   gst_bus_set_sync_handler (bus, on_message, NULL, NULL);
   BENCH_TRY (gst_element_set_state (stream->pipeline, GST_STATE_PLAYING));
@@ -184,8 +201,11 @@ bench_stream_free (BenchStream *stream)
 
   gst_element_set_state (stream->pipeline, GST_STATE_NULL);
   gst_object_unref (stream->pipeline);
-  gst_buffer_pool_set_active (stream->pool, FALSE);
-  gst_object_unref (stream->pool);
+  for (int i = 0; i < stream->n_sources; i++) {
+    gst_buffer_pool_set_active (stream->sources[i].pool, FALSE);
+    gst_object_unref (stream->sources[i].pool);
+  }
+  gst_clear_object (&stream->context);
   g_mutex_clear (&stream->lock);
   g_cond_clear (&stream->changed);
   g_free (stream);

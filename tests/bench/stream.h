@@ -21,6 +21,9 @@ typedef struct {
   gboolean reads_pixels;
   /* The elements hold so many frames back. */
   int delay;
+  /* Optional: the lumas of a second source, and the elements that take its frames. */
+  RefImage *const *right_lumas;
+  const char *right_elements;
 } BenchStreamParams;
 
 typedef struct BenchStream BenchStream;

@@ -195,7 +195,16 @@ GST_START_TEST (keypoints_far_outside_are_harmless)
 
   support_set_state (pipeline, GST_STATE_PLAYING);
   for (int i = 0; i < 2; i++) {
-    support_push (pipeline, "in", CAPS, new_frame_with_wild_keypoints (i));
+    GstBuffer *buffer = new_frame_with_wild_keypoints (i);
+
+    if (scenario->needs_depths) {
+      GstStructure *fields = support_meta_fields (buffer, GST_CL_KEYPOINT_META_NAME);
+      gst_structure_set_value (fields, "column-depth",
+                               gst_structure_get_value (fields, "column-size"));
+      support_attach_camera (
+          buffer, &(OclCamera){ .matrix = OCL_MATRIX_IDENTITY, .width = WIDTH, .height = HEIGHT });
+    }
+    support_push (pipeline, "in", CAPS, buffer);
     gst_sample_unref (support_pull (pipeline, "out"));
   }
 }
