@@ -113,7 +113,8 @@ attach_depths (GstBuffer *buffer, int width, int height)
 void
 scenario_attach_keypoints (GstBuffer *buffer, int width, int height)
 {
-  g_autoptr (OclKeypoints) keypoints = ocl_keypoints_new (NULL, 1, width, height);
+  g_autoptr (OclKeypoints) keypoints =
+      ocl_keypoints_new (&(OclKeypoint){ .id = 1 }, 1, width, height);
 
   ocl_keypoints_add_column (keypoints, OCL_COLUMN_DESCRIPTOR);
   support_attach_keypoints (buffer, keypoints);

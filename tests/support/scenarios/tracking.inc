@@ -43,7 +43,7 @@
     .pipeline = "tee name=t t. ! " QUEUE " ! clundistort intrinsics=<100,100,30,20> baseline=0.1 "
                 "remap=false ! " TRACK " anchor=true min-distance=4 max-tracks=40 ! s.sink "
                 "t. ! " QUEUE " ! " SHIFT " ! clundistort intrinsics=<100,100,30,20> baseline=0.1 "
-                "remap=false camera=1 ! s.right clstereo name=s max-disparity=8 ! "
+                "remap=false camera=1 picture=frame ! s.right clstereo name=s max-disparity=8 ! "
                 "clodometry name=it min-inliers=4 ! " OUT,
     .attaches = "tracking",
     .property = "post-messages",
