@@ -76,6 +76,7 @@ gstcl_sources = files(
   'elements/pixels/gstclorientation.c',
   'elements/pixels/gstclsplit.c',
   'elements/stabilize/gstclstabilize.c',
+  'elements/tags/gstcltag.c',
   'elements/tags/gstcltagtext.c',
   'elements/tracking/gstclmotion.c',
   'elements/tracking/gstclpyramid.c',

@@ -37,6 +37,7 @@ gst_cl_register_elements (GstPlugin *plugin)
   ok &= REGISTER (clsplit);
   ok &= REGISTER (clstabilize);
   ok &= REGISTER (clstereo);
+  ok &= REGISTER (cltag);
   ok &= REGISTER (cltrack);
   ok &= REGISTER (clundistort);
   ok &= REGISTER (clupload);

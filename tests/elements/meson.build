@@ -34,6 +34,7 @@ element_tests = [
   'split',
   'stabilize',
   'stereo',
+  'tag',
   'track',
   'track-control',
   'transfer',

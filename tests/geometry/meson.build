@@ -10,6 +10,7 @@ geometry_tests = [
   'pose',
   'prediction',
   'rigs',
+  'tags',
   'triangulation',
   'undistortion',
 ]

@@ -20,7 +20,7 @@ kernel_tests = [
   'pyramid',
   'stereo',
   'subpixel',
-  'tags',
+  'tagsearch',
   'track',
   'tracker',
   'userkernel',

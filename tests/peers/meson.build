@@ -6,6 +6,7 @@ peer_tests = [
   'matching',
   'motion',
   'orb',
+  'tags',
   'track',
   'warp',
 ]

@@ -1,6 +1,7 @@
 #include "gst/base/gstclfilter.h"
 #include "gst/base/gstclmetas.h"
 #include "gst/elements/gstclelements.h"
+#include "opencl/geometry/tags/tagmarks.h"
 #include "opencl/ops/output/overlay.h"
 #include "opencl/ops/pixels/copy.h"
 
@@ -13,6 +14,8 @@
 #define N_SHADES 8
 #define OWN_COLOR N_SHADES
 #define RED 0
+#define GREEN 4
+#define BLUE 7
 
 typedef enum { COLOR_BY_NONE, COLOR_BY_ID, COLOR_BY_AGE, COLOR_BY_INLIER } ColorBy;
 typedef enum { POINTS_ALL, POINTS_INLIERS, POINTS_NONE } Points;
@@ -44,11 +47,10 @@ static GST_CL_DEFINE_ENUM (get_color_by_type, "GstClKeypointOverlayColorBy",
                            { COLOR_BY_AGE, "New tracks are red, and turn blue as they age", "age" },
                            { COLOR_BY_INLIER, "The outliers of clmotion are red", "inlier" });
 
-static GST_CL_DEFINE_ENUM (get_points_type, "GstClKeypointOverlayPoints",
-                           { POINTS_ALL, "Every point", "all" },
-                           { POINTS_INLIERS, "All but the outliers of clmotion", "inliers" },
-                           { POINTS_NONE, "No point, only the outline of a picture that was found",
-                             "none" });
+static GST_CL_DEFINE_ENUM (
+    get_points_type, "GstClKeypointOverlayPoints", { POINTS_ALL, "Every point", "all" },
+    { POINTS_INLIERS, "All but the outliers of clmotion", "inliers" },
+    { POINTS_NONE, "No point, only the outlines of pictures and tags that were found", "none" });
 
 #define FIELD(name) .offset = offsetof (Settings, name)
 
@@ -162,6 +164,24 @@ mark_reference (GArray *marks, const GstClFrame *frame, GError **error)
 }
 
 static gboolean
+mark_tags (GArray *marks, const GstClFrame *frame, GError **error)
+{
+  gboolean has_camera = gst_cl_camera_meta_peek (frame->buffer) != NULL;
+  OclCamera camera;
+
+  if (!gst_cl_tag_meta_peek (frame->buffer))
+    return TRUE;
+  g_autoptr (GArray) tags = gst_cl_frame_get_tags (frame, error);
+  if (!tags || (has_camera && !gst_cl_frame_get_camera (frame, &camera, error)))
+    return FALSE;
+
+  for (guint i = 0; i < tags->len; i++)
+    ocl_tag_add_marks (marks, &g_array_index (tags, OclTag, i), has_camera ? &camera : NULL,
+                       (OclTagColors){ OWN_COLOR, { RED, GREEN, BLUE } });
+  return TRUE;
+}
+
+static gboolean
 draw (GstClFilter *filter, GstClFrame *in, const GArray *marks, guint color, GstBuffer **out,
       GError **error)
 {
@@ -203,7 +223,7 @@ gst_cl_keypoint_overlay_process (GstClFilter *filter, GstClFrame *in, GstBuffer 
   g_autoptr (OclKeypoints) keypoints = gst_cl_keypoint_meta_peek (in->buffer)
                                            ? gst_cl_frame_get_keypoints (in, error)
                                            : ocl_keypoints_new (NULL, 0, 0, 0);
-  if (!keypoints || !mark_reference (marks, in, error))
+  if (!keypoints || !mark_reference (marks, in, error) || !mark_tags (marks, in, error))
     return FALSE;
 
   mark_points (marks, keypoints, &settings, colors);
@@ -236,11 +256,11 @@ gst_cl_keypoint_overlay_stop (GstBaseTransform *trans)
 static void
 gst_cl_keypoint_overlay_class_init (GstClKeypointOverlayClass *klass)
 {
-  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "OpenCL keypoint overlay",
-                                         "Filter/Effect/Video",
-                                         "Draws the attached keypoints, the trails of tracks, and "
-                                         "the outline of a picture that was found",
-                                         GST_CL_AUTHORS);
+  gst_element_class_set_static_metadata (
+      GST_ELEMENT_CLASS (klass), "OpenCL keypoint overlay", "Filter/Effect/Video",
+      "Draws the attached keypoints and tags, the trails of tracks, and "
+      "the outline of a picture that was found",
+      GST_CL_AUTHORS);
   gst_cl_filter_class_add_pads (klass, GST_CL_VIDEO_CAPS);
   gst_cl_settings_install (klass, settings_table, offsetof (GstClKeypointOverlay, settings));
   GST_BASE_TRANSFORM_CLASS (klass)->sink_event = gst_cl_keypoint_overlay_sink_event;

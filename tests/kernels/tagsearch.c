@@ -1,5 +1,5 @@
-#include "reference/tags.h"
 #include "opencl/ops/tags/tagsearch.h"
+#include "reference/tags.h"
 #include "tests/support/scenes.h"
 #include "tests/support/support.h"
 #include "tests/support/tagscenes.h"
@@ -163,9 +163,9 @@ GST_START_TEST (test_tags_at_the_edge)
 GST_END_TEST
 
 static Suite *
-tags_suite (void)
+tagsearch_suite (void)
 {
-  Suite *suite = suite_create ("tags");
+  Suite *suite = suite_create ("tagsearch");
   TCase *tcase = support_add_tcase (suite, "general");
 
   tcase_add_test (tcase, test_equals_reference);
@@ -177,4 +177,4 @@ tags_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (tags)
+GST_CHECK_MAIN (tagsearch)
