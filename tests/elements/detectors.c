@@ -141,6 +141,16 @@ GST_START_TEST (test_narrow_photo_gets_a_warning)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_tracker_that_finds_its_own_corners_warns_too)
+{
+  g_autoptr (SupportPipeline) p = support_launch ("appsrc name=in ! cltrack ! appsink name=out");
+
+  push_deep (p, "GRAY16_LE", 4, 0);
+  support_push_eos (p, "in");
+  support_expect_warning (p, "clequalize");
+}
+GST_END_TEST
+
 GST_START_TEST (test_narrow_stream_gets_one_warning_while_it_runs)
 {
   g_autoptr (SupportPipeline) p = launch_detector (0);
@@ -190,6 +200,7 @@ detectors_suite (void)
   tcase_add_test (tcase, test_mask_applies_to_every_level);
   tcase_add_test (tcase, test_orb_searches_only_the_mask);
   tcase_add_test (tcase, test_narrow_photo_gets_a_warning);
+  tcase_add_test (tcase, test_a_tracker_that_finds_its_own_corners_warns_too);
   tcase_add_test (tcase, test_narrow_stream_gets_one_warning_while_it_runs);
   tcase_add_test (tcase, test_proper_video_gets_no_warning_and_is_checked_once);
   tcase_add_test (tcase, test_blank_video_gets_no_warning);

@@ -1,5 +1,6 @@
 #include "gst/base/gstclfilter.h"
 #include "gst/base/gstclmetas.h"
+#include "gst/base/gstclrangecheck.h"
 #include "gst/base/gstcltracking.h"
 #include "gst/cl/gstcllog-private.h"
 #include "gst/cl/gstclmaskmeta-private.h"
@@ -27,6 +28,7 @@ struct _GstClTrack {
 
   OclTracker tracker;
   OclHarris *harris;
+  GstClRangeCheck range;
   GstClockTime last_pts;
   /* For the frame in hand. It is kept here in case that frame is processed twice. */
   OclPrediction prediction;
@@ -149,6 +151,8 @@ start_from_own (GstClTrack *self, GstClFrame *in, const OclTrackerParams *params
 
   if (!ocl_tracker_needs_corners (next, params))
     return TRUE;
+  if (!gst_cl_range_check_frame (&self->range, self, in, error))
+    return FALSE;
   if (!gst_cl_frame_read_mask (in, self, &mask, error))
     return FALSE;
   if (!self->harris)
@@ -235,6 +239,8 @@ gst_cl_track_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
     end_all_tracks (GST_CL_TRACK (trans));
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
+    gst_cl_range_check_finish (&GST_CL_TRACK (trans)->range, trans);
   return GST_BASE_TRANSFORM_CLASS (gst_cl_track_parent_class)->sink_event (trans, event);
 }
 
@@ -242,6 +248,7 @@ static gboolean
 gst_cl_track_stop (GstBaseTransform *trans)
 {
   end_all_tracks (GST_CL_TRACK (trans));
+  GST_CL_TRACK (trans)->range = (GstClRangeCheck){ 0 };
   g_clear_pointer (&GST_CL_TRACK (trans)->harris, ocl_harris_free);
   gst_cl_track_requests_reset (&GST_CL_TRACK (trans)->requests);
   return TRUE;
