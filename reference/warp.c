@@ -9,6 +9,7 @@
 /* The numbers that place one channel's samples, as floats. */
 typedef struct {
   float matrix[9], camera[9], k[12], fold;
+  float shifts[REF_WARP_KNOTS][2], knot_step, first_knot;
   bool has_perspective, is_rational, is_tilted;
   RefLensModel lens;
 } Map;
@@ -67,6 +68,14 @@ make_map (const RefImage *in, int c, const RefWarpParams *params)
   for (int i = 5; i < 14; i++) {
     map.is_rational |= params->coefficients[i] != 0;
     map.is_tilted |= i >= 8 && params->coefficients[i] != 0;
+  }
+
+  double knots_per_pixel = (REF_WARP_KNOTS - 1.0) / params->height;
+  map.knot_step = (float) (down * knots_per_pixel);
+  map.first_knot = (float) ((site_y + 0.5) * knots_per_pixel);
+  for (int k = 0; k < REF_WARP_KNOTS; k++) {
+    map.shifts[k][0] = (float) (params->row_shifts[k][0] / across);
+    map.shifts[k][1] = (float) (params->row_shifts[k][1] / down);
   }
   return map;
 }
@@ -146,6 +155,16 @@ distort_radial_tangential (const Map *map, float *x, float *y)
     *y += r2 * (k[10] + r2 * k[11]);
   }
   return r2 < map->fold;
+}
+
+static float
+get_row_shift (const Map *map, int row, int axis)
+{
+  float place = fminf ((float) row * map->knot_step + map->first_knot, REF_WARP_KNOTS - 1);
+  int knot = place < REF_WARP_KNOTS - 1 ? (int) place : REF_WARP_KNOTS - 2;
+  float above = map->shifts[knot][axis], below = map->shifts[knot + 1][axis];
+
+  return above + (place - (float) knot) * (below - above);
 }
 
 /* False where the input has no point for this output sample. */
@@ -250,10 +269,11 @@ ref_warp (const RefImage *in, const RefWarpParams *params)
   for (int c = 0; c < in->format.n_channels; c++) {
     Map map = make_map (in, c, params);
     for (int y = 0; y < out->channels[c].height; y++) {
+      float shift = get_row_shift (&map, y, 0), row = (float) y + get_row_shift (&map, y, 1);
       for (int x = 0; x < out->channels[c].width; x++) {
         int position[2];
         ref_image_set (out, c, x, y,
-                       find_position (&map, (float) x, (float) y, position)
+                       find_position (&map, (float) x + shift, row, position)
                            ? interpolate (in, c, position, params)
                            : params->border_value[c]);
       }

@@ -267,11 +267,13 @@ warp_rows (const Image *in, const Image *out, const OclWarpMap *map, const OclWa
   const int right = CPU_SHAPES ? map->out_width : min (left + 1, map->out_width);
 
   for (int y = top; y < bottom; y++) {
+    const float2 shift = find_row_shift (map, y);
+
     for (int x = left; x < right; x += STRIP * RUN) {
       Positions positions[STRIP];
       for (int i = 0; i < STRIP; i++)
-        positions[i] =
-            find_positions (map, CONVERT (float, x + i * RUN + LANE_NUMBERS * LANE_STEP), y);
+        positions[i] = find_positions (
+            map, CONVERT (float, x + i * RUN + LANE_NUMBERS * LANE_STEP) + shift.x, y + shift.y);
       for (int i = 0; i < STRIP && x + i * RUN < right; i++)
         warp_run (in, out, map, fill, subsampled, positions[i], x + i * RUN, y);
     }

@@ -86,6 +86,26 @@ distort_radial_tangential (const OclWarpMap *map, Floats x, Floats y)
   return distorted;
 }
 
+/* The knots are picked by comparisons, because a GPU would copy the map to slow memory in order to
+ * index it. */
+INLINE float2
+find_row_shift (const OclWarpMap *map, float row)
+{
+  if (map->knot_step == 0.0f)
+    return 0.0f;
+
+  const float place = clamp (row * map->knot_step + map->first_knot, 0.0f, OCL_WARP_KNOTS - 1.0f);
+  const int knot = min ((int) place, OCL_WARP_KNOTS - 2);
+  float2 above = 0.0f, below = 0.0f;
+
+  UNROLL
+  for (int k = 0; k < OCL_WARP_KNOTS - 1; k++) {
+    above = k == knot ? (float2) (map->shifts_x[k], map->shifts_y[k]) : above;
+    below = k == knot ? (float2) (map->shifts_x[k + 1], map->shifts_y[k + 1]) : below;
+  }
+  return above + (place - knot) * (below - above);
+}
+
 INLINE Positions
 find_positions (const OclWarpMap *map, Floats column, float row)
 {

@@ -12,6 +12,8 @@ typedef int OclWarpMethod;
 /* Positions in the input are counted in 1/256 of a sample. */
 #define OCL_WARP_FRACTION_BITS 8
 
+#define OCL_WARP_KNOTS 16
+
 /* Each model leaves out the steps that it does not need. */
 typedef enum {
   OCL_WARP_PLANAR,
@@ -32,6 +34,10 @@ typedef struct {
   cl_float fold;
   cl_int model;
   cl_int has_perspective;
+  /* The shifts of the output's rows at each knot, in samples. Row y lies at knot number
+   * y * knot_step + first_knot. The step is 0 if no row is shifted. */
+  cl_float shifts_x[OCL_WARP_KNOTS], shifts_y[OCL_WARP_KNOTS];
+  cl_float knot_step, first_knot;
   /* In samples. */
   cl_int in_width, in_height, out_width, out_height;
 } OclWarpMap;

@@ -3,7 +3,16 @@
 
 #include <math.h>
 
-typedef enum { AFFINE, PERSPECTIVE, POLYNOMIAL, RATIONAL, EQUIDISTANT, N_KINDS } Kind;
+typedef enum {
+  AFFINE,
+  SHIFTED_ROWS,
+  PERSPECTIVE,
+  POLYNOMIAL,
+  RATIONAL,
+  TILTED,
+  EQUIDISTANT,
+  N_KINDS
+} Kind;
 
 static const OclFormat gray16 = {
   .depth = OCL_U16, .bits = 16, .n_channels = 1, .n_planes = 1, .channels = { { .step = 1 } }
@@ -33,12 +42,13 @@ random_mapping (Kind kind, SupportSize in, SupportSize out, double strength)
   for (int i = 0; i < (kind == AFFINE || (kind > PERSPECTIVE && support_one_in (2)) ? 6 : 8); i++)
     turn.m[i] += within (i < 6 ? 0.4 : 2) * strength;
   for (int i = 0; i < OCL_LENS_MAX_COEFFICIENTS; i++)
-    k[i] = within (kind != EQUIDISTANT && (i == 2 || i == 3) ? 0.02 : 0.3) * strength;
+    k[i] = within (kind != EQUIDISTANT && (i == 2 || i == 3 || i >= 8) ? 0.02 : 0.3) * strength;
 
   OclLens lens =
       ocl_lens_new (kind == EQUIDISTANT ? OCL_LENS_EQUIDISTANT : OCL_LENS_RADIAL_TANGENTIAL, k,
                     kind == POLYNOMIAL ? 5
                     : kind == RATIONAL ? 8
+                    : kind == TILTED   ? 14
                                        : 4);
   OclMatrix from = get_camera (in, 0.6), to = get_camera (out, 0.6 - 0.3 * strength), to_ray;
   ck_assert (ocl_matrix_invert (from, &to_ray));
@@ -48,6 +58,13 @@ random_mapping (Kind kind, SupportSize in, SupportSize out, double strength)
     ck_assert (ocl_mapping_from_matrix (
         &mapping, ocl_matrix_multiply (to, ocl_matrix_multiply (turn, to_ray)), out.width,
         out.height));
+  if (kind == SHIFTED_ROWS) {
+    OclRowShifts shifts;
+
+    for (int i = 0; i < OCL_ROW_KNOTS; i++)
+      shifts.knots[i] = (OclPoint){ within (4), within (0.24 * out.height / OCL_ROW_KNOTS) };
+    ocl_mapping_shift_rows (&mapping, &shifts);
+  }
   return mapping;
 }
 
@@ -159,6 +176,68 @@ GST_START_TEST (test_positions_are_those_of_the_mapping)
 }
 GST_END_TEST
 
+/* The weight of a sample at this @distance, as textbooks have it. */
+static double
+weigh (OclWarpMethod method, double distance)
+{
+  const double a = -0.75, d = fabs (distance);
+
+  if (method == OCL_WARP_BILINEAR)
+    return MAX (1 - d, 0);
+  return d < 1 ? ((a + 2) * d - (a + 3)) * d * d + 1 : a * (((d - 5) * d + 8) * d - 4);
+}
+
+/* The reference rounds as the kernel does, so this holds both to exact positions and weights. With
+ * noise in the picture, 1/512 of a pixel along each axis is worth up to 1.5 levels. */
+GST_START_TEST (test_equals_plain_doubles)
+{
+  SupportSize size = { 120, 90 };
+  OclWarpParams params = { .method = __i__ ? OCL_WARP_BICUBIC : OCL_WARP_BILINEAR };
+  const OclFormat *format = __i__ ? &support_gray8 : &support_nv12;
+  g_autoptr (RefImage) in = support_random_image (format, size.width, size.height);
+
+  for (Kind kind = 0; kind < N_KINDS; kind++) {
+    OclMapping mapping = random_mapping (kind, size, size, 0.2);
+    g_autoptr (RefImage) out = warp (in, format, &mapping, &params);
+    double bias = 0, count = 0;
+
+    for (int i = 0; i < size.width * size.height; i++) {
+      int x = i % size.width, y = i / size.width;
+      OclPoint from = ocl_mapping_apply_inverse (&mapping, (OclPoint){ x, y });
+      double sum = 0;
+
+      if (!ocl_rect_contains ((OclRect){ 3, 3, size.width - 6, size.height - 6 }, from.x, from.y))
+        continue;
+      for (int v = (int) from.y - 1; v <= (int) from.y + 2; v++) {
+        for (int u = (int) from.x - 1; u <= (int) from.x + 2; u++)
+          sum += weigh (params.method, u - from.x) * weigh (params.method, v - from.y) *
+                 ref_image_get (in, 0, u, v);
+      }
+
+      double off = ref_image_get (out, 0, x, y) - CLAMP (sum, 0, 255);
+      if (fabs (off) > 2)
+        ck_abort_msg ("Pixel (%d, %d) of kind %d is %g levels off", x, y, kind, off);
+      bias += off;
+      count++;
+    }
+    ck_assert (count > 2000 && fabs (bias / count) < 0.05);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_points_go_back_through_shifted_rows)
+{
+  OclMapping mapping =
+      random_mapping (SHIFTED_ROWS, (SupportSize){ 120, 90 }, (SupportSize){ 100, 80 }, 0.1);
+
+  for (int y = -20; y < 100; y++) {
+    OclPoint back =
+        ocl_mapping_apply (&mapping, ocl_mapping_apply_inverse (&mapping, (OclPoint){ 30, y }));
+    ck_assert (hypot (back.x - 30, back.y - y) < 1e-4);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (test_chroma_siting)
 {
   SupportSize size = { 60, 50 };
@@ -239,6 +318,8 @@ warp_suite (void)
   tcase_add_loop_test (tcase, test_identity_keeps_every_sample, 0, support_budget (0, 0, 4));
   tcase_add_loop_test (tcase, test_positions_are_those_of_the_mapping, 0,
                        support_budget (0, N_KINDS, N_KINDS));
+  tcase_add_loop_test (tcase, test_equals_plain_doubles, 0, support_budget (0, 2, 2));
+  tcase_add_test (tcase, test_points_go_back_through_shifted_rows);
   tcase_add_test (tcase, test_borders);
   tcase_add_test (tcase, test_no_picture_where_the_mapping_has_no_point);
   if (!support_is_quick ())

@@ -22,6 +22,7 @@ support_warp (const RefImage *in, const OclMapping *mapping, const OclWarpParams
   };
 
   memcpy (ref.inverse, mapping->inverse.m, sizeof ref.inverse);
+  memcpy (ref.row_shifts, mapping->row_shifts.knots, sizeof ref.row_shifts);
   memcpy (ref.camera, mapping->camera.m, sizeof ref.camera);
   memcpy (ref.coefficients, mapping->lens.coefficients, sizeof ref.coefficients);
   memcpy (ref.border_value, params->border_value, sizeof ref.border_value);

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* In pixels. */
+#define ROW_TOLERANCE 1e-6
+
 gboolean
 ocl_mapping_from_matrix (OclMapping *mapping, OclMatrix matrix, int width, int height)
 {
@@ -67,35 +70,66 @@ project (const OclMatrix *matrix, OclPoint p)
   return is_in_front ? ocl_matrix_apply (matrix, p) : (OclPoint){ NAN, NAN };
 }
 
+void
+ocl_mapping_shift_rows (OclMapping *mapping, const OclRowShifts *shifts)
+{
+  OclPoint reach = ocl_row_shifts_get_reach (shifts);
+
+  mapping->has_row_shifts = reach.x > 0 || reach.y > 0;
+  mapping->row_shifts = *shifts;
+}
+
+/* Finds the row whose shift leads to @point. Each round at least halves the error. */
+static OclPoint
+unshift (const OclMapping *mapping, OclPoint point)
+{
+  OclPoint shift = { 0, 0 };
+
+  for (double last = INFINITY; fabs (shift.y - last) > ROW_TOLERANCE;) {
+    last = shift.y;
+    shift = ocl_row_shifts_get (&mapping->row_shifts, point.y - last, mapping->height);
+  }
+  return (OclPoint){ point.x - shift.x, point.y - shift.y };
+}
+
 OclPoint
 ocl_mapping_apply (const OclMapping *mapping, OclPoint point)
 {
-  if (!mapping->has_lens)
-    return project (&mapping->matrix, point);
-  return project (
-      &mapping->matrix,
-      ocl_lens_undistort (&mapping->lens, ocl_matrix_apply (&mapping->camera_inverse, point)));
+  if (mapping->has_lens)
+    point = ocl_lens_undistort (&mapping->lens, ocl_matrix_apply (&mapping->camera_inverse, point));
+  point = project (&mapping->matrix, point);
+  return mapping->has_row_shifts ? unshift (mapping, point) : point;
 }
 
 OclPoint
 ocl_mapping_apply_inverse (const OclMapping *mapping, OclPoint point)
 {
+  if (mapping->has_row_shifts) {
+    OclPoint shift = ocl_row_shifts_get (&mapping->row_shifts, point.y, mapping->height);
+    point = (OclPoint){ point.x + shift.x, point.y + shift.y };
+  }
+  point = project (&mapping->inverse, point);
   if (!mapping->has_lens)
-    return project (&mapping->inverse, point);
-  return ocl_matrix_apply (&mapping->camera,
-                           ocl_lens_distort (&mapping->lens, project (&mapping->inverse, point)));
+    return point;
+  return ocl_matrix_apply (&mapping->camera, ocl_lens_distort (&mapping->lens, point));
+}
+
+static gboolean
+is_planar (const OclMapping *mapping)
+{
+  return !mapping->has_lens && !mapping->has_row_shifts;
 }
 
 gboolean
 ocl_mapping_is_affine (const OclMapping *mapping)
 {
-  return !mapping->has_lens && ocl_matrix_is_affine (mapping->matrix);
+  return is_planar (mapping) && ocl_matrix_is_affine (mapping->matrix);
 }
 
 gboolean
 ocl_mapping_is_identity (const OclMapping *mapping)
 {
-  return !mapping->has_lens && ocl_matrix_equal (mapping->matrix, OCL_MATRIX_IDENTITY);
+  return is_planar (mapping) && ocl_matrix_equal (mapping->matrix, OCL_MATRIX_IDENTITY);
 }
 
 OclMatrix

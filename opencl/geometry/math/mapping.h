@@ -5,6 +5,7 @@
 
 #include "opencl/geometry/camera/lens.h"
 #include "opencl/geometry/math/rect.h"
+#include "opencl/geometry/math/rowshifts.h"
 
 /* Made by the functions below. Only @window may be changed afterwards. */
 typedef struct {
@@ -20,6 +21,10 @@ typedef struct {
   OclMatrix camera, camera_inverse;
   /* From the axes of the input's camera to those of the output's. It is part of @matrix. */
   OclMatrix rotation;
+
+  /* A pixel of the output shows what would otherwise lie its row's shift away from it. */
+  gboolean has_row_shifts;
+  OclRowShifts row_shifts;
 } OclMapping;
 
 /* Stretches a picture of the first size over @content, a part of one of the second size. It drops
@@ -34,6 +39,9 @@ gboolean ocl_mapping_from_matrix (OclMapping *mapping, OclMatrix matrix, int wid
  * @rotation. Fails if a matrix is singular. */
 gboolean ocl_mapping_from_lens (OclMapping *mapping, OclMatrix in_camera, const OclLens *lens,
                                 OclMatrix rotation, OclMatrix out_camera, int width, int height);
+/* Adds @shifts to a mapping. Neighbouring knots differ by less than half their distance, so that
+ * the rows keep their order. */
+void ocl_mapping_shift_rows (OclMapping *mapping, const OclRowShifts *shifts);
 
 /* The result is not finite where the other picture has no such point: beyond a lens's fold, or
  * behind the horizon, where the matrix gives a third coordinate of 0 or less. */
@@ -43,5 +51,5 @@ OclPoint ocl_mapping_apply_inverse (const OclMapping *mapping, OclPoint point);
 gboolean ocl_mapping_is_affine (const OclMapping *mapping);
 /* Whether every point stays where it is. The size may still differ. */
 gboolean ocl_mapping_is_identity (const OclMapping *mapping);
-/* The homography that is left when the lens's distortion is ignored. */
+/* The homography that is left when the lens's distortion and the rows' shifts are ignored. */
 OclMatrix ocl_mapping_get_homography (const OclMapping *mapping);

@@ -45,6 +45,21 @@ copy_floats (cl_float *to, const double *from, int count)
     to[i] = (cl_float) from[i];
 }
 
+G_STATIC_ASSERT (OCL_WARP_KNOTS == OCL_ROW_KNOTS);
+
+static void
+set_row_shifts (OclWarpMap *map, const OclMapping *mapping, int across, int down, double site_y)
+{
+  double knots_per_pixel = (OCL_ROW_KNOTS - 1.0) / mapping->height;
+
+  map->knot_step = (cl_float) (down * knots_per_pixel);
+  map->first_knot = (cl_float) ((site_y + 0.5) * knots_per_pixel);
+  for (int k = 0; k < OCL_ROW_KNOTS; k++) {
+    map->shifts_x[k] = (cl_float) (mapping->row_shifts.knots[k].x / across);
+    map->shifts_y[k] = (cl_float) (mapping->row_shifts.knots[k].y / down);
+  }
+}
+
 /* The map of the channels that are subsampled like @channel. */
 static OclWarpMap
 make_map (const OclImage *in, const OclImage *out, const OclMapping *mapping,
@@ -82,6 +97,8 @@ make_map (const OclImage *in, const OclImage *out, const OclMapping *mapping,
   map.has_perspective = !ocl_matrix_is_affine (matrix);
   copy_floats (map.matrix, matrix.m, 9);
   copy_floats (map.coefficients, mapping->lens.coefficients, G_N_ELEMENTS (map.coefficients));
+  if (mapping->has_row_shifts)
+    set_row_shifts (&map, mapping, across, down, site_y);
   return map;
 }
 
