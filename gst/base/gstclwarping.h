@@ -26,3 +26,14 @@ GType gst_cl_warp_method_get_type (void);
 GstBuffer *gst_cl_filter_warp (GstClFilter *filter, GstClFrame *in, const OclMapping *mapping,
                                const OclMapping *earlier, const GstClWarpStyle *style,
                                GError **error);
+
+/* The output to choose where the caps leave it open. A 0 stands for what the input has. */
+typedef struct {
+  int width, height;
+  int par_n, par_d;
+} GstClWarpShape;
+
+/* For the methods of GstClFilterClass, in an element whose output may have any size. */
+GstCaps *gst_cl_warping_transform_caps (const GstCaps *caps);
+GstCaps *gst_cl_warping_fixate_caps (const GstCaps *caps, const GstCaps *choices,
+                                     GstClWarpShape preferred);

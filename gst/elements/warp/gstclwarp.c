@@ -18,8 +18,7 @@ struct _GstClWarp {
   GstClFilter parent;
   Settings settings;
 
-  /* The size to choose where the output's caps leave it open. 0x0 is the input's. */
-  int preferred_width, preferred_height;
+  GstClWarpShape preferred;
   /* What the previous frame went through, which a track's step and the motion refer to. */
   gboolean has_earlier;
   OclMapping earlier;
@@ -90,8 +89,10 @@ gst_cl_warp_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GErro
   Settings settings;
   OclMatrix matrix;
 
-  if (!gst_cl_settings_read (filter, &settings, sizeof settings, error) ||
-      !(settings.matrix.length > 0 ? read_matrix (&settings, &matrix, error)
+  if (!gst_cl_frame_check_progressive (in, error) ||
+      !gst_cl_settings_read (filter, &settings, sizeof settings, error))
+    return FALSE;
+  if (!(settings.matrix.length > 0 ? read_matrix (&settings, &matrix, error)
                                    : undo_motion (self, in, &matrix, error)))
     return FALSE;
 
@@ -123,11 +124,11 @@ gst_cl_warp_submit_input_buffer (GstBaseTransform *trans, gboolean is_discont, G
   if (has_matrix || !gst_cl_motion_meta_peek (buffer) ||
       !gst_cl_motion_meta_read (buffer, &motion, &width, &height, NULL))
     motion = (OclMotion){ 0 };
-  if (motion.reference_width != self->preferred_width ||
-      motion.reference_height != self->preferred_height) {
+
+  GstClWarpShape shape = { .width = motion.reference_width, .height = motion.reference_height };
+  if (memcmp (&shape, &self->preferred, sizeof shape) != 0) {
     GST_CL_INFO (self, "the reference is %dx%d", motion.reference_width, motion.reference_height);
-    self->preferred_width = motion.reference_width;
-    self->preferred_height = motion.reference_height;
+    self->preferred = shape;
     gst_base_transform_reconfigure_src (trans);
   }
   return GST_BASE_TRANSFORM_CLASS (gst_cl_warp_parent_class)
@@ -135,56 +136,9 @@ gst_cl_warp_submit_input_buffer (GstBaseTransform *trans, gboolean is_discont, G
 }
 
 static GstCaps *
-gst_cl_warp_transform_caps (const GstCaps *caps)
-{
-  GstCaps *other = gst_caps_copy (caps);
-
-  gst_caps_set_simple (other, "width", GST_TYPE_INT_RANGE, 1, OCL_MAX_SIDE, "height",
-                       GST_TYPE_INT_RANGE, 1, OCL_MAX_SIDE, NULL);
-  return other;
-}
-
-/* What caps leave unsaid about YUV depends on their height, so a new height must say it. */
-static void
-state_color (GstStructure *out, const GstVideoInfo *in)
-{
-  g_autofree char *colorimetry = gst_video_colorimetry_to_string (&in->colorimetry);
-  g_autofree char *site = gst_video_chroma_site_to_string (in->chroma_site);
-  const char *const fields[][2] = { { "colorimetry", colorimetry }, { "chroma-site", site } };
-  int height = 0;
-
-  gst_structure_get_int (out, "height", &height);
-  for (gsize i = 0; i < G_N_ELEMENTS (fields); i++) {
-    const char *name = fields[i][0], *value = fields[i][1];
-    if (value && gst_structure_has_field (out, name))
-      gst_structure_fixate_field_string (out, name, value);
-    else if (value && GST_VIDEO_INFO_IS_YUV (in) && height != in->height)
-      gst_structure_set (out, name, G_TYPE_STRING, value, NULL);
-  }
-}
-
-static GstCaps *
 gst_cl_warp_fixate_caps (GstClFilter *filter, const GstCaps *caps, const GstCaps *choices)
 {
-  GstClWarp *self = GST_CL_WARP (filter);
-  GstClFrameInfo in;
-
-  if (gst_caps_is_empty (choices) || !gst_cl_frame_info_from_caps (&in, caps, NULL))
-    return gst_caps_new_empty ();
-
-  gboolean has_reference = self->preferred_width > 0;
-  int width = has_reference ? self->preferred_width : in.layout.width;
-  int height = has_reference ? self->preferred_height : in.layout.height;
-  GstCaps *fixed = gst_caps_copy_nth (choices, 0);
-  GstStructure *out = gst_caps_get_structure (fixed, 0);
-
-  gst_structure_fixate_field_nearest_int (out, "width", width);
-  gst_structure_fixate_field_nearest_int (out, "height", height);
-  if (gst_structure_has_field (out, "pixel-aspect-ratio"))
-    gst_structure_fixate_field_nearest_fraction (out, "pixel-aspect-ratio", in.video.par_n,
-                                                 in.video.par_d);
-  state_color (out, &in.video);
-  return gst_caps_fixate (fixed);
+  return gst_cl_warping_fixate_caps (caps, choices, GST_CL_WARP (filter)->preferred);
 }
 
 static gboolean
@@ -194,7 +148,7 @@ gst_cl_warp_stop (GstBaseTransform *trans)
   GstClWarp *self = GST_CL_WARP (trans);
 
   self->has_earlier = FALSE;
-  self->preferred_width = self->preferred_height = 0;
+  self->preferred = (GstClWarpShape){ 0 };
   return !parent_class->stop || parent_class->stop (trans);
 }
 
@@ -212,7 +166,7 @@ gst_cl_warp_class_init (GstClWarpClass *klass)
   gst_cl_settings_install (klass, settings_table, offsetof (GstClWarp, settings));
   transform_class->submit_input_buffer = gst_cl_warp_submit_input_buffer;
   transform_class->stop = gst_cl_warp_stop;
-  filter_class->transform_caps = gst_cl_warp_transform_caps;
+  filter_class->transform_caps = gst_cl_warping_transform_caps;
   filter_class->fixate_caps = gst_cl_warp_fixate_caps;
   filter_class->process = gst_cl_warp_process;
 }
