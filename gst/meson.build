@@ -75,6 +75,7 @@ gstcl_sources = files(
   'elements/pixels/gstclmergecaps.c',
   'elements/pixels/gstclorientation.c',
   'elements/pixels/gstclsplit.c',
+  'elements/stabilize/gstclsceneanalysis.c',
   'elements/stabilize/gstclstabilize.c',
   'elements/tags/gstcltag.c',
   'elements/tags/gstcltagtext.c',

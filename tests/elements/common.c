@@ -218,7 +218,8 @@ GST_START_TEST (test_every_number_is_checked)
       G_OBJECT_GET_CLASS (support_element (p, "it")), &(guint){ 0 });
 
   for (GParamSpec **spec = specs; *spec; spec++) {
-    const char *value = get_senseless_value ((*spec)->value_type);
+    gboolean is_writable = (*spec)->flags & G_PARAM_WRITABLE;
+    const char *value = is_writable ? get_senseless_value ((*spec)->value_type) : NULL;
     if (value && g_str_has_prefix (g_type_name ((*spec)->owner_type), "GstCl"))
       assert_is_named (scenario, (*spec)->name, value);
   }

@@ -33,6 +33,7 @@ element_tests = [
   'settings',
   'split',
   'stabilize',
+  'stabilize-footage',
   'stereo',
   'tag',
   'track',

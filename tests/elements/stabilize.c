@@ -144,7 +144,7 @@ GST_START_TEST (test_video_without_motion_gives_a_warning)
       launch (__i__ ? "clharris ! cltrack max-tracks=5 ! clstabilize" : "clstabilize");
   g_autoptr (RefImage) scene = support_random_scene (WIDTH, HEIGHT);
 
-  /* The top 8 bits of a thermal camera's picture have a few levels. */
+  /* Two levels give corners, but nothing to follow. */
   for (int y = 0; !__i__ && y < HEIGHT; y++) {
     for (int x = 0; x < WIDTH; x++)
       ref_image_set (scene, 0, x, y, 30 + (ref_image_get (scene, 0, x, y) > 128));
@@ -224,7 +224,11 @@ GST_START_TEST (test_break_starts_a_new_path)
   GST_BUFFER_FLAG_SET (frame, __i__ == LONG_GAP ? GST_BUFFER_FLAG_DISCONT : 0);
   push (pipeline, next, frame);
   OclMatrix warp = pull_warp (pipeline);
-  assert_centred (warp);
+  /* A locked view returns if the scene does, unless the stream has started anew. */
+  if (__i__ == CUT || __i__ == FLUSH)
+    assert_centred (warp);
+  else
+    assert_below (distance (locate (scene, still, warp), first), 0.2);
 
   push_shaken (pipeline, next, aside, index + 1);
   assert_below (distance (locate (next, aside, pull_warp (pipeline)), locate (next, still, warp)),
@@ -290,6 +294,53 @@ GST_START_TEST (test_size_may_change_and_be_tiny)
 }
 GST_END_TEST;
 
+static const struct {
+  const char *downstream;
+  int width, height;
+  double scale;
+} outputs[] = {
+  { "video/x-raw,width=256,height=192", 256, 192, 1 },
+  { "video/x-raw,width=160", 160, 120, 0.625 },
+  /* Another shape is cut out, and not squeezed. */
+  { "video/x-raw,width=96,height=192", 96, 192, 1 },
+  { "capsfilter caps=\"video/x-raw,width=64,height=48;video/x-raw\"", WIDTH, HEIGHT, 1.25 },
+};
+
+GST_START_TEST (test_caps_choose_the_size)
+{
+  g_autoptr (SupportPipeline) pipeline =
+      launch (support_printf ("clstabilize zoom=1.25 ! %s", outputs[__i__].downstream));
+  g_autoptr (RefImage) scene = support_random_scene (WIDTH, HEIGHT);
+  int width = outputs[__i__].width, height = outputs[__i__].height;
+  OclMapping mapping;
+
+  push (pipeline, scene, make_frame (scene, 0));
+  g_autoptr (GstSample) sample = support_pull (pipeline, "out");
+  OclMatrix warp = get_warp (sample);
+  OclPoint middle = ocl_matrix_apply (&warp, (OclPoint){ (WIDTH - 1) / 2.0, (HEIGHT - 1) / 2.0 });
+
+  assert_below (distance (middle, (OclPoint){ (width - 1) / 2.0, (height - 1) / 2.0 }), 1e-6);
+  assert_below (fabs (warp.m[0] - outputs[__i__].scale) + fabs (warp.m[4] - warp.m[0]), 1e-6);
+  ck_assert (ocl_mapping_from_matrix (&mapping, warp, width, height));
+  g_autoptr (RefImage) picture =
+      support_warp (scene, &mapping, &(OclWarpParams){ .border = OCL_BORDER_REPLICATE });
+  support_assert_frame (sample, picture, "the steady picture");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_interlaced_frames_are_refused)
+{
+  g_autoptr (SupportPipeline) pipeline =
+      launch (__i__ ? "clwarp matrix=<1,0,0,0,1,1>" : "clstabilize");
+  g_autoptr (RefImage) scene = support_random_scene (64, 48);
+  const char *caps =
+      support_printf ("%s,interlace-mode=interleaved", support_video_caps ("GRAY8", 64, 48));
+
+  support_push_frame (pipeline, "in", caps, scene, 0);
+  support_expect_error (pipeline, "deinterlace", NULL);
+}
+GST_END_TEST;
+
 static Suite *
 stabilize_suite (void)
 {
@@ -303,6 +354,8 @@ stabilize_suite (void)
   tcase_add_loop_test (tcase, test_break_starts_a_new_path, 0, N_BREAKS);
   tcase_add_test (tcase, test_pixels_and_metas_follow_attached_motion);
   tcase_add_test (tcase, test_size_may_change_and_be_tiny);
+  tcase_add_loop_test (tcase, test_caps_choose_the_size, 0, G_N_ELEMENTS (outputs));
+  tcase_add_loop_test (tcase, test_interlaced_frames_are_refused, 0, 2);
   return suite;
 }
 

@@ -9,14 +9,18 @@
 #define WIDTH 640
 #define HEIGHT 360
 #define FRAMES 150
+#define MAX_FRAMES 1000
 #define ZOOM 1.1
 
 static const int lookaheads[] = { 0, 15, OCL_PATH_MAX_LOOKAHEAD + 10 };
 
 typedef struct {
-  OclMatrix cameras[FRAMES]; /* From the scene to each frame. */
-  gboolean cuts[FRAMES];
-  OclMatrix warps[FRAMES]; /* From each frame to its steady picture. */
+  int count;
+  double smoothness;
+  double times[MAX_FRAMES];
+  OclMatrix cameras[MAX_FRAMES]; /* From the scene to each frame. */
+  gboolean cuts[MAX_FRAMES];
+  OclMatrix warps[MAX_FRAMES]; /* From each frame to its steady picture. */
 } Clip;
 
 static OclPoint
@@ -46,10 +50,12 @@ place_camera (OclPoint shift, double shake)
 static Clip
 film (double pan, double shake)
 {
-  Clip clip = { .cuts = { TRUE } };
+  Clip clip = { .count = FRAMES, .smoothness = 5, .cuts = { TRUE } };
 
-  for (int i = 0; i < FRAMES; i++)
+  for (int i = 0; i < FRAMES; i++) {
+    clip.times[i] = i / 30.0;
     clip.cameras[i] = place_camera ((OclPoint){ pan * i, 0 }, i > 0 ? shake : 0);
+  }
   return clip;
 }
 
@@ -67,22 +73,27 @@ static void
 stabilize (Clip *clip, OclPathMode mode, double zoom, int lookahead)
 {
   g_autoptr (OclPath) path = ocl_path_new ();
-  OclPathParams params = { mode, WIDTH, HEIGHT, zoom };
+  g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (OclPathFrame));
+  OclPathParams params = { mode, WIDTH, HEIGHT, WIDTH, HEIGHT, zoom, clip->smoothness };
 
-  for (int i = 0; i < FRAMES + lookahead; i++) {
-    if (i < FRAMES && clip->cuts[i]) {
-      ocl_path_push (path, NULL);
-    } else if (i < FRAMES) {
-      OclMatrix motion = ocl_matrix_multiply (clip->cameras[i], invert (clip->cameras[i - 1]));
-      ocl_path_push (path, &motion);
+  for (int i = 0; i < clip->count + lookahead; i++) {
+    OclPathFrame frame = { .interval = 1.0 / 30 };
+
+    if (i < clip->count && !clip->cuts[i]) {
+      frame.continues = TRUE;
+      frame.motion = ocl_matrix_multiply (clip->cameras[i], invert (clip->cameras[i - 1]));
+      frame.interval = clip->times[i] - clip->times[i - 1];
     }
+    if (i < clip->count)
+      g_array_append_val (frames, frame);
     if (i < lookahead)
       continue;
 
-    OclMatrix warp = clip->warps[i - lookahead] = ocl_path_plan (path, &params);
+    OclMatrix warp = clip->warps[i - lookahead] = ocl_path_plan (path, frames, &params).matrix;
     OclMatrix back = invert (warp);
-    ck_assert (ocl_matrix_equal (warp, ocl_path_plan (path, &params)));
-    ocl_path_pop (path);
+    ck_assert (ocl_matrix_equal (warp, ocl_path_plan (path, frames, &params).matrix));
+    ocl_path_advance (path);
+    g_array_remove_index (frames, 0);
     for (int c = 0; c < 4; c++) {
       OclPoint source = ocl_matrix_apply (&back, get_corner (c));
 
@@ -172,6 +183,65 @@ GST_START_TEST (test_lookahead_starts_to_move_early)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_pan_stops_without_swinging_back)
+{
+  Clip clip = film (0, 0);
+  double farthest = 0;
+
+  for (int i = 0; i < FRAMES; i++) {
+    double done = CLAMP (clip.times[i] - 1.5, 0, 1);
+    clip.cameras[i] = ocl_matrix_scale_shift (1, 1, 300 * done * done * (3 - 2 * done), 0);
+  }
+  stabilize (&clip, OCL_PATH_SMOOTH, ZOOM, lookaheads[__i__]);
+  for (int i = 0; i < FRAMES; i++) {
+    double moved = follow (&clip, 0, i, get_corner (0)).x;
+
+    farthest = MAX (farthest, moved);
+    assert_below (farthest - moved, lookaheads[__i__] ? 0.5 : 4);
+  }
+  assert_below (fabs (farthest - 300 * ZOOM), 4);
+}
+GST_END_TEST;
+
+/* The share that is left of a sway of this @period, where the frames' rates take turns. */
+static double
+measure_sway (double period, double smoothness, double rate, double other_rate)
+{
+  Clip clip = { .smoothness = smoothness, .cuts = { TRUE } };
+  double low = INFINITY, high = -INFINITY;
+
+  for (double t = 0; t < 4; clip.count++) {
+    clip.times[clip.count] = t;
+    clip.cameras[clip.count] = ocl_matrix_scale_shift (1, 1, 6 * sin (2 * G_PI * t / period), 0);
+    t += 1 / (clip.count / 7 % 2 ? rate : other_rate);
+  }
+  stabilize (&clip, OCL_PATH_SMOOTH, ZOOM, 15);
+  for (int i = clip.count / 2; i < clip.count * 9 / 10; i++) {
+    double moved = follow (&clip, 0, i, get_corner (0)).x;
+
+    low = MIN (low, moved);
+    high = MAX (high, moved);
+  }
+  return (high - low) / (12 * ZOOM);
+}
+
+GST_START_TEST (test_sway_goes_at_any_frame_rate)
+{
+  static const double rates[][2] = {
+    { 30, 30 }, { 60, 60 }, { 120, 120 }, { 240, 240 }, { 20, 90 }
+  };
+
+  assert_below (measure_sway (1, 5, rates[__i__][0], rates[__i__][1]), 0.15);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_smoothness_is_the_period_of_which_half_stays)
+{
+  assert_below (fabs (measure_sway (1, 1, 30, 30) - 0.5), 0.1);
+  assert_below (0.85, measure_sway (1, 0.25, 30, 30));
+}
+GST_END_TEST;
+
 GST_START_TEST (test_wild_motion_stays_inside_the_frame)
 {
   static const double zooms[] = { 1, 1.001, ZOOM, 4 };
@@ -234,6 +304,9 @@ path_suite (void)
   tcase_add_loop_test (tcase, test_shake_is_removed_and_a_pan_is_followed, 0,
                        G_N_ELEMENTS (lookaheads));
   tcase_add_test (tcase, test_lookahead_starts_to_move_early);
+  tcase_add_loop_test (tcase, test_pan_stops_without_swinging_back, 0, G_N_ELEMENTS (lookaheads));
+  tcase_add_loop_test (tcase, test_sway_goes_at_any_frame_rate, 0, 5);
+  tcase_add_test (tcase, test_smoothness_is_the_period_of_which_half_stays);
   tcase_add_loop_test (tcase, test_wild_motion_stays_inside_the_frame, 0, 4);
   tcase_add_loop_test (tcase, test_cut_starts_a_new_path, 0, 4);
   tcase_add_test (tcase, test_lock_returns_to_the_first_view_after_a_knock);

@@ -1,20 +1,13 @@
-#include "gst/base/gstclmetas.h"
-#include "gst/base/gstcltracking.h"
 #include "gst/base/gstclwarping.h"
-#include "gst/cl/gstcllog-private.h"
 #include "gst/elements/gstclelements.h"
-#include "opencl/geometry/keypoints/steps.h"
-#include "opencl/geometry/stabilize/background.h"
-#include "opencl/geometry/stabilize/path.h"
-#include "opencl/ops/stabilize/scenetracker.h"
-
-/* A cut or a blur hides the motion of a few frames. So many in a row have another cause. */
-#define LOST_FRAMES 25
+#include "gst/elements/stabilize/gstclsceneanalysis.h"
+#include "opencl/geometry/stabilize/zoommeter.h"
 
 typedef struct {
-  double zoom;
+  double zoom, smoothness;
   int lookahead;
   OclPathMode mode;
+  gboolean rolling_shutter, measure;
   OclWarpMethod method;
 } Settings;
 
@@ -24,18 +17,15 @@ struct _GstClStabilize {
   GstClFilter parent;
   Settings settings;
 
-  /* These follow the frames that arrive. */
-  OclSceneTracker *tracker;    /* NULL while the frames bring their own tracks or motion. */
-  OclKeypoints *last_attached; /* The previous frame's tracks, if it brought any. */
-  OclBackground background;
-  GstClockTime last_pts;
-  int width, height;
-  guint n_lost; /* Frames in a row that had points but no motion. It stops at LOST_FRAMES. */
-
-  OclPath *path; /* NULL before the first frame. */
-
-  /* How the last frame that left was warped. It has no width before the first. */
+  GstClSceneAnalysis analysis;
+  GArray *frames; /* An OclPathFrame for each frame that is held. */
+  OclPath *path;
+  /* How the last frame that left was warped, and its width before that, or 0. */
   OclMapping last_mapping;
+  int last_width, last_height;
+
+  OclZoomMeter meter;
+  double needed_zoom; /* The object's lock guards it. */
 };
 
 G_DEFINE_TYPE (GstClStabilize, gst_cl_stabilize, GST_TYPE_CL_FILTER)
@@ -51,13 +41,44 @@ static GST_CL_DEFINE_ENUM (get_mode_type, "GstClStabilizeMode",
 static const GstClSetting settings_table[] = {
   { "zoom", "The fixed enlargement that gives the picture room to move", GST_CL_SETTING_DOUBLE,
     FIELD (zoom), .initial = 1.1, .lowest = 1, .highest = 4 },
+  { "smoothness", "How slow a motion still counts as shake, in seconds", GST_CL_SETTING_DOUBLE,
+    FIELD (smoothness), .initial = 5, .lowest = 0.1, .highest = 60 },
   { "lookahead", "The number of frames to hold back, which adds latency and steadies better",
     GST_CL_SETTING_INT, FIELD (lookahead), .initial = 15, .highest = OCL_PATH_MAX_LOOKAHEAD },
   { "mode", "Which motion to remove", GST_CL_SETTING_ENUM, FIELD (mode),
     .enum_type = get_mode_type },
+  { "rolling-shutter", "Also take out the wobble within a frame", GST_CL_SETTING_BOOLEAN,
+    FIELD (rolling_shutter), .initial = TRUE },
   GST_CL_WARP_METHOD_SETTING (offsetof (Settings, method)),
+  { "measure", "Pass the frames on as they are, and only find needed-zoom", GST_CL_SETTING_BOOLEAN,
+    FIELD (measure) },
   { 0 },
 };
+
+/* The table's properties come first. */
+#define PROP_NEEDED_ZOOM G_N_ELEMENTS (settings_table)
+
+static GObjectGetPropertyFunc get_setting;
+
+static void
+gst_cl_stabilize_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  if (id != PROP_NEEDED_ZOOM) {
+    get_setting (object, id, value, pspec);
+    return;
+  }
+  GST_OBJECT_LOCK (object);
+  g_value_set_double (value, GST_CL_STABILIZE (object)->needed_zoom);
+  GST_OBJECT_UNLOCK (object);
+}
+
+static void
+update_needed_zoom (GstClStabilize *self)
+{
+  GST_OBJECT_LOCK (self);
+  self->needed_zoom = ocl_zoom_meter_read (&self->meter);
+  GST_OBJECT_UNLOCK (self);
+}
 
 static guint
 gst_cl_stabilize_get_delay (GstClFilter *filter)
@@ -67,103 +88,43 @@ gst_cl_stabilize_get_delay (GstClFilter *filter)
   return gst_cl_settings_read (filter, &settings, sizeof settings, NULL) ? settings.lookahead : 0;
 }
 
-/* Reads the attached motion if it is a planar one from the previous frame, and the attached
- * keypoints if they are tracks. */
-static gboolean
-read_attached (const GstClFrame *in, OclMotion *motion, OclKeypoints **tracks, GError **error)
-{
-  if (gst_cl_motion_meta_peek (in->buffer) && !gst_cl_frame_get_motion (in, motion, error))
-    return FALSE;
-  motion->found &= ocl_motion_model_is_planar (motion->model) && motion->reference_width == 0;
-  if (!gst_cl_keypoint_meta_peek (in->buffer))
-    return TRUE;
-
-  g_autoptr (OclKeypoints) keypoints = gst_cl_frame_get_keypoints (in, error);
-  if (!keypoints)
-    return FALSE;
-  if (keypoints->count > 0 && keypoints->points[0].id != 0)
-    *tracks = g_steal_pointer (&keypoints);
-  return TRUE;
-}
-
-static OclKeypoints *
-track (GstClStabilize *self, GstClFrame *in, gboolean discontinuous, GError **error)
-{
-  OclTrackParams params = ocl_scene_tracker_get_params (in->layout.width, in->layout.height);
-  g_auto (OclPyramid) pyramid = { 0 };
-  OclTrackerFrame frame = { .pyramid = &pyramid,
-                            .discontinuous = discontinuous,
-                            .time = GST_BUFFER_PTS (in->buffer) };
-
-  if (!self->tracker)
-    self->tracker = ocl_scene_tracker_new (in->context->queue);
-  return gst_cl_frame_get_track_pyramid (in, &params, &pyramid, error)
-             ? ocl_scene_tracker_update (self->tracker, &frame, error)
-             : NULL;
-}
-
-/* Without this, a video that cannot be steadied would just come out enlarged. Blank frames have no
- * points, and nothing to steady. */
-static void
-warn_if_lost (GstClStabilize *self, const OclKeypoints *tracks)
-{
-  if (self->n_lost == LOST_FRAMES)
-    return;
-  self->n_lost = self->background.found || !tracks || tracks->count == 0 ? 0 : self->n_lost + 1;
-  if (self->n_lost == LOST_FRAMES)
-    GST_ELEMENT_WARNING (
-        self, STREAM, FAILED,
-        ("No motion was found in %d frames in a row, so they are not steadied. %s", LOST_FRAMES,
-         self->tracker ? "For a dim, 10-bit, 12-bit or thermal camera, put \"clequalize "
-                         "method=stretch\" first."
-                       : "Too few of the attached tracks agree. Attach more, or none."),
-        (NULL));
-}
-
 static gboolean
 gst_cl_stabilize_analyze (GstClFilter *filter, GstClFrame *in, GError **error)
 {
   GstClStabilize *self = GST_CL_STABILIZE (filter);
-  gboolean discontinuous = in->layout.width != self->width || in->layout.height != self->height ||
-                           gst_cl_buffer_ends_tracks (in->buffer, &filter->parent.segment,
-                                                      self->last_pts, GST_CL_DEFAULT_MAX_GAP);
-  g_autoptr (OclKeypoints) attached = NULL, tracks = NULL;
-  OclMotion motion = { 0 };
+  Settings settings;
+  OclPathFrame frame;
 
-  if (!gst_cl_frame_check_size (in, error) || !read_attached (in, &motion, &attached, error))
+  if (!gst_cl_frame_check_size (in, error) || !gst_cl_frame_check_progressive (in, error))
     return FALSE;
-  /* After dropped or repeated frames, the attached steps and motion start at another frame. */
-  if (attached && self->last_attached)
-    tracks = ocl_tracks_step_from (attached, self->last_attached);
-  if (attached && !tracks && !motion.found)
-    tracks = ocl_keypoints_ref (attached);
-  if (motion.found || tracks)
-    g_clear_pointer (&self->tracker, ocl_scene_tracker_free);
-  else if (!(tracks = track (self, in, discontinuous, error)))
+  if (!gst_cl_settings_read (self, &settings, sizeof settings, error))
     return FALSE;
 
-  OclBackground background = tracks ? ocl_background_follow (&self->background, tracks)
-                                    : (OclBackground){ TRUE, motion.matrix, NULL };
-  ocl_background_clear (&self->background);
-  self->background = background;
-  g_clear_pointer (&self->last_attached, ocl_keypoints_unref);
-  self->last_attached = g_steal_pointer (&attached);
-  self->last_pts = GST_BUFFER_PTS (in->buffer);
-  self->width = in->layout.width;
-  self->height = in->layout.height;
-
-  gboolean continues = background.found && !discontinuous;
-  if (tracks)
-    GST_CL_LOG (self, "%u of %u %s tracks move with the background",
-                background.ids ? background.ids->len : 0, tracks->count,
-                self->tracker ? "own" : "attached");
-  warn_if_lost (self, tracks);
-  if (!continues)
-    GST_CL_DEBUG (self, "starts a new path at %" GST_TIME_FORMAT, GST_TIME_ARGS (self->last_pts));
-  if (!self->path)
-    self->path = ocl_path_new ();
-  ocl_path_push (self->path, continues ? &background.motion : NULL);
+  GstClSceneParams params = { settings.rolling_shutter, settings.mode == OCL_PATH_LOCK };
+  if (!gst_cl_scene_analyze (&self->analysis, filter, in, &params, &frame, error))
+    return FALSE;
+  g_array_append_val (self->frames, frame);
   return TRUE;
+}
+
+static GstBuffer *
+warp (GstClStabilize *self, GstClFrame *in, const OclPathParams *params, OclWarpMethod method,
+      GError **error)
+{
+  OclMapping mapping = ocl_path_plan (self->path, self->frames, params);
+  /* At the very edge, interpolation reaches for a pixel beyond it, which must add no colour. */
+  GstClWarpStyle style = { .method = method, .border = OCL_BORDER_REPLICATE };
+  gboolean has_earlier = self->last_width == params->width && self->last_height == params->height;
+  GstBuffer *out = gst_cl_filter_warp (&self->parent, in, &mapping,
+                                       has_earlier ? &self->last_mapping : NULL, &style, error);
+
+  if (!out)
+    return NULL;
+  ocl_path_advance (self->path);
+  self->last_mapping = mapping;
+  self->last_width = params->width;
+  self->last_height = params->height;
+  return out;
 }
 
 static gboolean
@@ -171,44 +132,91 @@ gst_cl_stabilize_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, 
 {
   GstClStabilize *self = GST_CL_STABILIZE (filter);
   Settings settings;
-  OclMapping mapping;
 
   if (!gst_cl_settings_read (self, &settings, sizeof settings, error))
     return FALSE;
 
-  OclPathParams params = { settings.mode, in->layout.width, in->layout.height, settings.zoom };
-  ocl_mapping_from_matrix (&mapping, ocl_path_plan (self->path, &params), params.width,
-                           params.height);
-
-  /* At the very edge, interpolation reaches for a pixel beyond it, which must add no colour. */
-  GstClWarpStyle style = { .method = settings.method, .border = OCL_BORDER_REPLICATE };
-  gboolean has_earlier =
-      self->last_mapping.width == params.width && self->last_mapping.height == params.height;
-  *out = gst_cl_filter_warp (filter, in, &mapping, has_earlier ? &self->last_mapping : NULL, &style,
-                             error);
-  if (!*out)
-    return FALSE;
-  ocl_path_pop (self->path);
-  self->last_mapping = mapping;
+  OclPathParams params = { .mode = settings.mode,
+                           .width = in->layout.width,
+                           .height = in->layout.height,
+                           .out_width = filter->out_info.layout.width,
+                           .out_height = filter->out_info.layout.height,
+                           .zoom = settings.zoom,
+                           .smoothness = settings.smoothness };
+  if (!settings.measure) {
+    *out = warp (self, in, &params, settings.method, error);
+    if (!*out)
+      return FALSE;
+  } else if (params.out_width != params.width || params.out_height != params.height) {
+    return GST_CL_SETTINGS_ERROR (error, "With measure=true the frames pass as they are, so the "
+                                         "output must have the input's size.");
+  } else {
+    ocl_zoom_meter_add (&self->meter, self->frames, &params);
+    update_needed_zoom (self);
+    self->last_width = 0;
+  }
+  g_array_remove_index (self->frames, 0);
   return TRUE;
 }
 
+/* The next frame starts a new path by itself, since it continues nothing. */
 static void
 gst_cl_stabilize_reset (GstClFilter *filter)
 {
   GstClStabilize *self = GST_CL_STABILIZE (filter);
 
-  g_clear_pointer (&self->tracker, ocl_scene_tracker_free);
-  g_clear_pointer (&self->path, ocl_path_free);
-  g_clear_pointer (&self->last_attached, ocl_keypoints_unref);
-  ocl_background_clear (&self->background);
-  self->width = self->last_mapping.width = 0;
-  self->n_lost = 0;
+  gst_cl_scene_analysis_clear (&self->analysis);
+  g_array_set_size (self->frames, 0);
+  self->last_width = 0;
+}
+
+/* If the caps give only one side, the other keeps the picture's shape. */
+static GstCaps *
+gst_cl_stabilize_fixate_caps (GstClFilter *filter, const GstCaps *caps, const GstCaps *choices)
+{
+  GstClWarpShape shape = { 0 };
+  GstVideoInfo in;
+  int side;
+
+  if (gst_caps_is_empty (choices) || !gst_video_info_from_caps (&in, caps))
+    return gst_caps_new_empty ();
+
+  /* The last choice is the most general. */
+  const GstStructure *out = gst_caps_get_structure (choices, gst_caps_get_size (choices) - 1);
+  if (gst_structure_get_int (out, "width", &side) && side != in.width)
+    shape.height = GST_ROUND_UP_2 (side * in.height / in.width);
+  if (gst_structure_get_int (out, "height", &side) && side != in.height)
+    shape.width = GST_ROUND_UP_2 (side * in.width / in.height);
+  return gst_cl_warping_fixate_caps (caps, choices, shape);
+}
+
+static GstStateChangeReturn
+gst_cl_stabilize_change_state (GstElement *element, GstStateChange transition)
+{
+  GstClStabilize *self = GST_CL_STABILIZE (element);
+
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
+    ocl_zoom_meter_clear (&self->meter);
+    update_needed_zoom (self);
+  }
+  return GST_ELEMENT_CLASS (gst_cl_stabilize_parent_class)->change_state (element, transition);
+}
+
+static void
+gst_cl_stabilize_finalize (GObject *object)
+{
+  GstClStabilize *self = GST_CL_STABILIZE (object);
+
+  g_array_unref (self->frames);
+  ocl_path_free (self->path);
+  ocl_zoom_meter_clear (&self->meter);
+  G_OBJECT_CLASS (gst_cl_stabilize_parent_class)->finalize (object);
 }
 
 static void
 gst_cl_stabilize_class_init (GstClStabilizeClass *klass)
 {
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstClFilterClass *filter_class = GST_CL_FILTER_CLASS (klass);
 
   gst_element_class_set_static_metadata (
@@ -216,6 +224,17 @@ gst_cl_stabilize_class_init (GstClStabilizeClass *klass)
       "Removes camera shake from a video or a live camera, in one pass", GST_CL_AUTHORS);
   gst_cl_filter_class_add_pads (klass, GST_CL_VIDEO_CAPS);
   gst_cl_settings_install (klass, settings_table, offsetof (GstClStabilize, settings));
+  get_setting = object_class->get_property;
+  object_class->get_property = gst_cl_stabilize_get_property;
+  object_class->finalize = gst_cl_stabilize_finalize;
+  g_object_class_install_property (
+      object_class, PROP_NEEDED_ZOOM,
+      g_param_spec_double ("needed-zoom", "Needed zoom",
+                           "The smallest zoom that serves the frames seen with measure=true", 1, 4,
+                           1, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+  GST_ELEMENT_CLASS (klass)->change_state = gst_cl_stabilize_change_state;
+  filter_class->transform_caps = gst_cl_warping_transform_caps;
+  filter_class->fixate_caps = gst_cl_stabilize_fixate_caps;
   filter_class->get_delay = gst_cl_stabilize_get_delay;
   filter_class->analyze = gst_cl_stabilize_analyze;
   filter_class->process = gst_cl_stabilize_process;
@@ -225,4 +244,7 @@ gst_cl_stabilize_class_init (GstClStabilizeClass *klass)
 static void
 gst_cl_stabilize_init (GstClStabilize *self)
 {
+  self->frames = g_array_new (FALSE, FALSE, sizeof (OclPathFrame));
+  self->path = ocl_path_new ();
+  self->needed_zoom = 1;
 }

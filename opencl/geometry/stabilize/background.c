@@ -1,56 +1,179 @@
 #include "opencl/geometry/stabilize/background.h"
 
-#include "opencl/geometry/fit/fit.h"
+/* Lengths count units, and times seconds. */
 
-#include <math.h>
+/* Motion that is quicker than this is shake. A track is calm if it has less shake than so much. */
+#define SHAKE_TIME 0.05
+#define CALM_SHAKE 0.2
+#define PEAK_MEMORY 0.5
+/* Less shake than this share of its lag is the unevenness of something that passes. */
+#define GLIDING_SHARE 0.15
+/* It takes so many calm tracks to show that the camera is steady. The other tracks show that it is
+ * not if they have this unity, and this share of the calm ones' support. */
+#define LEAST_CALM 4
+#define LEAST_UNITY 0.25
+#define LEAST_ODDS 0.5
+#define EVIDENCE_MEMORY 0.3
+/* A track agrees with a motion that explains all but this share of its step, or all but so much. */
+#define AGREEMENT_SHARE 0.25
+#define AGREEMENT_DISTANCE 0.15
 
-/* The threshold is a pixel for a picture whose area is the square of this, and grows with it. */
-#define UNIT_SIDE 400
-#define MIN_INLIERS 8
-/* The known background is given up when it has less than this share of the tracks. */
-#define LEAST_BACKGROUND (1.0 / 6)
-/* A homography swings wildly away from its points, so it needs this many, spread over this share of
- * the picture. Otherwise a similarity serves. */
-#define HOMOGRAPHY_INLIERS 30
-#define HOMOGRAPHY_COVER 0.25
+/* A track loses trust if it drifts from the background so many times as far as a typical one. */
+#define DRIFT_FACTOR 3
+#define LEAST_DRIFT 0.3
+#define DRIFT_MEMORY 0.3
+#define TRUST_MEMORY 0.1
+#define LEAST_VOTE 0.02
+/* Trust is forgotten if less than the first share of the tracks have it, or less than the second
+ * share for so long. */
+#define LEAST_TRUSTED (1.0 / 6)
+#define FEW_TRUSTED 0.4
+#define PATIENCE 2.0
+
+/* A high-pass filter of a point's position, which leaves its shake. */
+typedef struct {
+  OclPoint lag, mean_lag; /* Behind a running mean of the position. It grows with the speed. */
+  double peak;            /* The shake's size, or an earlier and greater one, which fades. */
+} Shake;
 
 typedef struct {
+  guint64 id;
+  OclStep step;
+  Shake shake;
+  OclPoint drift; /* The sum of its steps across the background, which fades. */
+  double trust;   /* 0 to 1 */
+  gboolean is_calm;
+} History;
+
+/* The tracks that are calm, or those that shake. */
+typedef struct {
   guint count;
-  OclPoint *from, *to;
-} Steps;
+  OclStep *steps;
+  double *votes;
+  guint n_gliding; /* Those whose shake is small beside their speed. */
+} Group;
+
+static void
+group_clear (Group *group)
+{
+  g_free (group->steps);
+  g_free (group->votes);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Group, group_clear)
 
 static int
 compare_ids (gconstpointer first, gconstpointer second)
 {
-  guint64 a = *(const guint64 *) first, b = *(const guint64 *) second;
+  guint64 a = ((const History *) first)->id, b = ((const History *) second)->id;
   return (a > b) - (a < b);
 }
 
-/* Lists the last steps of the tracks that have one of the @ids, or of all if that is NULL. */
 static void
-list_steps (const OclKeypoints *tracks, GArray *ids, Steps *steps)
+add_step (Shake *shake, OclPoint step, double rate, double peak_rate)
 {
-  steps->count = 0;
-  for (guint i = 0; i < tracks->count; i++) {
-    const OclKeypoint *track = &tracks->points[i];
+  OclPoint *lag = &shake->lag, *mean = &shake->mean_lag;
 
-    if (track->age > 0 && (!ids || g_array_binary_search (ids, &track->id, compare_ids, NULL))) {
-      steps->from[steps->count] = (OclPoint){ track->x - track->dx, track->y - track->dy };
-      steps->to[steps->count++] = (OclPoint){ track->x, track->y };
-    }
-  }
+  *lag = (OclPoint){ (1 - rate) * lag->x + step.x, (1 - rate) * lag->y + step.y };
+  OclPoint quick = { lag->x - mean->x, lag->y - mean->y };
+  *mean = (OclPoint){ mean->x + rate * quick.x, mean->y + rate * quick.y };
+  shake->peak = MAX ((1 - peak_rate) * shake->peak, (1 - rate) * ocl_get_length (quick));
 }
 
-/* The area of a rectangle whose points are spread as widely as the inliers. */
-static double
-measure_cover (const Steps *steps, const guint8 *inliers)
+/* A new track is taken to have come at an even speed, and to be as calm as the camera. It is not
+ * trusted yet. */
+static void
+update_histories (OclBackground *self, const OclKeypoints *tracks, double interval)
 {
+  g_autoptr (GArray) earlier = self->histories;
+  double rate = ocl_get_rate (interval, SHAKE_TIME),
+         peak_rate = ocl_get_rate (interval, PEAK_MEMORY);
+  double calm = CALM_SHAKE * ocl_get_unit (tracks->width, tracks->height);
+  gboolean has_shaken = self->motion.found && !self->is_steady;
+
+  self->histories = g_array_sized_new (FALSE, FALSE, sizeof (History), tracks->count);
+  for (guint i = 0; i < tracks->count; i++) {
+    const OclKeypoint *track = &tracks->points[i];
+    OclPoint lag = { track->dx / rate, track->dy / rate };
+    History history = { .id = track->id, .shake = { lag, lag, has_shaken ? 2 * calm : 0 } };
+    guint row;
+
+    if (track->age == 0 || !isfinite (track->x + track->y + track->dx + track->dy))
+      continue;
+    if (earlier && g_array_binary_search (earlier, &history, compare_ids, &row))
+      history = g_array_index (earlier, History, row);
+    history.step =
+        (OclStep){ { track->x - track->dx, track->y - track->dy }, { track->x, track->y } };
+    add_step (&history.shake, (OclPoint){ track->dx, track->dy }, rate, peak_rate);
+    history.is_calm = history.shake.peak < calm;
+    g_array_append_val (self->histories, history);
+  }
+  g_array_sort (self->histories, compare_ids);
+}
+
+static Group
+list_group (const GArray *histories, gboolean is_calm)
+{
+  Group group = { .steps = g_new (OclStep, histories->len),
+                  .votes = g_new (double, histories->len) };
+
+  for (guint i = 0; i < histories->len; i++) {
+    const History *history = &g_array_index (histories, History, i);
+
+    if (history->is_calm != is_calm)
+      continue;
+    group.steps[group.count] = history->step;
+    group.votes[group.count++] = MAX (history->trust, LEAST_VOTE);
+    group.n_gliding +=
+        history->shake.peak < GLIDING_SHARE * ocl_get_length (history->shake.mean_lag);
+  }
+  return group;
+}
+
+static double
+get_trusted_share (const Group *group)
+{
+  guint trusted = 0;
+
+  for (guint i = 0; i < group->count; i++)
+    trusted += group->votes[i] >= 0.5;
+  return (double) trusted / MAX (group->count, 1);
+}
+
+/* Sets *@is_fresh if trust played no part. */
+static OclConsensus
+fit_group (const Group *group, const OclKeypoints *tracks, gboolean *is_fresh)
+{
+  OclConsensus fit = { 0 };
+
+  if (!*is_fresh && get_trusted_share (group) >= LEAST_TRUSTED)
+    fit = ocl_find_consensus (group->steps, group->votes, group->count, tracks->width,
+                              tracks->height);
+  *is_fresh = !fit.found;
+  if (fit.found)
+    return fit;
+  return ocl_find_consensus (group->steps, NULL, group->count, tracks->width, tracks->height);
+}
+
+/* The tracks that agree with a motion, and the share of the picture that they are spread over. That
+ * counts because a background lies around its subjects. */
+typedef struct {
+  double count, cover;
+} Support;
+
+/* All tracks agree with a @motion of NULL. */
+static Support
+measure_support (const Group *group, const OclMatrix *motion, const OclKeypoints *tracks)
+{
+  double least = AGREEMENT_DISTANCE * ocl_get_unit (tracks->width, tracks->height);
   double n = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
 
-  for (guint i = 0; i < steps->count; i++) {
-    OclPoint p = steps->to[i];
+  for (guint i = 0; i < group->count; i++) {
+    const OclStep *step = &group->steps[i];
+    OclPoint p = step->to, whole = { p.x - step->from.x, p.y - step->from.y };
+    double error = motion ? ocl_get_length (ocl_step_get_residual (step, motion)) : 0;
 
-    if (inliers[i]) {
+    if (error < MAX (least, AGREEMENT_SHARE * ocl_get_length (whole))) {
       n++;
       x += p.x;
       y += p.y;
@@ -59,64 +182,122 @@ measure_cover (const Steps *steps, const guint8 *inliers)
       yy += p.y * p.y;
     }
   }
+  if (n == 0)
+    return (Support){ 0 };
+
+  /* This is the area of a rectangle whose points are spread as widely. */
   xy -= x * y / n;
-  return 12 * sqrt ((xx - x * x / n) * (yy - y * y / n) - xy * xy) / n;
+  double area = 12 * sqrt (MAX ((xx - x * x / n) * (yy - y * y / n) - xy * xy, 0)) / n;
+  return (Support){ n, MIN (area / tracks->width / tracks->height, 1) };
 }
 
-static OclMotion
-fit_steps (const Steps *steps, double area, double threshold)
+/* A decision stands until the evidence is clearly against it. */
+static gboolean
+is_steady (OclBackground *self, const Group *calm, const Group *shaking, const OclConsensus *fit,
+           const OclKeypoints *tracks, double interval)
 {
-  OclFitParams params = { OCL_MOTION_HOMOGRAPHY, threshold,
-                          MAX (HOMOGRAPHY_INLIERS, steps->count / 4) };
-  g_autofree guint8 *inliers = g_malloc (steps->count);
-  OclMotion motion = ocl_fit_points (&params, steps->from, steps->to, steps->count, NULL, inliers);
+  Support own = fit->found ? measure_support (shaking, &fit->matrix, tracks) : (Support){ 0 };
+  Support rival = measure_support (calm, NULL, tracks);
+  /* A passing lorry is no reason to give up a steady camera. */
+  double share =
+      MAX (own.count - (self->is_steady ? shaking->n_gliding : 0), 0) / MAX (shaking->count, 1);
+  double doubt = self->is_steady ? 1 : 0.6;
 
-  if (motion.found && measure_cover (steps, inliers) >= HOMOGRAPHY_COVER * area)
-    return motion;
-  params = (OclFitParams){ OCL_MOTION_SIMILARITY, threshold, MIN_INLIERS };
-  return ocl_fit_points (&params, steps->from, steps->to, steps->count, NULL, NULL);
+  /* The means of a new shot start from its first frames, of which those with shake count most. */
+  double weight = (shaking->count + 1.0) / (shaking->count + calm->count + 1);
+  self->evidence += weight;
+  double rate = MAX (ocl_get_rate (interval, EVIDENCE_MEMORY), weight / self->evidence);
+  self->unity += rate * (share * share * sqrt (own.cover) - self->unity);
+  self->shaking_support += rate * (own.count * own.cover - self->shaking_support);
+  self->calm_support += rate * (rival.count * rival.cover - self->calm_support);
+  if (calm->count < LEAST_CALM || self->histories->len < OCL_MIN_CONSENSUS)
+    return FALSE;
+  return self->unity < doubt * LEAST_UNITY ||
+         self->shaking_support < doubt * LEAST_ODDS * self->calm_support;
 }
 
-OclBackground
-ocl_background_follow (const OclBackground *earlier, const OclKeypoints *tracks)
+static void
+update_trust (OclBackground *self, const OclRowShifts *earlier, const OclKeypoints *tracks,
+              double interval, gboolean is_fresh)
 {
-  g_autofree OclPoint *from = g_new (OclPoint, tracks->count),
-                      *to = g_new (OclPoint, tracks->count);
-  Steps steps = { 0, from, to };
-  double area = (double) tracks->width * tracks->height;
-  double threshold = MAX (1, sqrt (area) / UNIT_SIDE);
-  OclMotion motion = { 0 };
+  guint count = self->histories->len;
+  History *histories = (History *) self->histories->data;
+  g_autofree double *drifts = g_new (double, count), *votes = g_new (double, count);
+  double kept = is_fresh ? 0 : 1 - ocl_get_rate (interval, DRIFT_MEMORY);
+  double rate = is_fresh ? 1 : ocl_get_rate (interval, TRUST_MEMORY), trusted = 0;
 
-  if (earlier->ids) {
-    list_steps (tracks, earlier->ids, &steps);
-    if (steps.count >= LEAST_BACKGROUND * tracks->count)
-      motion = fit_steps (&steps, area, threshold);
-  }
-  if (!motion.found) {
-    list_steps (tracks, NULL, &steps);
-    motion = fit_steps (&steps, area, threshold);
-  }
-  if (!motion.found)
-    return (OclBackground){ 0 };
+  for (guint i = 0; i < count; i++) {
+    History *history = &histories[i];
+    OclStep step =
+        ocl_wobble_straighten (history->step, earlier, &self->wobble.shifts, tracks->height);
+    OclPoint residual = ocl_step_get_residual (&step, &self->motion.matrix);
 
-  /* Half the threshold keeps a slow subject from joining the background. */
-  GArray *ids = g_array_sized_new (FALSE, FALSE, sizeof (guint64), tracks->count);
-  for (guint i = 0; i < tracks->count; i++) {
-    const OclKeypoint *track = &tracks->points[i];
-    OclPoint moved =
-        ocl_matrix_apply (&motion.matrix, (OclPoint){ track->x - track->dx, track->y - track->dy });
-    double dx = moved.x - track->x, dy = moved.y - track->y;
-
-    if (track->age > 0 && dx * dx + dy * dy < threshold * threshold / 4)
-      g_array_append_val (ids, track->id);
+    history->drift =
+        (OclPoint){ kept * history->drift.x + residual.x, kept * history->drift.y + residual.y };
+    drifts[i] = ocl_get_length (history->drift);
+    votes[i] = history->is_calm != self->is_steady ? 0 : is_fresh ? 1 : history->trust;
   }
-  g_array_sort (ids, compare_ids);
-  return (OclBackground){ TRUE, motion.matrix, ids };
+
+  double width = MAX (DRIFT_FACTOR * ocl_find_quantile (drifts, votes, count, 0.5),
+                      LEAST_DRIFT * ocl_get_unit (tracks->width, tracks->height));
+  for (guint i = 0; i < count; i++) {
+    histories[i].trust += rate * (ocl_weigh_error (drifts[i], width) - histories[i].trust);
+    trusted += histories[i].trust >= 0.5;
+  }
+  self->outnumbered = is_fresh || trusted >= FEW_TRUSTED * count ? 0 : self->outnumbered + interval;
+}
+
+void
+ocl_background_follow (OclBackground *self, const OclKeypoints *tracks, double interval,
+                       gboolean rolling_shutter)
+{
+  int width = tracks->width, height = tracks->height;
+  OclRowShifts earlier = self->wobble.shifts;
+  gboolean is_fresh = self->outnumbered > PATIENCE;
+
+  update_histories (self, tracks, interval);
+  g_auto (Group) calm = list_group (self->histories, TRUE);
+  g_auto (Group) shaking = list_group (self->histories, FALSE);
+
+  ocl_wobble_update (&self->wobble, shaking.steps, rolling_shutter ? shaking.count : 0, width,
+                     height, interval);
+  for (guint i = 0; i < shaking.count; i++)
+    shaking.steps[i] =
+        ocl_wobble_straighten (shaking.steps[i], &earlier, &self->wobble.shifts, height);
+  self->motion = fit_group (&shaking, tracks, &is_fresh);
+
+  self->is_steady = is_steady (self, &calm, &shaking, &self->motion, tracks, interval);
+  if (self->is_steady) {
+    self->wobble.shifts = earlier = (OclRowShifts){ 0 };
+    is_fresh = FALSE;
+    self->motion = fit_group (&calm, tracks, &is_fresh);
+    if (!self->motion.found)
+      self->motion = (OclConsensus){ TRUE, OCL_MATRIX_IDENTITY, calm.count };
+  }
+  if (!self->motion.found) {
+    self->wobble.shifts = (OclRowShifts){ 0 };
+    return;
+  }
+
+  update_trust (self, &earlier, tracks, interval, is_fresh);
+}
+
+gboolean
+ocl_background_is_fixed (const OclBackground *self, OclPoint point, double distance)
+{
+  for (guint i = 0; !self->is_steady && i < self->histories->len; i++) {
+    const History *history = &g_array_index (self->histories, History, i);
+    OclPoint to = history->step.to;
+
+    if (history->is_calm && fabs (to.x - point.x) + fabs (to.y - point.y) < distance)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 void
 ocl_background_clear (OclBackground *background)
 {
-  g_clear_pointer (&background->ids, g_array_unref);
-  background->found = FALSE;
+  g_clear_pointer (&background->histories, g_array_unref);
+  *background = (OclBackground){ 0 };
 }

@@ -1,18 +1,37 @@
-/* The motion of a scene's background, from tracks of which many may lie on moving subjects. It
- * remembers which tracks have moved with the background, so a subject does not take over when it
- * comes to fill most of the picture. */
+/* The motion of a scene's background, from tracks of which many may lie on moving subjects, or on
+ * things that are fixed to the camera.
+ *
+ * Tracks earn trust by moving with the background, so a subject does not take over when it comes to
+ * fill most of the picture. Tracks that are calm, which is to say still or gliding, are a
+ * group of their own. They show that the camera is steady, unless much of the picture shakes as
+ * one. Then they lie on a bonnet or a caption. */
 #pragma once
 
 #include "opencl/geometry/keypoints/keypoints.h"
+#include "opencl/geometry/stabilize/wobble.h"
 
-/* The background's tracks in one frame. */
+/* All zeros is a new shot. */
 typedef struct {
-  gboolean found;
-  OclMatrix motion; /* From the previous frame to this one. */
-  GArray *ids;      /* Of guint64, in ascending order. NULL is none. */
+  /* From the previous frame to the last one, both without their wobble. */
+  OclConsensus motion;
+  OclWobble wobble;
+  gboolean is_steady;
+
+  /*< private >*/
+  GArray *histories; /* Of the tracks, by ascending id. */
+  /* Running means, of how clearly the tracks that are not calm move as one, and of the support of
+   * each group. */
+  double unity, shaking_support, calm_support;
+  double evidence;    /* The weight of all frames in those means. */
+  double outnumbered; /* For how many seconds few tracks have been trusted. */
 } OclBackground;
 
-/* The background of the frame after @earlier's, which may be all zeros. */
-OclBackground ocl_background_follow (const OclBackground *earlier, const OclKeypoints *tracks);
+/* Goes on to the frame of the @tracks, @interval seconds later. */
+void ocl_background_follow (OclBackground *background, const OclKeypoints *tracks, double interval,
+                            gboolean rolling_shutter);
+
+/* Whether @point lies within @distance of a track on something that is fixed to the camera. */
+gboolean ocl_background_is_fixed (const OclBackground *background, OclPoint point, double distance);
 
 void ocl_background_clear (OclBackground *background);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (OclBackground, ocl_background_clear)

@@ -10,12 +10,21 @@
 /* Each plan starts from that of the frame before, so it needs few iterations. */
 #define ITERATIONS 24
 /* ADMM's own parameters, which change only how fast it converges. */
-#define PENALTY 0.01
+#define PENALTY 4000.0
 #define RELAXATION 1.7
 
-/* What an offset costs in each mode, beside an acceleration of the same size. It draws the window
- * back to the centre. The modes that distort the picture are held much more firmly. */
-static const double pulls[N] = { 0.0001, 0.0001, 0.0005, 0.02, 0.03, 0.03, 0.03, 0.03 };
+/* A speed costs as much as the acceleration that reaches it in this many seconds, so the view rests
+ * when it can. The time is at most the given share of the smoothness, or the view would swing. */
+#define SPEED_TIME 0.15
+#define SPEED_SHARE 0.05
+
+/* The modes that distort the picture are held much more firmly than the shifts. For each mode, this
+ * is the longest period of motion that it takes out, as a share of the smoothness and in seconds.
+ */
+static const struct {
+  double share, longest;
+} periods[N] = { { 1, INFINITY }, { 1, INFINITY }, { 0.5, INFINITY }, { 1, 0.6 },
+                 { 1, 0.55 },     { 1, 0.55 },     { 1, 0.55 },       { 1, 0.55 } };
 
 /* The modes are two shifts, a rotation, a zoom, a stretch, a shear and two keystones. They are
  * orthonormal, so the inverse is the transpose. */
@@ -59,46 +68,80 @@ typedef struct {
   OclCorners diagonal, left, far_left, right_side;
 } Row;
 
-/* Adds the square of offset[i] - 2 offset[i - 1] + offset[i - 2] - @target, in which the offsets
- * before the first are taken as zeros. */
-static void
-add_acceleration (Row *rows, int i, int m, double target)
+/* The sum of the offsets of a frame and the two before it, each times its factor, and a constant.
+ */
+typedef struct {
+  double factors[3];
+  OclCorners constant;
+} Term;
+
+/* The velocity across the scene on the way to frame @i, in each mode. */
+static Term
+get_velocity (const OclSmoothingProblem *problem, const OclCorners to_modes[N], int i)
 {
-  static const double factors[] = { 1, -2, 1 };
+  double rate = 1 / problem->frames[i].interval;
+  OclCorners known = problem->frames[i].step;
 
-  for (int back = 0; back <= MIN (i, 2); back++) {
-    Row *row = &rows[i - back];
+  for (int k = 0; k < N; k++)
+    known.v[k] = -rate * (known.v[k] + (i == 0 ? problem->past.offsets.v[k] : 0));
+  return (Term){ { rate, i == 0 ? 0 : -rate }, combine (to_modes, &known) };
+}
 
-    row->diagonal.v[m] += factors[back] * factors[back];
-    row->right_side.v[m] += factors[back] * target;
-    if (back < MIN (i, 2))
-      row->left.v[m] += factors[back] * factors[back + 1];
+/* Adds @weight times the square of @term to the cost. */
+static void
+add_square (Row *row, const Term *term, double weight)
+{
+  const double *f = term->factors;
+
+  for (int m = 0; m < N; m++) {
+    for (int back = 0; back < 3; back++) {
+      row[-back].diagonal.v[m] += weight * f[back] * f[back];
+      row[-back].right_side.v[m] -= weight * f[back] * term->constant.v[m];
+    }
+    row[0].left.v[m] += weight * f[0] * f[1];
+    row[-1].left.v[m] += weight * f[1] * f[2];
+    row[0].far_left.v[m] += weight * f[0] * f[2];
   }
-  if (i >= 2)
-    rows[i].far_left.v[m] += 1;
+}
+
+/* The cost of an offset with which half of a sway of the mode's period is taken out. */
+static OclCorners
+get_pulls (double smoothness, double speed_cost)
+{
+  OclCorners pulls;
+
+  for (int m = 0; m < N; m++) {
+    double frequency = 2 * G_PI / MIN (periods[m].share * smoothness, periods[m].longest);
+    pulls.v[m] = frequency * frequency * (frequency * frequency + speed_cost);
+  }
+  return pulls;
 }
 
 static void
 write_rows (const OclSmoothingProblem *problem, const OclCorners to_modes[N], Row *rows)
 {
-  for (int i = problem->has_past ? 0 : 2; i < problem->count; i++) {
-    OclCorners target = problem->steps[i];
+  double speed_time = MIN (SPEED_TIME, SPEED_SHARE * problem->smoothness);
+  double speed_cost = 1 / (speed_time * speed_time), last_interval = problem->past.interval;
+  OclCorners pulls = get_pulls (problem->smoothness, speed_cost);
+  Term last = { .constant = combine (to_modes, &problem->past.velocity) };
 
-    for (int k = 0; k < N; k++) {
-      double past = problem->past_offsets.v[k];
-
-      if (i == 0)
-        target.v[k] += past + problem->past_velocity.v[k];
-      else
-        target.v[k] -= problem->steps[i - 1].v[k] + (i == 1 ? past : 0);
-    }
-    target = combine (to_modes, &target);
-    for (int m = 0; m < N; m++)
-      add_acceleration (rows, i, m, target.v[m]);
-  }
   for (int i = 0; i < problem->count; i++) {
-    for (int m = 0; m < N; m++)
-      rows[i].diagonal.v[m] += pulls[m] + PENALTY;
+    double interval = problem->frames[i].interval;
+    int frames_before = problem->past.count + i;
+    Term velocity = get_velocity (problem, to_modes, i), change = velocity;
+
+    change.factors[1] -= last.factors[0];
+    change.factors[2] -= last.factors[1];
+    for (int m = 0; m < N; m++) {
+      change.constant.v[m] -= last.constant.v[m];
+      rows[i].diagonal.v[m] += (pulls.v[m] + PENALTY) * interval;
+    }
+    if (frames_before >= 1)
+      add_square (&rows[i], &velocity, speed_cost * interval);
+    if (frames_before >= 2)
+      add_square (&rows[i], &change, 2 / (interval + last_interval));
+    last = velocity;
+    last_interval = interval;
   }
 }
 
@@ -150,7 +193,8 @@ ocl_smoothing_solve (const OclSmoothingProblem *problem, OclSmoothingPlan *plan)
       OclCorners pull;
 
       for (int k = 0; k < N; k++)
-        pull.v[k] = PENALTY * (plan->offsets[i].v[k] - plan->forces[i].v[k]);
+        pull.v[k] =
+            PENALTY * problem->frames[i].interval * (plan->offsets[i].v[k] - plan->forces[i].v[k]);
       unbounded[i] = combine (to_modes, &pull);
     }
     substitute (rows, problem->count, unbounded);
@@ -158,7 +202,7 @@ ocl_smoothing_solve (const OclSmoothingProblem *problem, OclSmoothingPlan *plan)
       OclCorners offsets = combine (to_corners, &unbounded[i]);
 
       for (int k = 0; k < N; k++) {
-        double margin = problem->margins[i].v[k];
+        double margin = problem->frames[i].margins.v[k];
         double wanted = RELAXATION * offsets.v[k] + (1 - RELAXATION) * plan->offsets[i].v[k] +
                         plan->forces[i].v[k];
         double allowed = wanted < margin ? wanted : margin;

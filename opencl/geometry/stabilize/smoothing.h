@@ -1,5 +1,5 @@
 /* Finds the offsets of a window's corners, over a run of frames, with which the picture in the
- * window accelerates least. docs/arithmetic/stabilize.md has the formula. */
+ * window moves and accelerates least. docs/arithmetic/stabilize.md has the formula. */
 #pragma once
 
 #include <glib.h>
@@ -14,16 +14,27 @@ typedef struct {
 } OclCorners;
 
 typedef struct {
-  int count;
-  double half_width, half_height; /* Of the window. */
-  /* How far the scene at the corners has moved since the frame before. */
-  OclCorners steps[OCL_SMOOTHING_MAX_FRAMES];
-  /* The largest offsets to either side. */
-  OclCorners margins[OCL_SMOOTHING_MAX_FRAMES];
+  double interval;    /* The seconds since the frame before. */
+  OclCorners step;    /* How far the scene at the corners has moved since then. */
+  OclCorners margins; /* The largest offsets to either side. */
+} OclSmoothingFrame;
 
-  /* If there is a frame before the first: its offsets, and their velocity across the scene. */
-  gboolean has_past;
-  OclCorners past_offsets, past_velocity;
+/* The frames that have been shown. */
+typedef struct {
+  int count; /* It stops at 2. */
+  /* With one: its offsets, which count from the corners of a window that is centred. */
+  OclCorners offsets;
+  /* With two: the corners' velocity across the scene between them, and the seconds that took. */
+  OclCorners velocity;
+  double interval;
+} OclSmoothingPast;
+
+typedef struct {
+  double half_width, half_height; /* Of the window. */
+  double smoothness;              /* As in OclPathParams. */
+  OclSmoothingPast past;
+  int count;
+  OclSmoothingFrame frames[OCL_SMOOTHING_MAX_FRAMES];
 } OclSmoothingProblem;
 
 typedef struct {
