@@ -27,7 +27,9 @@ FAMILIES = {
     "aruco-6x6": cv2.aruco.DICT_6X6_1000,
     "aruco-7x7": cv2.aruco.DICT_7X7_1000,
 }
+EVERY_FAMILY = " ! ".join(f"cltag family={family}" for family in FAMILIES)
 SAMPLES = Path("/usr/share/doc/opencv-doc/examples/data")
+MANUAL = Path("/usr/share/doc/opencv-doc/opencv4/html")
 
 
 def find_tags(frames: Sequence[Array], elements: str) -> list[list[Tag]]:
@@ -218,15 +220,24 @@ class Tags(unittest.TestCase):
             self.assertLess(get_angle(tag["rotation"], true["rotation"]), 0.3)
             self.assertLess(np.linalg.norm(true["translation"] - tag["translation"]), 0.0005)
 
+    def test_photos_of_markers_give_those_alone(self) -> None:
+        """The first also shows a parcel's printed signs, one of which is nearly an aruco-4x4."""
+        for name, count in ("singlemarkersoriginal.jpg", 6), ("choriginal.jpg", 17):
+            photo = cv2.imread(str(MANUAL / name), cv2.IMREAD_GRAYSCALE)
+            found = find_tags([photo], EVERY_FAMILY)[0]
+
+            self.assertEqual([tag["family"] for tag in found], ["aruco-6x6"] * count)
+            self.assertGreaterEqual(len(measure(found, ask_opencv(photo, "aruco-6x6"))), count)
+
     def test_no_family_is_found_in_ordinary_photos(self) -> None:
         photos = sorted(SAMPLES.glob("*.[jp][pn]g"))
-        chain = " ! ".join(f"cltag family={family}" for family in FAMILIES)
         self.assertGreater(len(photos), 50, "Install opencv-doc.")
 
         with tempfile.TemporaryDirectory() as folder:
             for i, photo in enumerate(photos):
                 cv2.imwrite(f"{folder}/{i}.png", cv2.imread(str(photo), cv2.IMREAD_GRAYSCALE))
-            pipeline = f"multifilesrc location=%d.png ! pngdec ! {chain} ! clkeypointenc ! fdsink"
+            pipeline = (f"multifilesrc location=%d.png ! pngdec ! {EVERY_FAMILY} "
+                        "! clkeypointenc ! fdsink")
             lines = subprocess.run(["gst-launch-1.0", "-q", *pipeline.split()], cwd=folder,
                                    check=True, stdout=subprocess.PIPE).stdout.splitlines()
         self.assertEqual(len(lines), len(photos))

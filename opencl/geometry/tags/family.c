@@ -46,10 +46,9 @@ is_white (guint64 code, int n, int x, int y)
   return x >= 0 && y >= 0 && x < n && y < n && (code >> (y * n + x) & 1);
 }
 
-/* Half the neighbours of a random pattern differ. Windows and letters have far fewer changes, so a
- * code with few is worth fewer bits. */
+/* From 0 for a blank code to 1 for a random one, in which half the neighbours differ. */
 static double
-count_worthy_bits (guint64 code, int n)
+get_complexity (guint64 code, int n)
 {
   int changes = 0;
 
@@ -59,7 +58,7 @@ count_worthy_bits (guint64 code, int n)
       changes += is_white (code, n, x, y) != is_white (code, n, x, y - 1);
     }
   }
-  return n * n * MIN ((double) changes / (n * (n + 1)), 1);
+  return MIN ((double) changes / (n * (n + 1)), 1);
 }
 
 double
@@ -70,6 +69,9 @@ ocl_tag_family_get_mismatch_limit (const OclTagFamily *family, int n_ids, int id
   for (int i = 0; i < hamming; i++)
     accepted *= (double) (family->bits * family->bits - i) / (i + 1);
 
-  double evidence = count_worthy_bits (family->codes[id], family->bits) - log2 (accepted);
-  return 0.08 + 0.02 * MAX (evidence, 0);
+  /* Windows and letters are simple shapes, so a simple code is worth fewer bits. It also loses less
+   * to blur. */
+  double complexity = get_complexity (family->codes[id], family->bits);
+  double evidence = MAX (family->bits * family->bits * complexity - log2 (accepted), 0);
+  return 0.11 * complexity + 0.0009 * evidence * evidence;
 }
