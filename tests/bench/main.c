@@ -96,6 +96,7 @@ run_suites (const RefImage *photo)
     bench_matching (scene);
     bench_pixels (scene);
     bench_warps (scene);
+    bench_tags (scene, export_folder);
     bench_pipelines (scene);
   }
   if (video_path)

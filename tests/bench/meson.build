@@ -13,6 +13,7 @@ bench_sources = files(
   'row.c',
   'scene.c',
   'stream.c',
+  'tags.c',
   'transform.c',
   'warps.c',
 )

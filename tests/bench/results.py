@@ -13,6 +13,7 @@ PEERS = {
     "npp": "NPP",
     "videoconvert": "videoconvert",
     "vid.stab": "vid.stab",
+    "apriltag": "AprilTag",
 }
 SIZES = {"720p": "1280x720", "1080p": "1920x1080", "4K": "3840x2160"}
 

@@ -74,6 +74,15 @@ def describe_cpu() -> str:
     return f"{name}, {len(os.sched_getaffinity(0))} cores"
 
 
+def find_python(module: str) -> str:
+    """Debian's modules are for the system's Python, which need not be the one that runs this."""
+    for python in (sys.executable, "/usr/bin/python3"):
+        if shutil.which(python) and not subprocess.run(
+                [python, "-c", f"import {module}"], capture_output=True).returncode:
+            return python
+    raise Failure(f"Python has no module {module}")
+
+
 def read_rows(command: list[str], **env: str) -> Iterator[Row]:
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True,
                           env={**os.environ, **env}) as process:
@@ -176,12 +185,7 @@ class Run:
 
     def time_opencv(self, mode: str) -> None:
         name, kind = self.results.about["device"], self.results.about["type"].upper()
-        # Debian's OpenCV is for the system's Python, which need not be the one that runs this.
-        python = next((python for python in (sys.executable, "/usr/bin/python3")
-                       if shutil.which(python) and not subprocess.run(
-                           [python, "-c", "import cv2"], capture_output=True).returncode), None)
-        if not python:
-            raise Failure("Python has no module cv2")
+        python = find_python("cv2")
         self.time_peer([python, str(HERE / "opencv_peer.py"), mode], BENCH_DEVICE_NAME=name,
                        OPENCV_OPENCL_DEVICE=f":{kind}:{name.split(':')[0]}", **KEEP_FREED_MEMORY,
                        **(self.build_opencv_tracker() if mode == "cpu" else {}))
@@ -206,6 +210,8 @@ class Run:
             "opencv-opencl": lambda: self.time_opencv("opencl"),
             "opencv-cpu": lambda: self.time_opencv("cpu"),
             "vid.stab": lambda: self.time_peer([sys.executable, str(HERE / "vidstab_peer.py")]),
+            "apriltag": lambda: self.time_peer(
+                [find_python("apriltag"), str(HERE / "apriltag_peer.py")], **KEEP_FREED_MEMORY),
         }
         for peer in self.options.peers:
             try:

@@ -12,6 +12,8 @@ void bench_pixels (const BenchScene *scene);
 void bench_warps (const BenchScene *scene);
 void bench_features (const BenchScene *scene);
 void bench_matching (const BenchScene *scene);
+/* Also writes its pictures to @export_folder, unless that is NULL. */
+void bench_tags (const BenchScene *scene, const char *export_folder);
 
 /* From frames in the host's memory, through elements, to the application. */
 void bench_pipelines (const BenchScene *scene);
