@@ -7,6 +7,7 @@ bench_sources = files(
   'features.c',
   'frames.c',
   'main.c',
+  'maps.c',
   'matching.c',
   'pipelines.c',
   'pixels.c',

@@ -15,10 +15,11 @@ from typing import Any
 import cv2  # type: ignore
 
 import opencv_features
+import opencv_maps
 import opencv_pixels
 from opencv_scene import Job, Scene, Step
 
-JOBS = {**opencv_features.JOBS, **opencv_pixels.JOBS}
+JOBS = {**opencv_features.JOBS, **opencv_maps.JOBS, **opencv_pixels.JOBS}
 MIN_SAMPLES, MAX_SAMPLES = 3, 9
 
 

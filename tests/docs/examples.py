@@ -108,6 +108,21 @@ class Examples(ScratchTest):
         line = ElementTree.parse(self.folder / "path.svg").find("{*}polyline")
         self.assertEqual(len(line.get("points").split()), 5)
 
+    def test_nearest_obstacle(self):
+        """A board at a disparity of 23 before a wall at 6. The rig's f x baseline is 27.6."""
+        photo = self.read_photo()
+        views = []
+        for side in 0, 1:
+            frame = photo[300:500, 150 + 6 * side:][:, :320].copy()
+            frame[70:130, 180 - 23 * side:][:, :50] = photo[140:200, 270:320]
+            views.append((self.folder / self.write_video([frame])).rename(self.folder / str(side)))
+        printed = self.run_program(*example("nearest_obstacle"), *views,
+                                   DATA / "calibration" / "kitti.txt")
+        known, ahead, right = map(float, re.findall(r"-?\d[\d.]*", printed))
+        self.assertGreater(known, 70)
+        self.assertAlmostEqual(ahead, 27.6 / 23, delta=0.03)
+        self.assertTrue(0.1 < right < 0.4, printed)
+
     def test_letterbox(self):
         frame = np.full((240, 640), 16, np.uint8)
         frame[60:100, 200:460] = 235

@@ -17,6 +17,7 @@ EXAMPLES = {
     "to_numpy.py": (["camera.png"], r"; [1-9]\d+ corners"),
     "camera_motion.py": (["coffee.webm"], r"\n119,"),
     "own_points.py": (["coffee.webm"], r"\n119,\d+,"),
+    "nearest_obstacle.py": (["camera.png", "camera.png", "rig.txt"], "no obstacle"),
     "letterbox.py": (["camera.png"], r"left .*, top "),
     "gyroscope.py": (["coffee.webm", "camera.json", "gyroscope.csv"], r"119: [1-9]\d* followed"),
     "trajectory.py": (["coffee.webm", "camera.json", "path.svg"], "The camera ends"),
@@ -69,6 +70,8 @@ class InstalledTest(unittest.TestCase):
     def check_examples(self, folder):
         """Runs every example, so a new C or Python one needs an entry in EXAMPLES."""
         (self.folder / "camera.json").write_text(json.dumps(CALIBRATION))
+        (self.folder / "rig.txt").write_text("".join(
+            f"P{i}: 400 0 256 {-40 * i} 0 400 256 0 0 0 1 0\n" for i in range(2)))
         (self.folder / "gyroscope.csv").write_text("".join(f"{i / 50},0,0,0\n" for i in range(200)))
         for source in sorted(path for path in folder.rglob("*.*") if path.name not in MODULES):
             with self.subTest(source.name):

@@ -3,6 +3,7 @@ peer_tests = [
   'equalize',
   'example',
   'harris',
+  'maps',
   'matching',
   'motion',
   'orb',

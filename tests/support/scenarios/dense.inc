@@ -1,4 +1,4 @@
-#define TO_GRAY "capsfilter caps=video/x-raw,format=GRAY8"
+#define TO_GRAY "capsfilter caps=\"video/x-raw(ANY),format=GRAY8\""
   { .name = "cldisparity",
     .chain = "it.sink " STILL " ! it.right cldisparity name=it max-disparity=16 ! clcolormap "
              "range=<16> ! " TO_GRAY,
