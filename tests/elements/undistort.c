@@ -127,6 +127,12 @@ GST_START_TEST (test_changes_while_playing)
   support_push_frame (pipeline, "in", small_caps, small, 2);
   support_expect_frame (pipeline, "out", second, "the earlier calibration");
   support_expect_warning (pipeline, "nowhere.yaml");
+
+  g_autoptr (RefImage) third = expect (small, "opencv.yml", 0, FALSE, OCL_FIT_CROP);
+  support_set (pipeline, "it", "fit", "crop");
+  support_push_frame (pipeline, "in", small_caps, small, 3);
+  support_expect_frame (pipeline, "out", third, "a later change");
+  ck_assert_int_eq (support_count_messages (pipeline, GST_MESSAGE_WARNING), 0);
 }
 GST_END_TEST
 

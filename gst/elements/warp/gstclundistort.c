@@ -7,8 +7,6 @@
 
 typedef struct {
   const char *calibration, *partner, *mode;
-  /* Counts the times that those were set, since a file may have changed under the same name. */
-  guint version;
   guint camera;
   GstClList intrinsics, distortion;
   double baseline;
@@ -152,9 +150,8 @@ static gboolean
 open_source (Plan *plan, const Plan *old, GError **error)
 {
   const Settings *now = &plan->settings, *before = &old->settings;
-  gboolean has_same_files = now->version == before->version &&
-                            now->calibration == before->calibration &&
-                            now->partner == before->partner;
+  gboolean has_same_files =
+      now->calibration == before->calibration && now->partner == before->partner;
   gboolean has_same_numbers = now->picture == before->picture;
 
   for (int i = 0; i < now->intrinsics.length; i++)
@@ -332,8 +329,6 @@ gst_cl_undistort_notify (GObject *object, GParamSpec *pspec)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (object));
   Settings *settings = &GST_CL_UNDISTORT (object)->settings;
 
-  settings->version +=
-      G_IS_PARAM_SPEC_STRING (pspec) && pspec->owner_type == G_OBJECT_TYPE (object);
   settings->is_model_set |= g_str_equal (pspec->name, "model");
 }
 
