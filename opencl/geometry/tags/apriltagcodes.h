@@ -4,7 +4,7 @@
  *
  * Copyright (C) 2013-2016, The Regents of The University of Michigan.
  *
- * Thissoftware was developed in the APRIL Robotics Lab under the
+ * This software was developed in the APRIL Robotics Lab under the
  * direction of Edwin Olson, ebolson@umich.edu. This software may be
  * available under alternative licensing terms; contact the address above.
  *
