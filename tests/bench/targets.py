@@ -142,7 +142,7 @@ BY_DEVICE_TYPE = {
         faster("disparity", "1080p", "opencv-cpu", 1),
         faster("track", "1080p", "opencv-cpu", 2),
         faster("pipeline-track", "1080p", "opencv-cpu", 5),
-        *(faster(name, "4K", "opencv-cpu", 1) for name in WARPS),
+        *(faster(name, "4K", "opencv-cpu", 1) for name in (*WARPS, "fisheye-gray")),
         faster("equalize-clahe", "1080p", "opencv-cpu", 1),
         faster("orb", "1080p", "opencv-cpu", 3),
         faster("match", "1080p", "opencv-cpu", 3),
