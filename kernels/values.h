@@ -66,16 +66,28 @@ limit (ValueRun values, Real low, Real high)
 #endif
 }
 
+/* Only an infinity becomes an infinity. */
+INLINE ValueRun
+limit_finite (ValueRun values, Real largest)
+{
+  const ValueRun size = fabs (values);
+  return (size > largest) & (size < (Real) INFINITY) ? copysign ((ValueRun) largest, values)
+                                                     : values;
+}
+
 INLINE OutRun
 round_and_saturate (ValueRun values)
 {
 #if OUT_DEPTH == OCL_F16
   /* Unlike arithmetic on halves, storing them needs no extension. */
   OutRun samples;
-  PASTE (RUN_OF (vstore_half), _rte) (CONVERT (float, values), 0, (half *) &samples);
+  PASTE (RUN_OF (vstore_half), _rte)
+  (CONVERT (float, limit_finite (values, OCL_LARGEST_HALF)), 0, (half *) &samples);
   return samples;
+#elif OUT_DEPTH == OCL_F32 && WORK_SIZE == 8
+  return REINTERPRET (OutSample, CONVERT (float, limit_finite (values, FLT_MAX)));
 #elif OUT_DEPTH >= OCL_F32
-  return REINTERPRET (OutSample, CONVERT (OutNumber, values));
+  return REINTERPRET (OutSample, values);
 #else
   const bool is_signed = OUT_DEPTH != OCL_U8 && OUT_DEPTH != OCL_U16;
   const long low = is_signed ? -(1L << (OUT_BITS - 1)) : 0, high = low + (1L << OUT_BITS) - 1;

@@ -1,6 +1,7 @@
 #include "reference/image.h"
 
 #include <assert.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -138,15 +139,21 @@ ref_image_get (const RefImage *image, int c, int x, int y)
   }
 }
 
+static double
+limit_finite (double value, double largest)
+{
+  return isfinite (value) ? fmin (fmax (value, -largest), largest) : value;
+}
+
 double
 ref_format_round (const RefFormat *format, double value)
 {
   if (format->depth == REF_F64)
     return value;
   if (format->depth == REF_F32)
-    return (float) value;
+    return (float) limit_finite (value, FLT_MAX);
   if (format->depth == REF_F16)
-    return half_from_bits (half_to_bits (value));
+    return half_from_bits (half_to_bits (limit_finite (value, 65504)));
   if (isnan (value))
     return 0;
 

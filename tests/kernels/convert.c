@@ -224,9 +224,10 @@ GST_END_TEST
 
 GST_START_TEST (test_known_halves)
 {
-  static const double values[] = { 1, -2, 0.1, 2049, 2051, 65519, 65520, 0x1p-24, 0x1p-25, -0.0 };
-  static const guint16 bits[] = { 0x3c00, 0xc000, 0x2e66, 0x6800, 0x6802,
-                                  0x7bff, 0x7c00, 0x0001, 0x0000, 0x8000 };
+  static const double values[] = { 1,     -2,    0.1,     2049,    2051, 65519,
+                                   65535, -1e30, 0x1p-24, 0x1p-25, -0.0 };
+  static const guint16 bits[] = { 0x3c00, 0xc000, 0x2e66, 0x6800, 0x6802, 0x7bff,
+                                  0x7bff, 0xfbff, 0x0001, 0x0000, 0x8000 };
   OclFormat floats = ocl_format_plain (OCL_F32, 1, FALSE),
             halves = ocl_format_plain (OCL_F16, 1, FALSE);
   SupportSize size = { G_N_ELEMENTS (values), 1 };
