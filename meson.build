@@ -18,6 +18,10 @@ yaml_dep = dependency('yaml-0.1')
 gst_dep = dependency('gstreamer-1.0', version: gst_version)
 gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
+gst_analytics_dep = dependency('gstreamer-analytics-1.0', required: get_option('analytics'))
+if gst_analytics_dep.found()
+  add_project_arguments('-DHAVE_ANALYTICS', '-DGST_USE_UNSTABLE_API', language: 'c')
+endif
 
 root_inc = include_directories('.')
 

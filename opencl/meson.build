@@ -69,6 +69,7 @@ opencl_sources = files(
   'ops/pixels/components.c',
   'ops/pixels/convert.c',
   'ops/pixels/copy.c',
+  'ops/pixels/debayer.c',
   'ops/pixels/equalize.c',
   'ops/pixels/extremes.c',
   'ops/pixels/fields.c',

@@ -16,7 +16,11 @@ typedef struct {
   const RefFormat *format; /* The output's. */
   const RefConvertParams *params;
   bool in_doubles;
+  /* The colour after any tone mapping, and the matrix from there to the output. */
+  RefColor from;
   Matrix matrix;
+  /* The part of the input that fills the content. */
+  RefRect region;
   RefResize method;
   bool heeds_siting;
 } Conversion;
@@ -155,12 +159,25 @@ to_weight (int64_t fixed)
   return ldexp ((double) (fixed >> 8), -24);
 }
 
-static double
-get_clamped (const RefImage *image, int c, int64_t x, int64_t y)
+static int
+clamp_to_region (int64_t index, int start, int size, int pixels, int phase, int subsampling)
 {
+  int first = (phase + (start > 0 ? start : 0)) >> subsampling;
+  int last = (phase + (start + size < pixels ? start + size : pixels) - 1) >> subsampling;
+
+  return index < first ? first : index > last ? last : (int) index;
+}
+
+static double
+get_clamped (const Conversion *job, int c, int64_t x, int64_t y)
+{
+  const RefImage *in = job->in;
+  RefRect r = job->region;
+
   return ref_image_get (
-      image, c, ref_border_index ((int) x, image->channels[c].width, REF_BORDER_REPLICATE),
-      ref_border_index ((int) y, image->channels[c].height, REF_BORDER_REPLICATE));
+      in, c,
+      clamp_to_region (x, r.x, r.width, in->width, in->channels[c].phase_x, in->format.sub_x[c]),
+      clamp_to_region (y, r.y, r.height, in->height, in->channels[c].phase_y, in->format.sub_y[c]));
 }
 
 static double
@@ -177,8 +194,8 @@ sample_bilinear (const Conversion *job, int c, Footprint across, Footprint down)
   double rows[2];
 
   for (int j = 0; j < 2; j++)
-    rows[j] = interpolate (job, get_clamped (job->in, c, x, y + j),
-                           get_clamped (job->in, c, x + 1, y + j), across.position);
+    rows[j] = interpolate (job, get_clamped (job, c, x, y + j), get_clamped (job, c, x + 1, y + j),
+                           across.position);
   return interpolate (job, rows[0], rows[1], down.position);
 }
 
@@ -205,7 +222,7 @@ sample_area (const Conversion *job, int c, Footprint across, Footprint down)
   for (int64_t y = integer_part (down.position); overlap (down, y) > 0; y++) {
     double row = 0;
     for (int64_t x = integer_part (across.position); overlap (across, x) > 0; x++)
-      row = add_weighted (job, row, overlap (across, x), get_clamped (job->in, c, x, y));
+      row = add_weighted (job, row, overlap (across, x), get_clamped (job, c, x, y));
     sum = add_weighted (job, sum, overlap (down, y), row);
   }
   return multiply (job, sum, 1 / (((double) across.step / ONE) * ((double) down.step / ONE)));
@@ -222,10 +239,10 @@ resample (const Conversion *job, int k, int c, int x, int y)
   bool sited = job->heeds_siting;
   bool cosited_x = params->transpose ? params->from.cosited_y : params->from.cosited_x;
   bool cosited_y = params->transpose ? params->from.cosited_x : params->from.cosited_y;
-  Axis in_x = { in->width, 1 << in->format.sub_x[k], in->channels[k].phase_x, sited && cosited_x,
-                params->flip_x };
-  Axis in_y = { in->height, 1 << in->format.sub_y[k], in->channels[k].phase_y, sited && cosited_y,
-                params->flip_y };
+  Axis in_x = { job->region.width, 1 << in->format.sub_x[k],
+                in->channels[k].phase_x + job->region.x, sited && cosited_x, params->flip_x };
+  Axis in_y = { job->region.height, 1 << in->format.sub_y[k],
+                in->channels[k].phase_y + job->region.y, sited && cosited_y, params->flip_y };
   Axis out_x = { params->content.width, covered_x, 0, sited && params->to.cosited_x, false };
   Axis out_y = { params->content.height, covered_y, 0, sited && params->to.cosited_y, false };
   Footprint across = find_footprint (in_x, out_x, x / covered_x, job->method);
@@ -237,7 +254,7 @@ resample (const Conversion *job, int k, int c, int x, int y)
     case REF_RESIZE_AREA:
       return sample_area (job, k, across, down);
     default:
-      return get_clamped (in, k, integer_part (across.position), integer_part (down.position));
+      return get_clamped (job, k, integer_part (across.position), integer_part (down.position));
   }
 }
 
@@ -289,11 +306,30 @@ find_matrix (const RefColor *from, const RefColor *to)
   return product;
 }
 
-static double
-convert_color (const Conversion *job, int c, const double in[REF_MAX_CHANNELS])
+static void
+map_tones (const Conversion *job, double values[REF_MAX_CHANNELS])
 {
-  const RefColor *from = &job->params->from, *to = &job->params->to;
+  const RefColor *from = &job->params->from;
+  Matrix matrix = find_matrix (from, &job->from);
+  float rgb[3] = { 0 };
 
+  for (int c = 0; c < 3; c++) {
+    for (int k = 0; k < 3; k++)
+      rgb[c] +=
+          (float) (matrix.k[c][k] / from->span[k]) * ((float) values[k] - (float) from->zero[k]);
+  }
+  ref_tone_map (&job->params->tone_map, rgb);
+  for (int c = 0; c < 3; c++)
+    values[c] = rgb[c];
+}
+
+static double
+convert_color (const Conversion *job, int c, double in[REF_MAX_CHANNELS])
+{
+  const RefColor *from = &job->from, *to = &job->params->to;
+
+  if (job->params->tone_map.transfer != REF_TRANSFER_SDR)
+    map_tones (job, in);
   if (c == ALPHA)
     return job->in->format.n_channels > ALPHA ? multiply (job, in[c], to->span[c] / from->span[c])
                                               : narrow (job, to->span[c]);
@@ -364,7 +400,7 @@ convert_at_equal_size (const Conversion *job, int c, int x, int y)
 
   if (sub_x == 0 && sub_y == 0)
     return convert_pixel (job, c, x, y);
-  if (job->params->from.model == REF_MODEL_YUV && in->format.sub_x[c] == sub_x &&
+  if (job->from.model == REF_MODEL_YUV && in->format.sub_x[c] == sub_x &&
       in->format.sub_y[c] == sub_y && in->channels[c].phase_x == 0 && in->channels[c].phase_y == 0)
     return convert_pixel (job, c, x, y);
 
@@ -402,43 +438,91 @@ needs_doubles (RefDepth depth)
   return depth == REF_F64 || depth == REF_S32;
 }
 
-RefImage *
-ref_convert (const RefImage *source, const RefFormat *format, int width, int height,
-             const RefConvertParams *params)
+static Conversion
+start_job (const RefImage *in, RefRect region, const RefFormat *format,
+           const RefConvertParams *params)
 {
-  RefImage *in = turn (source, params), *out = ref_image_new (format, width, height);
-  RefRect content = params->content;
-  bool resizes = content.width != in->width || content.height != in->height;
-  bool turns = params->transpose || params->flip_x || params->flip_y;
-  bool loses_chroma =
-      format->sub_x[1] > in->format.sub_x[1] || format->sub_y[1] > in->format.sub_y[1];
-  RefResize turning_method = loses_chroma ? REF_RESIZE_AREA : REF_RESIZE_NEAREST;
-  Conversion job = { .in = in,
-                     .format = format,
-                     .params = params,
-                     .in_doubles =
-                         needs_doubles (in->format.depth) || needs_doubles (format->depth),
-                     .matrix = find_matrix (&params->from, &params->to),
-                     .method = resizes ? params->method : turning_method,
-                     .heeds_siting = resizes };
+  RefColor from = params->from;
+
+  if (params->tone_map.transfer != REF_TRANSFER_SDR)
+    from = (RefColor){ .model = REF_MODEL_RGB, .span = { 1, 1, 1, from.span[ALPHA] } };
+  return (Conversion){ .in = in,
+                       .format = format,
+                       .params = params,
+                       .in_doubles =
+                           needs_doubles (in->format.depth) || needs_doubles (format->depth),
+                       .from = from,
+                       .matrix = find_matrix (&from, &params->to),
+                       .region = region,
+                       .method = params->method,
+                       .heeds_siting = true };
+}
+
+/* Whether the centre of the content's pixel @index lies in the input's @pixels. */
+static bool
+shows_input (int index, int content_size, int region_start, int region_size, int pixels)
+{
+  int64_t unit = 2 * (int64_t) content_size;
+  int64_t centre = unit * region_start + (2 * (int64_t) index + 1) * region_size;
+
+  return index >= 0 && index < content_size && region_size > 0 && centre >= 0 &&
+         centre < unit * pixels;
+}
+
+static RefImage *
+run_job (const Conversion *job, int width, int height, bool resamples)
+{
+  const RefFormat *format = job->format;
+  RefImage *out = ref_image_new (format, width, height);
+  RefRect content = job->params->content, region = job->region;
 
   for (int c = 0; c < format->n_channels; c++) {
     for (int j = 0; j < out->channels[c].height; j++) {
       for (int i = 0; i < out->channels[c].width; i++) {
-        int x = i << format->sub_x[c], y = j << format->sub_y[c];
+        int x = (i << format->sub_x[c]) - content.x, y = (j << format->sub_y[c]) - content.y;
         double value;
 
-        if (!ref_rect_contains (content, x, y))
-          value = find_border (&job, c);
-        else if (resizes || turns)
-          value = convert_resized (&job, c, x - content.x, y - content.y);
+        if (!shows_input (x, content.width, region.x, region.width, job->in->width) ||
+            !shows_input (y, content.height, region.y, region.height, job->in->height))
+          value = find_border (job, c);
+        else if (resamples)
+          value = convert_resized (job, c, x, y);
         else
-          value = convert_at_equal_size (&job, c, x - content.x, y - content.y);
-        value = normalize (&job, c, value);
+          value = convert_at_equal_size (job, c, x, y);
+        value = normalize (job, c, value);
         ref_image_set (out, c, i, j, format->depth == REF_F16 ? (float) value : value);
       }
     }
   }
+  return out;
+}
+
+RefImage *
+ref_convert (const RefImage *source, const RefFormat *format, int width, int height,
+             const RefConvertParams *params)
+{
+  RefImage *in = turn (source, params);
+  Conversion job = start_job (in, (RefRect){ 0, 0, in->width, in->height }, format, params);
+  bool resizes = params->content.width != in->width || params->content.height != in->height;
+  bool turns = params->transpose || params->flip_x || params->flip_y;
+
+  if (!resizes) {
+    bool loses_chroma =
+        format->sub_x[1] > in->format.sub_x[1] || format->sub_y[1] > in->format.sub_y[1];
+    job.method = loses_chroma ? REF_RESIZE_AREA : REF_RESIZE_NEAREST;
+    job.heeds_siting = false;
+  }
+
+  RefImage *out = run_job (&job, width, height, resizes || turns);
   ref_image_free (in);
   return out;
+}
+
+RefImage *
+ref_convert_crop (const RefImage *in, RefRect region, const RefFormat *format, int width,
+                  int height, const RefConvertParams *params)
+{
+  Conversion job = start_job (in, region, format, params);
+
+  return run_job (&job, width, height, true);
 }

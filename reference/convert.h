@@ -1,6 +1,7 @@
 #pragma once
 
 #include "reference/image.h"
+#include "reference/tonemap.h"
 
 typedef enum { REF_MODEL_GRAY, REF_MODEL_PAIR, REF_MODEL_RGB, REF_MODEL_YUV } RefModel;
 typedef enum { REF_RESIZE_BILINEAR, REF_RESIZE_NEAREST, REF_RESIZE_AREA } RefResize;
@@ -15,6 +16,7 @@ typedef struct {
 
 typedef struct {
   RefColor from, to;
+  RefToneMap tone_map;
   /* The input is transposed first, and the result is then flipped. */
   bool transpose, flip_x, flip_y;
   RefResize method;
@@ -28,3 +30,6 @@ typedef struct {
 
 RefImage *ref_convert (const RefImage *in, const RefFormat *format, int width, int height,
                        const RefConvertParams *params);
+/* One slot of a batch: the @region of @in, which may overhang it, fills the params' content. */
+RefImage *ref_convert_crop (const RefImage *in, RefRect region, const RefFormat *format, int width,
+                            int height, const RefConvertParams *params);

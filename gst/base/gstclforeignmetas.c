@@ -2,6 +2,7 @@
 
 #include "gst/cl/gstclframe-private.h"
 #include "gst/cl/gstcllog-private.h"
+#include "gst/cl/gstclregions-private.h"
 
 #include <math.h>
 
@@ -58,17 +59,31 @@ map_box (OclRect box, OclRect crop, const OclMapping *mapping)
                     round_down (most.y - least.y) };
 }
 
+typedef struct {
+  OclRect crop;
+  const OclMapping *mapping;
+} Move;
+
+/* A GstClMoveBoxFunc that cuts the box to what a crop leaves of it. */
+static gboolean
+move_box (OclRect *box, gconstpointer data)
+{
+  const Move *move = data;
+  OclRect crop = move->crop, window = move->mapping->window;
+
+  *box = map_box (crop.width > 0 ? ocl_rect_intersect (*box, crop) : *box, crop, move->mapping);
+  if (window.width > 0)
+    *box = ocl_rect_intersect (*box, window);
+  return box->width > 0 || (crop.width == 0 && window.width == 0);
+}
+
 static void
 move_region (GstBuffer *to, GstVideoRegionOfInterestMeta *region, OclRect crop,
              const OclMapping *mapping)
 {
   OclRect box = { (int) region->x, (int) region->y, (int) region->w, (int) region->h };
-  gboolean is_cut = crop.width > 0 || mapping->window.width > 0;
 
-  box = map_box (crop.width > 0 ? ocl_rect_intersect (box, crop) : box, crop, mapping);
-  if (mapping->window.width > 0)
-    box = ocl_rect_intersect (box, mapping->window);
-  if (is_cut && box.width == 0)
+  if (!move_box (&box, &(Move){ crop, mapping }))
     return;
 
   GstVideoRegionOfInterestMeta *moved = gst_buffer_add_video_region_of_interest_meta_id (
@@ -123,6 +138,10 @@ transform_by_gstreamer (GstBuffer *to, GstMeta *meta, GstBuffer *from, OclRect c
                                        &(GstVideoMetaTransform){ &in, &out });
 
 #if GST_CHECK_VERSION(1, 28, 0)
+  /* GStreamer drops the boxes that such a matrix would tilt, and reports success. */
+  if (!(m[1] == 0 && m[3] == 0) && !(m[0] == 0 && m[4] == 0) && gst_cl_is_analytics_meta (meta))
+    return FALSE;
+
   /* This is the reverse of how gstclmetatransform.c reads such a matrix. */
   GstVideoMetaTransformMatrix matrix;
   gst_video_meta_transform_matrix_init (
@@ -144,8 +163,17 @@ transform_by_gstreamer (GstBuffer *to, GstMeta *meta, GstBuffer *from, OclRect c
 static gboolean
 has_coordinates (const GstMeta *meta)
 {
-  return has_tag (meta, GST_META_TAG_VIDEO_SIZE_STR) ||
-         g_str_equal (g_type_name (meta->info->api), "GstAnalyticsRelationMetaAPI");
+  return has_tag (meta, GST_META_TAG_VIDEO_SIZE_STR) || gst_cl_is_analytics_meta (meta);
+}
+
+static gboolean
+move_other (GstBuffer *to, GstMeta *meta, GstBuffer *from, OclRect crop,
+            const GstClMetaTransform *transform)
+{
+  if (transform_by_gstreamer (to, meta, from, crop, transform))
+    return TRUE;
+  return gst_cl_is_analytics_meta (meta) &&
+         gst_cl_carry_analytics (to, meta, move_box, &(Move){ crop, &transform->mapping });
 }
 
 void
@@ -166,7 +194,7 @@ gst_cl_carry_foreign_meta (GstBuffer *to, GstMeta *meta, GstBuffer *from,
     move_overlay (to, (GstVideoOverlayCompositionMeta *) meta, crop, mapping);
   else if (!moves || !has_coordinates (meta))
     copy_meta (to, meta, from);
-  else if (!transform_by_gstreamer (to, meta, from, crop, transform))
-    GST_CAT_WARNING (gst_cl_debug, "dropping a %s, which cannot follow the picture",
+  else if (!move_other (to, meta, from, crop, transform))
+    GST_CAT_WARNING (gst_cl_debug, "dropping what cannot follow the picture of a %s",
                      g_type_name (api));
 }

@@ -9,6 +9,7 @@
 #include <gst/cl/gstclbufferpool.h>
 #include <gst/cl/gstclcamerameta.h>
 #include <gst/cl/gstclcontext.h>
+#include <gst/cl/gstclcropmeta.h>
 #include <gst/cl/gstclerror.h>
 #include <gst/cl/gstclkeypointmeta.h>
 #include <gst/cl/gstclkeypointset.h>

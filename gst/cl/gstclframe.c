@@ -6,6 +6,8 @@
 #include "opencl/ops/pixels/convert.h"
 #include "opencl/ops/pixels/copy.h"
 
+#define MAX_BAYER_PADDING 256
+
 #define FORMAT_ERROR(error, ...)                                                                   \
   (g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, __VA_ARGS__), FALSE)
 
@@ -24,7 +26,7 @@ apply_video_meta (GstClFrame *frame, const GstVideoMeta *meta, GError **error)
   OclImage *layout = &frame->layout;
   gsize size = gst_buffer_get_size (frame->buffer);
 
-  if (meta->format != GST_VIDEO_INFO_FORMAT (&frame->info->video) ||
+  if ((meta->format != GST_VIDEO_INFO_FORMAT (&frame->info->video) && !frame->info->is_bayer) ||
       (int) meta->n_planes != layout->format.n_planes || MIN (meta->width, meta->height) < 1 ||
       MAX (meta->width, meta->height) > G_MAXUINT16)
     return FORMAT_ERROR (error,
@@ -59,12 +61,26 @@ apply_video_meta (GstClFrame *frame, const GstVideoMeta *meta, GError **error)
   return TRUE;
 }
 
-/* Video often has padding at its end. A tensor has none, so there extra bytes show that the caps
- * are wrong, or that the values are not at the buffer's start. */
+/* Bayer sources attach no meta, and pad their rows in different ways, so the size tells the stride.
+ */
+static gboolean
+find_bayer_stride (OclImage *layout, gsize size)
+{
+  gsize stride = size / layout->height, row_bytes = ocl_image_row_bytes (layout, 0);
+
+  if (size % layout->height != 0 || stride < row_bytes ||
+      stride - row_bytes >= CLAMP (row_bytes, 8, MAX_BAYER_PADDING))
+    return FALSE;
+  layout->planes[0].stride = (gssize) stride;
+  return TRUE;
+}
+
+/* Video often has padding at its end. A tensor or a mosaic has none, so there extra bytes show that
+ * the caps are wrong, or that the values are not at the buffer's start. */
 static gboolean
 check_buffer_size (const GstClFrameInfo *info, gsize size, GError **error)
 {
-  if (size == info->size || (size > info->size && !info->is_tensor))
+  if (size == info->size || (size > info->size && !info->is_tensor && !info->is_bayer))
     return TRUE;
 
   g_autofree char *name = gst_cl_frame_info_describe (info);
@@ -93,7 +109,10 @@ gst_cl_frame_open (GstClFrame *frame, GstClContext *context, const GstClFrameInf
       (GstClFrame){ .context = context, .info = info, .buffer = buffer, .layout = info->layout };
   if (meta && !apply_video_meta (frame, meta, error))
     return FALSE;
-  if (!meta && !check_buffer_size (info, gst_buffer_get_size (buffer), error))
+
+  gsize size = gst_buffer_get_size (buffer);
+  gboolean has_layout = meta || (info->is_bayer && find_bayer_stride (&frame->layout, size));
+  if (!has_layout && !check_buffer_size (info, size, error))
     return FALSE;
 
   gboolean is_cropped = gst_buffer_get_video_crop_meta (buffer) != NULL;

@@ -8,6 +8,9 @@
 typedef struct {
   gboolean is_tensor;
   gboolean is_planar_tensor;
+  /* A Bayer mosaic counts as gray video, whose first red pixel is at these coordinates. */
+  gboolean is_bayer;
+  int red_x, red_y;
   GstVideoInfo video; /* Only for video. */
   /* GStreamer's default layout, with no buffers, and its size in bytes. */
   OclImage layout;

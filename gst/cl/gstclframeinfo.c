@@ -49,9 +49,9 @@ gst_cl_format_from_video (const GstVideoFormatInfo *video)
 }
 
 /* GStreamer replaces the whole colorimetry by its default if the matrix is unknown, as it is in
- * most full-range H.264. That would lose the range. */
+ * most full-range H.264. That would lose the range, and the sign of HDR. */
 static void
-restore_range (GstVideoColorimetry *colorimetry, const GstCaps *caps)
+restore_colorimetry (GstVideoColorimetry *colorimetry, const GstCaps *caps)
 {
   const char *text = gst_structure_get_string (gst_caps_get_structure (caps, 0), "colorimetry");
   GstVideoColorimetry stated;
@@ -60,6 +60,11 @@ restore_range (GstVideoColorimetry *colorimetry, const GstCaps *caps)
     return;
   if (stated.range == GST_VIDEO_COLOR_RANGE_0_255 || stated.range == GST_VIDEO_COLOR_RANGE_16_235)
     colorimetry->range = stated.range;
+  if (stated.transfer == GST_VIDEO_TRANSFER_SMPTE2084 ||
+      stated.transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67) {
+    colorimetry->transfer = stated.transfer;
+    colorimetry->primaries = stated.primaries;
+  }
 }
 
 static gboolean
@@ -70,13 +75,42 @@ read_video (GstClFrameInfo *info, const GstCaps *caps)
       MAX (video->width, video->height) > OCL_MAX_SIDE)
     return FALSE;
 
-  restore_range (&video->colorimetry, caps);
+  restore_colorimetry (&video->colorimetry, caps);
   info->layout = (OclImage){ .format = gst_cl_format_from_video (video->finfo),
                              .width = video->width,
                              .height = video->height };
   for (int p = 0; p < info->layout.format.n_planes; p++)
     info->layout.planes[p] = (OclPlane){ NULL, (gssize) video->offset[p], video->stride[p] };
   info->size = video->size;
+  return TRUE;
+}
+
+/* GStreamer 1.22 knows only the formats of 8 bits, and no version has a GstVideoFormat for any. */
+static gboolean
+read_bayer (GstClFrameInfo *info, const GstCaps *caps)
+{
+  const char *name = gst_structure_get_string (gst_caps_get_structure (caps, 0), "format");
+  if (!name || !g_regex_match_simple ("^(rggb|grbg|gbrg|bggr)(1[0246][lb]e)?$", name, 0, 0))
+    return FALSE;
+
+  g_autoptr (GstCaps) gray = gst_caps_copy (caps);
+  GstStructure *structure = gst_caps_get_structure (gray, 0);
+  int bits = name[4] ? 10 + name[5] - '0' : 8, red = (int) strcspn (name, "r");
+
+  gst_structure_set_name (structure, "video/x-raw");
+  gst_structure_remove_field (structure, "colorimetry");
+  gst_structure_set (structure, "format", G_TYPE_STRING,
+                     bits == 8        ? "GRAY8"
+                     : name[6] == 'l' ? "GRAY16_LE"
+                                      : "GRAY16_BE",
+                     NULL);
+  if (!read_video (info, gray))
+    return FALSE;
+
+  info->layout.format.bits = bits;
+  info->is_bayer = TRUE;
+  info->red_x = red % 2;
+  info->red_y = red / 2;
   return TRUE;
 }
 
@@ -110,9 +144,11 @@ gst_cl_frame_info_from_caps (GstClFrameInfo *info, const GstCaps *caps, GError *
     const GstStructure *structure = gst_caps_get_structure (caps, 0);
     if (gst_cl_is_tensor (structure) && !gst_cl_tensor_check_spelling (structure, error))
       return FALSE;
-    if (gst_cl_is_tensor (structure)
-            ? read_tensor (info, structure)
-            : gst_structure_has_name (structure, "video/x-raw") && read_video (info, caps))
+    if (gst_cl_is_tensor (structure) && read_tensor (info, structure))
+      return TRUE;
+    if (gst_structure_has_name (structure, "video/x-raw") && read_video (info, caps))
+      return TRUE;
+    if (gst_structure_has_name (structure, "video/x-bayer") && read_bayer (info, caps))
       return TRUE;
   }
 
@@ -133,6 +169,9 @@ gst_cl_frame_info_describe (const GstClFrameInfo *info)
   if (info->is_tensor)
     return g_strdup_printf ("%s %dx%dx%d", gst_cl_tensor_type_name (layout->format.depth),
                             layout->width, layout->height, layout->format.n_channels);
+  if (info->is_bayer)
+    return g_strdup_printf ("%d-bit Bayer %dx%d", layout->format.bits, layout->width,
+                            layout->height);
   return g_strdup_printf ("%s %dx%d", GST_VIDEO_INFO_NAME (&info->video), layout->width,
                           layout->height);
 }

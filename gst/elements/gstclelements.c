@@ -18,6 +18,8 @@ gst_cl_register_elements (GstPlugin *plugin)
 
   ok &= REGISTER (clcolormap);
   ok &= REGISTER (clconvert);
+  ok &= REGISTER (clcrop);
+  ok &= REGISTER (cldebayer);
   ok &= REGISTER (cldisparity);
   ok &= REGISTER (cldownload);
   ok &= REGISTER (clequalize);

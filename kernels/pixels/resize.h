@@ -81,7 +81,7 @@ find_columns (Columns *columns, const Image *image, int channel, Axis axis, int 
     int left = find_index (position >> 32, range, OCL_FLIP_X),
         right = find_index ((int) (position >> 32) + 1, range, OCL_FLIP_X);
     if (WORD_TAPS) {
-      const int last_word = (range.last + 1) * STEP (channel) - 4,
+      const int last_word = max ((range.last + 1) * STEP (channel) - 4, 0),
                 left_word = min (left * STEP (channel), last_word);
       const int right_word =
           STEP (channel) <= 2 ? left_word : min (right * STEP (channel), last_word);

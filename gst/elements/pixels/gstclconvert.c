@@ -24,40 +24,13 @@ G_DEFINE_TYPE_WITH_CODE (GstClConvert, gst_cl_convert, GST_TYPE_CL_FILTER,
                          G_IMPLEMENT_INTERFACE (GST_TYPE_VIDEO_DIRECTION, NULL))
 GST_ELEMENT_REGISTER_DEFINE (clconvert, "clconvert", GST_RANK_NONE, gst_cl_convert_get_type ())
 
-static GST_CL_DEFINE_ENUM (get_method_type, "GstClConvertMethod",
-                           { OCL_RESIZE_BILINEAR, "Two taps on each axis", "bilinear" },
-                           { OCL_RESIZE_NEAREST, "The nearest pixel", "nearest" },
-                           { OCL_RESIZE_AREA, "The mean of the pixels covered", "area" });
-
-static GST_CL_DEFINE_ENUM (get_channel_order_type, "GstClChannelOrder",
-                           { GST_CL_CHANNEL_ORDER_RGB, "Red first", "rgb" },
-                           { GST_CL_CHANNEL_ORDER_BGR, "Blue first", "bgr" });
-
 #define FIELD(name) .offset = offsetof (Settings, name)
-#define FINITE .lowest = -G_MAXDOUBLE, .highest = G_MAXDOUBLE
 
 static const GstClSetting settings_table[] = {
   { "roi", "The part of the input to convert, as <x,y,width,height>. Empty is the whole frame",
     GST_CL_SETTING_INTEGERS, FIELD (roi), GST_CL_ROI_SETTING },
   { "video-direction", NULL, GST_CL_SETTING_ENUM, FIELD (direction), .overrides = TRUE },
-  { "method", "How to resize", GST_CL_SETTING_ENUM, FIELD (method), .enum_type = get_method_type },
-  { "add-borders",
-    "Keep the aspect ratio and fill the rest with border-value. Pixels are square unless the "
-    "output caps say otherwise",
-    GST_CL_SETTING_BOOLEAN, FIELD (add_borders) },
-  { "border-value", "The gray of the borders, as a full-range RGB level", GST_CL_SETTING_DOUBLE,
-    FIELD (border_value), .highest = G_MAXUINT8 },
-  { "channel-order", "The order of a tensor's colour channels", GST_CL_SETTING_ENUM,
-    FIELD (channel_order), .enum_type = get_channel_order_type },
-  { "normalize", "Make white 1.0 whatever the input's depth, before scale is applied",
-    GST_CL_SETTING_BOOLEAN, FIELD (normalize) },
-  { "scale", "The factor in out = (value * scale + offset - mean) / std", GST_CL_SETTING_DOUBLE,
-    FIELD (scale), .initial = 1, FINITE },
-  { "offset", "Added after scale", GST_CL_SETTING_DOUBLE, FIELD (offset), FINITE },
-  { "mean", "Subtracted after offset, in the order of the output's channels",
-    GST_CL_SETTING_CHANNELS, FIELD (mean), FINITE },
-  { "std", "The divisor of the last step, in the order of the output's channels",
-    GST_CL_SETTING_CHANNELS, FIELD (std), .initial = 1, FINITE, .nonzero = TRUE },
+  GST_CL_CONVERT_SETTINGS,
   { 0 },
 };
 
@@ -110,10 +83,7 @@ gst_cl_convert_fixate (GstClFilter *filter, const GstCaps *caps, const GstCaps *
 
   read_settings (self, &settings, NULL);
   self->negotiated_view = get_view (self, &settings, &in.layout);
-  g_autoptr (GstCaps) floats =
-      gst_cl_convert_settings_rescale (&settings) ? gst_cl_convert_prefer_floats (choices) : NULL;
-  return gst_cl_convert_fixate_caps (caps, &in, self->negotiated_view, floats ? floats : choices,
-                                     settings.add_borders);
+  return gst_cl_convert_fixate_caps (caps, &in, self->negotiated_view, choices, &settings);
 }
 
 /* Renegotiates if the picture's size has changed through a property or a tag. Doing so here, with

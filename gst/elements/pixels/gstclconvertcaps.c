@@ -1,5 +1,7 @@
 #include "gst/elements/pixels/gstclconvertcaps.h"
 
+#include "gst/elements/pixels/gstclhdr.h"
+
 #include <math.h>
 
 #define HALF_MANT_DIG 11
@@ -37,6 +39,8 @@ open_up (const GstStructure *structure, const GstStructure *family)
                                              "pixel-aspect-ratio",
                                              "colorimetry",
                                              "chroma-site",
+                                             "mastering-display-info",
+                                             "content-light-level",
                                              "source-format",
                                              "source-colorimetry",
                                              "source-chroma-site" };
@@ -323,8 +327,10 @@ apply_view (const GstClFrameInfo *info, GstClConvertView view)
   return viewed;
 }
 
-GstCaps *
-gst_cl_convert_prefer_floats (const GstCaps *choices)
+/* Those of @choices that can hold fractions, if they are all tensors and some can. Otherwise all.
+ */
+static GstCaps *
+prefer_floats (const GstCaps *choices)
 {
   g_autoptr (GstCaps) tensors = gst_caps_from_string ("other/tensors");
   g_autoptr (GstCaps) floats =
@@ -337,8 +343,11 @@ gst_cl_convert_prefer_floats (const GstCaps *choices)
 
 GstCaps *
 gst_cl_convert_fixate_caps (const GstCaps *caps, const GstClFrameInfo *info, GstClConvertView view,
-                            const GstCaps *choices, gboolean add_borders)
+                            const GstCaps *allowed, const GstClConvertSettings *settings)
 {
+  g_autoptr (GstCaps) choices = gst_cl_convert_settings_rescale (settings)
+                                    ? prefer_floats (allowed)
+                                    : gst_caps_copy (allowed);
   GstClFrameInfo in = apply_view (info, view);
   Choice best = { .cost = G_MAXINT };
 
@@ -351,7 +360,7 @@ gst_cl_convert_fixate_caps (const GstCaps *caps, const GstClFrameInfo *info, Gst
 
   GstCaps *fixed = gst_caps_copy_nth (choices, best.index);
   GstStructure *out = gst_caps_get_structure (fixed, 0);
-  fixate_size (out, &in, add_borders);
+  fixate_size (out, &in, settings->add_borders);
   if (best.info.is_tensor) {
     gst_structure_set (out, "types", G_TYPE_STRING,
                        gst_cl_tensor_type_name (best.info.layout.format.depth), "channels",
@@ -360,6 +369,8 @@ gst_cl_convert_fixate_caps (const GstCaps *caps, const GstClFrameInfo *info, Gst
   } else {
     gst_structure_set (out, "format", G_TYPE_STRING, best.info.video.finfo->name, NULL);
     fixate_video_fields (out, &best.info, gst_caps_get_structure (caps, 0), &in);
+    gst_cl_fixate_hdr (out, best.info.video.finfo, gst_caps_get_structure (caps, 0), &in,
+                       settings->tone_map);
   }
   return gst_caps_fixate (fixed);
 }

@@ -1,27 +1,12 @@
 #include "gst/elements/pixels/gstclconvertplan.h"
 
+#include "gst/elements/pixels/gstclhdr.h"
+
 #include <math.h>
 
 #define ALPHA 3
 /* With fewer levels than these from black to white, the user meant the output to be floats. */
 #define MIN_LEVELS 8
-
-static gboolean
-has_only (const GstClList *list, double value)
-{
-  for (int i = 0; i < list->length; i++) {
-    if (list->items[i] != value)
-      return FALSE;
-  }
-  return TRUE;
-}
-
-gboolean
-gst_cl_convert_settings_rescale (const GstClConvertSettings *settings)
-{
-  return settings->normalize || settings->scale != 1 || settings->offset != 0 ||
-         !has_only (&settings->mean, 0) || !has_only (&settings->std, 1);
-}
 
 /* A tensor's numbers have no scale of their own. Where they are to stay as they are, which is next
  * to another tensor or to gray video, the two sides get the same white. */
@@ -62,14 +47,12 @@ normalize_color (OclColor *color, const GstClFrameInfo *out, GError **error)
   return TRUE;
 }
 
-/* The largest centred rectangle of the turned picture's shape. It starts on a whole chroma sample,
- * and in interlaced video on one of the top field. */
-static OclRect
-get_letterbox (const GstClConvertPlan *plan)
+OclRect
+gst_cl_convert_plan_get_letterbox (const GstClConvertPlan *plan, OclRect part)
 {
   const OclImage *out = &plan->out->layout;
-  double across = plan->roi.width * gst_cl_frame_info_get_pixel_aspect (plan->in);
-  double down = plan->roi.height, out_aspect = gst_cl_frame_info_get_pixel_aspect (plan->out);
+  double across = part.width * gst_cl_frame_info_get_pixel_aspect (plan->in);
+  double down = part.height, out_aspect = gst_cl_frame_info_get_pixel_aspect (plan->out);
   double shape =
       plan->orientation & OCL_TRANSPOSE ? down / out_aspect / across : across / out_aspect / down;
   int width = (int) lrint (CLAMP (out->height * shape, 1, out->width));
@@ -153,7 +136,9 @@ gst_cl_convert_plan_make (GstClConvertPlan *plan, GError **error)
   params->offset = settings->offset;
   params->normalize_alpha = plan->in->is_tensor && plan->out->is_tensor;
   if (settings->add_borders)
-    params->content = get_letterbox (plan);
+    params->content = gst_cl_convert_plan_get_letterbox (plan, plan->roi);
+  if (settings->tone_map && !gst_cl_plan_tone_map (plan->in, plan->out, &params->tone_map, error))
+    return FALSE;
   return get_channel_values (plan, &settings->mean, "mean", params->mean, error) &&
          get_channel_values (plan, &settings->std, "std", params->std, error) &&
          check_levels (plan, error);

@@ -1,27 +1,11 @@
-/* Works out what clconvert does to a frame, from its properties and the caps of its two sides. */
+/* Works out what clconvert or clcrop does to a frame, from its properties and the caps of its two
+ * sides. */
 #pragma once
 
-#include "gst/base/gstclproperties.h"
 #include "gst/cl/gstclframeinfo-private.h"
+#include "gst/elements/pixels/gstclconvertsettings.h"
 #include "opencl/geometry/math/mapping.h"
 #include "opencl/ops/pixels/convert.h"
-
-typedef enum { GST_CL_CHANNEL_ORDER_RGB, GST_CL_CHANNEL_ORDER_BGR } GstClChannelOrder;
-
-typedef struct {
-  GstClList roi;
-  GstVideoOrientationMethod direction;
-  OclResize method;
-  gboolean add_borders;
-  double border_value;
-  GstClChannelOrder channel_order;
-  gboolean normalize;
-  double scale, offset;
-  GstClList mean, std;
-} GstClConvertSettings;
-
-/* Whether the numbers leave the input's scale, so that an integer type may not hold them. */
-gboolean gst_cl_convert_settings_rescale (const GstClConvertSettings *settings);
 
 typedef struct {
   const GstClConvertSettings *settings;
@@ -36,6 +20,11 @@ typedef struct {
 
 /* Fills in the results. Fails if the settings do not fit the frames. */
 gboolean gst_cl_convert_plan_make (GstClConvertPlan *plan, GError **error);
+
+/* The largest centred rectangle of the output with the shape of this @part of the input, once that
+ * is turned. It starts on a whole chroma sample, and in interlaced video on one of the top field.
+ */
+OclRect gst_cl_convert_plan_get_letterbox (const GstClConvertPlan *plan, OclRect part);
 
 /* Whether the output would be the same bytes as the picture. */
 gboolean gst_cl_convert_plan_changes_nothing (const GstClConvertPlan *plan);

@@ -1,6 +1,7 @@
 /* What a frame's numbers mean, and the matrix that takes one meaning to another. */
 #pragma once
 
+#include "kernels/pixels/convert_types.h"
 #include "opencl/runtime/image.h"
 
 /* A fourth channel is alpha. OCL_MODEL_PAIR is two channels that are no colour. */
@@ -15,6 +16,13 @@ typedef struct {
   double kr, kb;
   gboolean cosited_x, cosited_y;
 } OclColor;
+
+/* How HDR becomes SDR. All zeros leaves the values as they are stored. */
+typedef struct {
+  OclTransfer transfer;
+  /* From the input's linear R, G and B to its luminance, and row by row to the output's. */
+  double luminance[3], gamut[9];
+} OclToneMap;
 
 /* A colour whose channels all run from 0 to @white, with the model that @n_channels implies. */
 OclColor ocl_color_full_range (int n_channels, double white);

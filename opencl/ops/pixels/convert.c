@@ -2,6 +2,7 @@
 
 #include "kernels/sources.h"
 #include "opencl/ops/pixels.h"
+#include "opencl/runtime/list.h"
 
 #define ALPHA 3
 #define FIXED_ONE ((gint64) 1 << 32)
@@ -12,16 +13,17 @@ typedef OclConvertConstants Constants;
 
 /* The steps that a conversion needs. Each is a build option, so that the others cost nothing. */
 typedef struct {
-  int terms;          /* Bit 3 * c + k: output c depends on input k. */
-  int kept;           /* Bit c: the colour step leaves output c as it is. */
-  int zeros;          /* Bit k: input k has a zero to take off; bit 3 + c: output c one to add. */
-  gboolean same_luma; /* All outputs weigh input 0 alike, so one product serves them. */
-  gboolean clamps;    /* To the range of gray or RGB. */
-  int resize;         /* An OclResize, or -1. */
-  gboolean borders;   /* The content does not fill the output. */
-  gboolean averages;  /* Chroma is averaged on its way down. */
-  gboolean pairs;     /* Two rows at a time share their chroma. */
-  int normalized;     /* Bit c: scale and offset apply to output c. */
+  OclTransfer transfer; /* Unless it is SDR, tone mapping comes before the colour step. */
+  int terms;            /* Bit 3 * c + k: output c depends on input k. */
+  int kept;             /* Bit c: the colour step leaves output c as it is. */
+  int zeros;            /* Bit k: input k has a zero to take off; bit 3 + c: output c one to add. */
+  gboolean same_luma;   /* All outputs weigh input 0 alike, so one product serves them. */
+  gboolean clamps;      /* To the range of gray or RGB. */
+  int resize;           /* An OclResize, or -1. */
+  gboolean borders;     /* The content does not fill the output. */
+  gboolean averages;    /* Chroma is averaged on its way down. */
+  gboolean pairs;       /* Two rows at a time share their chroma. */
+  int normalized;       /* Bit c: scale and offset apply to output c. */
   gboolean standardizes; /* So do mean and std. */
 } Steps;
 
@@ -37,16 +39,35 @@ guint
 ocl_convert_get_used_channels (const OclFormat *in, const OclFormat *out,
                                const OclConvertParams *params)
 {
-  if (params->from.model == OCL_MODEL_YUV && params->to.model == OCL_MODEL_GRAY)
+  if (params->from.model == OCL_MODEL_YUV && params->to.model == OCL_MODEL_GRAY &&
+      !params->tone_map.transfer)
     return 1;
   return (1U << (out->n_channels > ALPHA ? in->n_channels : MIN (in->n_channels, ALPHA))) - 1;
+}
+
+/* Returns the colour that tone mapping gives: RGB from 0 to 1, with the input's alpha. */
+static OclColor
+plan_tone_map (const OclConvertParams *params, OclToneMapConstants *constants)
+{
+  OclColor mapped = ocl_color_full_range (3, 1);
+  double matrix[3][3];
+
+  ocl_color_get_matrix (&params->from, &mapped, matrix);
+  memcpy (constants->to_rgb, matrix, sizeof matrix);
+  memcpy (constants->zero, params->from.zero, sizeof constants->zero);
+  memcpy (constants->luminance, params->tone_map.luminance, sizeof constants->luminance);
+  memcpy (constants->gamut, params->tone_map.gamut, sizeof constants->gamut);
+  mapped.span[ALPHA] = params->from.span[ALPHA];
+  return mapped;
 }
 
 static void
 plan_color (const OclFormat *in, const OclFormat *out, const OclConvertParams *params, Steps *steps,
             Constants *constants)
 {
-  const OclColor *from = &params->from, *to = &params->to;
+  OclColor source =
+      params->tone_map.transfer ? plan_tone_map (params, &constants->tone_map) : params->from;
+  const OclColor *from = &source, *to = &params->to;
   double matrix[3][3];
 
   ocl_color_get_matrix (from, to, matrix);
@@ -223,7 +244,7 @@ plan_sampling (const OclImage *in, const OclImage *out, const OclConvertParams *
                   : params->orientation    ? choose_turning_method (from, to, params->orientation)
                                            : -1;
   steps->borders = params->content.width != out->width || params->content.height != out->height;
-  steps->averages = steps->resize < 0 && to.sub_x > 0 && !same_chroma;
+  steps->averages = steps->resize < 0 && to.sub_x > 0 && (!same_chroma || steps->transfer);
   steps->pairs = steps->resize < 0 && from.sub_y > 0 && in->phase_y == 0 && !steps->borders &&
                  !steps->averages;
 }
@@ -234,7 +255,7 @@ choose_work_size (const OclFormat *in, const OclFormat *out, const Steps *steps)
 {
   gboolean interpolates = steps->resize >= 0 && steps->resize != OCL_RESIZE_NEAREST;
   gboolean computes = steps->kept != (1 << out->n_channels) - 1 || steps->clamps || interpolates ||
-                      steps->borders || steps->averages || steps->normalized;
+                      steps->borders || steps->averages || steps->normalized || steps->transfer;
 
   if (!computes && in->depth == out->depth && in->bits == out->bits)
     return 0;
@@ -247,7 +268,7 @@ choose_work_size (const OclFormat *in, const OclFormat *out, const Steps *steps)
 static Steps
 plan (const OclImage *in, const OclImage *out, const OclConvertParams *params, Constants *constants)
 {
-  Steps steps = { 0 };
+  Steps steps = { .transfer = params->tone_map.transfer };
 
   plan_sampling (in, out, params, &steps);
   plan_normalizing (&out->format, params, &steps, constants);
@@ -276,6 +297,7 @@ has_word_taps (const OclDevice *device, const OclImage *in, const Steps *steps, 
 static void
 define_steps (OclKernel *kernel, const Steps *steps)
 {
+  ocl_kernel_define (kernel, "TRANSFER", steps->transfer);
   ocl_kernel_define (kernel, "TERMS", steps->terms);
   ocl_kernel_define (kernel, "KEPT", steps->kept);
   ocl_kernel_define (kernel, "ZEROS", steps->zeros);
@@ -289,49 +311,145 @@ define_steps (OclKernel *kernel, const Steps *steps)
   ocl_kernel_define (kernel, "STANDARDIZES", steps->standardizes);
 }
 
+/* A kernel's build options and its constants, which it takes in its working type. */
+typedef struct {
+  OclKernel kernel;
+  OclGrid grid;
+  union {
+    Constants named;
+    double all[N_CONSTANTS];
+  } constants;
+  float singles[N_CONSTANTS];
+  OclArg constants_arg;
+  cl_ulong opaque;
+} Launch;
+
+static gboolean
+specialize (Launch *launch, const OclDevice *device, const OclImage *in, const OclImage *out,
+            const OclConvertParams *params, const Steps *steps, GError **error)
+{
+  int work_size = choose_work_size (&in->format, &out->format, steps);
+  OclKernel *kernel = &launch->kernel;
+
+  if (!ocl_pixels_define_values (kernel, device, &in->format, &out->format, work_size, error))
+    return FALSE;
+
+  launch->grid = ocl_pixels_specialize (
+      kernel, device,
+      &(OclPixelWork){ .in = in,
+                       .out = out,
+                       .shifts = steps->borders,
+                       .gathers = steps->resize >= 0,
+                       .transposes = (params->orientation & OCL_TRANSPOSE) != 0 });
+  define_steps (kernel, steps);
+  ocl_kernel_define (kernel, "ORIENTATION", params->orientation);
+  ocl_kernel_define (kernel, "SHORT_CHROMA", params->lacks_last_chroma_row);
+  ocl_kernel_define (kernel, "WORD_TAPS", has_word_taps (device, in, steps, params->orientation));
+
+  for (gsize i = 0; i < N_CONSTANTS; i++)
+    launch->singles[i] = (float) launch->constants.all[i];
+  launch->constants_arg = work_size == sizeof (double) ? (OclArg) OCL_VALUE (launch->constants)
+                                                       : (OclArg) OCL_VALUE (launch->singles);
+  launch->opaque = ocl_format_encode (&out->format, launch->constants.named.alpha);
+  return TRUE;
+}
+
 gboolean
 ocl_convert (OclQueue *queue, const OclImage *in, const OclImage *out,
              const OclConvertParams *params, GError **error)
 {
   OclImage used =
       ocl_image_select (in, ocl_convert_get_used_channels (&in->format, &out->format, params));
-  union {
-    Constants named;
-    double all[N_CONSTANTS];
-  } constants = { 0 };
+  Launch launch = { .kernel = { .source = ocl_source_convert, .name = "convert" } };
   OclConvertPositions positions = { 0 };
-  Steps steps = plan (&used, out, params, &constants.named);
+  Steps steps = plan (&used, out, params, &launch.constants.named);
 
   if (steps.resize >= 0)
-    plan_positions (&used, &out->format, params, steps.resize, &positions, &constants.named);
-
-  int work_size = choose_work_size (&used.format, &out->format, &steps);
-  OclKernel kernel = { .source = ocl_source_convert, .name = "convert" };
-  if (!ocl_pixels_define_values (&kernel, queue->device, &used.format, &out->format, work_size,
-                                 error))
+    plan_positions (&used, &out->format, params, steps.resize, &positions, &launch.constants.named);
+  if (!specialize (&launch, queue->device, &used, out, params, &steps, error))
     return FALSE;
 
-  OclGrid grid = ocl_pixels_specialize (
-      &kernel, queue->device,
-      &(OclPixelWork){ .in = &used,
-                       .out = out,
-                       .shifts = steps.borders,
-                       .gathers = steps.resize >= 0,
-                       .transposes = (params->orientation & OCL_TRANSPOSE) != 0 });
-  define_steps (&kernel, &steps);
-  ocl_kernel_define (&kernel, "ORIENTATION", params->orientation);
-  ocl_kernel_define (&kernel, "SHORT_CHROMA", params->lacks_last_chroma_row);
-  ocl_kernel_define (&kernel, "WORD_TAPS",
-                     has_word_taps (queue->device, &used, &steps, params->orientation));
-
-  float singles[N_CONSTANTS];
-  for (gsize i = 0; i < N_CONSTANTS; i++)
-    singles[i] = (float) constants.all[i];
   cl_int4 content = ocl_rect_get_edges (params->content);
-  cl_ulong opaque = ocl_format_encode (&out->format, constants.named.alpha);
-  OclArg args[] = { OCL_IMAGE (&used, OCL_READ), OCL_IMAGE (out, OCL_WRITE), OCL_VALUE (singles),
-                    OCL_VALUE (positions),       OCL_VALUE (content),        OCL_VALUE (opaque) };
-  if (work_size == sizeof (double))
-    args[2] = (OclArg) OCL_VALUE (constants);
-  return ocl_kernel_launch (queue, &kernel, grid, args, G_N_ELEMENTS (args), error);
+  OclArg args[] = { OCL_IMAGE (&used, OCL_READ), OCL_IMAGE (out, OCL_WRITE),
+                    launch.constants_arg,        OCL_VALUE (positions),
+                    OCL_VALUE (content),         OCL_VALUE (launch.opaque) };
+  return ocl_kernel_launch (queue, &launch.kernel, launch.grid, args, G_N_ELEMENTS (args), error);
+}
+
+/* Batches */
+
+/* The first pixel of a box whose centre shows this @edge of its region, or what lies beyond. */
+static int
+find_box_pixel (int edge, int region_size, int box_size)
+{
+  return (int) ((2 * (gint64) edge * box_size + region_size - 1) / (2 * (gint64) region_size));
+}
+
+static OclCropSlot
+plan_slot (const OclImage *in, const OclConvertParams *params, OclCrop crop)
+{
+  OclRect region = crop.region, box = crop.box;
+  OclRect source = ocl_rect_intersect (region, ocl_image_get_rect (in));
+  if (source.width == 0)
+    return (OclCropSlot){ .source = { { 0, 0, 1, 1 } } };
+
+  OclCropSlot slot = { .source = ocl_rect_get_edges (source), .area_scales = { 1, 1 } };
+  const int region_start[] = { region.x, region.y },
+            region_size[] = { region.width, region.height };
+  const int box_start[] = { box.x, box.y }, box_size[] = { box.width, box.height };
+
+  for (int i = 0; i < 4; i++)
+    slot.content.s[i] = box_start[i % 2] + find_box_pixel (slot.source.s[i] - region_start[i % 2],
+                                                           region_size[i % 2], box_size[i % 2]);
+  for (int chroma = 0; chroma < 2; chroma++) {
+    OclChannel channel = in->format.channels[chroma];
+    Sampling inputs[] = {
+      get_sampling (region.width, channel.sub_x, params->from.cosited_x, in->phase_x + region.x),
+      get_sampling (region.height, channel.sub_y, params->from.cosited_y, in->phase_y + region.y)
+    };
+    double area = 1;
+
+    for (int down = 0; down < 2; down++) {
+      int axis = OCL_AXIS (0, chroma, down);
+      place_samples (inputs[down], get_sampling (box_size[down], 0, FALSE, 0), params->method,
+                     &slot.starts[axis], &slot.steps[axis]);
+      slot.starts[axis] += (slot.content.s[down] - box_start[down]) * slot.steps[axis];
+      area *= (double) slot.steps[axis] / FIXED_ONE;
+    }
+    slot.area_scales[chroma] = (float) (1 / area);
+  }
+  return slot;
+}
+
+gboolean
+ocl_convert_crops (OclQueue *queue, const OclImage *in, const OclCrop *crops, int n_crops,
+                   const OclImage *out, int batch_size, const OclConvertParams *params,
+                   GError **error)
+{
+  OclImage used =
+      ocl_image_select (in, ocl_convert_get_used_channels (&in->format, &out->format, params));
+  Launch launch = { .kernel = { .source = ocl_source_crop, .name = "crop" } };
+  Steps steps = { .transfer = params->tone_map.transfer,
+                  .resize = params->method,
+                  .borders = TRUE };
+  g_autofree OclCropSlot *slots = g_new (OclCropSlot, n_crops);
+  g_auto (OclImage) list = { 0 };
+
+  plan_normalizing (&out->format, params, &steps, &launch.constants.named);
+  plan_color (&used.format, &out->format, params, &steps, &launch.constants.named);
+  for (int i = 0; i < n_crops; i++)
+    slots[i] = plan_slot (&used, params, crops[i]);
+  if (!specialize (&launch, queue->device, &used, out, params, &steps, error) ||
+      !ocl_list_new_input (&list, queue, slots, n_crops * sizeof *slots, error))
+    return FALSE;
+
+  OclImage packed = *out;
+  cl_long slot_size = (cl_long) ocl_image_pack (&packed, 1);
+  cl_int items_down = launch.grid.groups[1] * launch.grid.items[1];
+  OclArg args[] = { OCL_IMAGE (&used, OCL_READ), OCL_IMAGE (out, OCL_WRITE), launch.constants_arg,
+                    OCL_PLANE (&list, OCL_READ), OCL_VALUE (slot_size),      OCL_VALUE (items_down),
+                    OCL_VALUE (launch.opaque) };
+
+  launch.grid.groups[1] *= batch_size;
+  return ocl_kernel_launch (queue, &launch.kernel, launch.grid, args, G_N_ELEMENTS (args), error);
 }

@@ -10,6 +10,7 @@ typedef int OclResize;
 
 typedef struct {
   OclColor from, to;
+  OclToneMap tone_map;
 
   /* OCL_FLIP_X, OCL_FLIP_Y and OCL_TRANSPOSE, or 0. */
   int orientation;
@@ -44,3 +45,15 @@ gboolean ocl_convert_only_moves (const OclImage *in, const OclImage *out,
  * OCL_ERROR_UNSUPPORTED where it needs doubles that the device lacks. */
 gboolean ocl_convert (OclQueue *queue, const OclImage *in, const OclImage *out,
                       const OclConvertParams *params, GError **error);
+
+/* A part of the input, which may overhang it or be empty, and the part of a slot that it fills. */
+typedef struct {
+  OclRect region, box;
+} OclCrop;
+
+/* Converts the @crops of @in into the first slots of a batch, in one launch, and zeroes the other
+ * slots. What lies outside the input or the box is border. @out is the first slot of @batch_size,
+ * which are packed tensors. @params has no orientation, and its content is not used. */
+gboolean ocl_convert_crops (OclQueue *queue, const OclImage *in, const OclCrop *crops, int n_crops,
+                            const OclImage *out, int batch_size, const OclConvertParams *params,
+                            GError **error);

@@ -1,0 +1,14 @@
+/* What opencl/ops/pixels/debayer.c passes to debayer.cl. */
+#pragma once
+
+#include "kernels/shared.h"
+
+/* A group makes one tile. With its margins, a tile's row is a whole number of runs. */
+#define OCL_DEBAYER_TILE_WIDTH(on_cpu) ((on_cpu) ? 240 : 56)
+#define OCL_DEBAYER_TILE_HEIGHT 18
+#define OCL_DEBAYER_ITEMS(on_cpu) ((on_cpu) ? 1 : 64)
+
+/* The steps after demosaicing. The gains and the matrix, row by row, also scale white to 1. */
+typedef struct {
+  cl_float black, gains[3], matrix[9], exponent;
+} OclDebayerColor;
