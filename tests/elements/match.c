@@ -141,6 +141,41 @@ GST_START_TEST (test_a_reference_with_few_features_is_named_once)
 }
 GST_END_TEST
 
+static void
+expect_shape (SupportPipeline *p, int width, int par_n)
+{
+  g_autoptr (GstSample) sample = support_pull (p, "out");
+  GstVideoInfo info;
+
+  fail_unless (gst_video_info_from_caps (&info, gst_sample_get_caps (sample)));
+  fail_unless_equals_int (info.width, width);
+  fail_unless (info.par_n == par_n && info.par_d == 1, "the pixels are %d/%d", info.par_n,
+               info.par_d);
+}
+
+GST_START_TEST (test_a_warp_has_the_shape_of_what_was_matched)
+{
+  const char *wide = support_printf ("%s,pixel-aspect-ratio=3/1", VIDEO);
+  g_autoptr (SupportPipeline) alone =
+      support_launch ("appsrc name=in ! clmatch ! clmotion ! clwarp ! appsink name=out");
+
+  push (alone, "in", wide, "ab", 0);
+  push (alone, "in", support_video_caps ("GRAY8", 48, 24), "ab", 1);
+  expect_shape (alone, 16, 3);
+  expect_shape (alone, 48, 1);
+
+  for (int par_n = 1; par_n <= 2; par_n++) {
+    g_autoptr (SupportPipeline) p =
+        support_launch ("appsrc name=in ! m.sink appsrc name=photo ! m.reference "
+                        "clmatch name=m ! clmotion ! clwarp ! appsink name=out");
+    push (p, "photo", support_printf ("%s,pixel-aspect-ratio=%d/1", PHOTO, par_n), "ab", 0);
+    support_push_eos (p, "photo");
+    push (p, "in", wide, "ab", 0);
+    expect_shape (p, 12, par_n);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (test_properties_apply_while_playing)
 {
   static const struct {
@@ -279,6 +314,7 @@ match_suite (void)
   tcase_add_test (tcase, test_without_a_reference_it_uses_the_previous_frame);
   tcase_add_test (tcase, test_the_previous_frame_is_stretched_to_a_new_size);
   tcase_add_test (tcase, test_a_reference_with_few_features_is_named_once);
+  tcase_add_test (tcase, test_a_warp_has_the_shape_of_what_was_matched);
   tcase_add_test (tcase, test_properties_apply_while_playing);
   tcase_add_loop_test (tcase, test_input_without_descriptors_names_clorb, 0, 2);
   tcase_add_loop_test (tcase, test_descriptors_of_another_length_are_named, 0, 2);

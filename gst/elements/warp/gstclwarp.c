@@ -109,7 +109,7 @@ gst_cl_warp_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, GErro
   return TRUE;
 }
 
-/* Only a frame can tell the reference picture's size, so it may change the caps. */
+/* Only a frame can tell the reference picture's shape, so it may change the caps. */
 static GstFlowReturn
 gst_cl_warp_submit_input_buffer (GstBaseTransform *trans, gboolean is_discont, GstBuffer *buffer)
 {
@@ -126,13 +126,39 @@ gst_cl_warp_submit_input_buffer (GstBaseTransform *trans, gboolean is_discont, G
     motion = (OclMotion){ 0 };
 
   GstClWarpShape shape = { .width = motion.reference_width, .height = motion.reference_height };
+  if (shape.width > 0)
+    gst_util_double_to_fraction (motion.reference_aspect > 0 ? motion.reference_aspect : 1,
+                                 &shape.par_n, &shape.par_d);
   if (memcmp (&shape, &self->preferred, sizeof shape) != 0) {
     GST_CL_INFO (self, "the reference is %dx%d", motion.reference_width, motion.reference_height);
+    GST_OBJECT_LOCK (self);
     self->preferred = shape;
+    GST_OBJECT_UNLOCK (self);
     gst_base_transform_reconfigure_src (trans);
   }
   return GST_BASE_TRANSFORM_CLASS (gst_cl_warp_parent_class)
       ->submit_input_buffer (trans, is_discont, buffer);
+}
+
+/* A frame that is laid over a reference has that picture's pixel shape, whatever its own was. */
+static GstCaps *
+gst_cl_warp_transform_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
+                            GstCaps *filter)
+{
+  g_autoptr (GstCaps) reshaped = gst_caps_copy (caps);
+
+  GST_OBJECT_LOCK (trans);
+  GstClWarpShape shape = GST_CL_WARP (trans)->preferred;
+  GST_OBJECT_UNLOCK (trans);
+
+  if (shape.par_n > 0 && direction == GST_PAD_SINK)
+    gst_caps_set_simple (reshaped, "pixel-aspect-ratio", GST_TYPE_FRACTION, shape.par_n,
+                         shape.par_d, NULL);
+  else if (shape.par_n > 0)
+    gst_caps_set_simple (reshaped, "pixel-aspect-ratio", GST_TYPE_FRACTION_RANGE, 1, G_MAXINT,
+                         G_MAXINT, 1, NULL);
+  return GST_BASE_TRANSFORM_CLASS (gst_cl_warp_parent_class)
+      ->transform_caps (trans, direction, reshaped, filter);
 }
 
 static GstCaps *
@@ -165,6 +191,7 @@ gst_cl_warp_class_init (GstClWarpClass *klass)
   gst_cl_filter_class_add_pads (klass, GST_CL_VIDEO_CAPS);
   gst_cl_settings_install (klass, settings_table, offsetof (GstClWarp, settings));
   transform_class->submit_input_buffer = gst_cl_warp_submit_input_buffer;
+  transform_class->transform_caps = gst_cl_warp_transform_caps;
   transform_class->stop = gst_cl_warp_stop;
   filter_class->transform_caps = gst_cl_warping_transform_caps;
   filter_class->fixate_caps = gst_cl_warp_fixate_caps;
