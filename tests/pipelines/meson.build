@@ -10,3 +10,7 @@ endforeach
 formats = executable('formats', 'formats.c', '../../gst/cl/gstclframeinfo.c',
   '../../gst/cl/gstcltensor.c', dependencies: support_dep)
 test('formats', formats, suite: 'pipelines', env: no_plugins_env, timeout: test_timeout)
+
+orders = executable('orders', 'orders.c', dependencies: [support_dep, gstcl_dep])
+test('orders', orders, suite: 'pipelines', env: plugin_env, depends: gstcl_plugin,
+  timeout: test_timeout)

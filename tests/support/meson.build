@@ -1,5 +1,6 @@
 support_sources = files(
   'calibrations.c',
+  'corner.c',
   'expected.c',
   'fixture.c',
   'formats.c',
