@@ -106,9 +106,6 @@ run (Job *job, GError **error)
   if (compares ? !build_comparison (job, error)
                : !job_build (job, error, "in. ! " STABILIZER " ! out."))
     return FALSE;
-  if (!g_object_class_find_property (
-          G_OBJECT_GET_CLASS (pipeline_get (job->pipeline, "stabilizer")), "measure"))
-    measures = FALSE;
   if (measures && !find_zoom (job, error))
     return FALSE;
   if (!job_play (job, job->pipeline, "Stabilising", error))

@@ -102,15 +102,15 @@ ocl_matrix_decompose (OclMatrix matrix, OclVector left[3], OclVector right[3])
   right[2] = ocl_vector_cross (right[0], right[1]);
 }
 
+/* The rows of one column do not wait for each other, so a processor overlaps them. */
 gboolean
 ocl_solve_cholesky (double *matrix, double *vector, int size)
 {
-  for (int i = 0; i < size; i++) {
-    double *row = matrix + i * size;
+  for (int j = 0; j < size; j++) {
+    const double *above = matrix + j * size;
 
-    for (int j = 0; j <= i; j++) {
-      const double *above = matrix + j * size;
-      double rest = row[j];
+    for (int i = j; i < size; i++) {
+      double *row = matrix + i * size, rest = row[j];
 
       for (int k = 0; k < j; k++)
         rest -= row[k] * above[k];
@@ -118,16 +118,24 @@ ocl_solve_cholesky (double *matrix, double *vector, int size)
         return FALSE;
       row[j] = j == i ? sqrt (rest) : rest / above[j];
     }
-    for (int k = 0; k < i; k++)
-      vector[i] -= row[k] * vector[k];
-    vector[i] /= row[i];
+  }
+  ocl_solve_cholesky_again (matrix, vector, size);
+  return TRUE;
+}
+
+void
+ocl_solve_cholesky_again (const double *matrix, double *vector, int size)
+{
+  for (int i = 0; i < size; i++) {
+    vector[i] /= matrix[i * size + i];
+    for (int k = i + 1; k < size; k++)
+      vector[k] -= matrix[k * size + i] * vector[i];
   }
   for (int i = size - 1; i >= 0; i--) {
     vector[i] /= matrix[i * size + i];
     for (int k = 0; k < i; k++)
       vector[k] -= matrix[i * size + k] * vector[i];
   }
-  return TRUE;
 }
 
 /* @mirror's elements from @first on are a normal whose squared length is 2, or are zeros. */

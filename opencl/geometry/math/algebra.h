@@ -80,6 +80,8 @@ void ocl_matrix_decompose (OclMatrix matrix, OclVector left[3], OclVector right[
  * rows; only its lower triangle is read, and is overwritten. Fails unless it is positive definite.
  */
 gboolean ocl_solve_cholesky (double *matrix, double *vector, int size);
+/* The same for another @vector, with the @matrix as ocl_solve_cholesky() has left it. */
+void ocl_solve_cholesky_again (const double *matrix, double *vector, int size);
 
 /* Finds 9 - @count orthonormal matrices at right angles to all the @rows, which it overwrites. */
 void ocl_find_null_space (OclMatrix *rows, int count, OclMatrix *basis);

@@ -89,7 +89,8 @@ update_histories (OclBackground *self, const OclKeypoints *tracks, double interv
   double rate = ocl_get_rate (interval, SHAKE_TIME),
          peak_rate = ocl_get_rate (interval, PEAK_MEMORY);
   double calm = CALM_SHAKE * ocl_get_unit (tracks->width, tracks->height);
-  gboolean has_shaken = self->motion.found && !self->is_steady;
+  gboolean has_shaken = self->motion.found && !self->is_steady, is_sorted = TRUE;
+  guint64 last_id = 0;
 
   self->histories = g_array_sized_new (FALSE, FALSE, sizeof (History), tracks->count);
   for (guint i = 0; i < tracks->count; i++) {
@@ -107,8 +108,11 @@ update_histories (OclBackground *self, const OclKeypoints *tracks, double interv
     add_step (&history.shake, (OclPoint){ track->dx, track->dy }, rate, peak_rate);
     history.is_calm = history.shake.peak < calm;
     g_array_append_val (self->histories, history);
+    is_sorted &= track->id >= last_id;
+    last_id = track->id;
   }
-  g_array_sort (self->histories, compare_ids);
+  if (!is_sorted)
+    g_array_sort (self->histories, compare_ids);
 }
 
 static Group

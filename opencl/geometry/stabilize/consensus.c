@@ -13,23 +13,37 @@
  * counts beside points all over the picture, and decides where they lie in one part of it. */
 #define STIFFNESS 0.002
 
-/* Two shifts, a zoom and a rotation; then a stretch, a shear and two keystones. */
+/* The homography's entries but the last, which is 1. */
 #define UNKNOWNS 8
-#define SIMILARITY_UNKNOWNS 4
+
+/* Lengths are counted in a histogram with 16 bins to each doubling, from 2^-7 to 2^7 pixels. The
+ * leading bits of a float number those bins. */
+#define LEAST_LENGTH 0x1p-7F
+#define BIN_SHIFT 19
+#define BINS (14 * 16)
+
+typedef union {
+  float length;
+  guint32 bits;
+} Length;
 
 double
 ocl_find_quantile (const double *lengths, const double *votes, guint count, double share)
 {
-  double low = 0.01, high = 100;
+  const guint32 first = (Length){ LEAST_LENGTH }.bits >> BIN_SHIFT;
+  double histogram[BINS] = { 0 }, left = 0;
+  guint32 bin = 0;
 
-  for (int round = 0; round < 8; round++) {
-    double middle = sqrt (low * high), balance = 0;
+  for (guint i = 0; i < count; i++) {
+    guint32 own = (Length){ (float) lengths[i] }.bits >> BIN_SHIFT;
+    double vote = votes ? votes[i] : 1;
 
-    for (guint i = 0; i < count; i++)
-      balance += (votes ? votes[i] : 1) * ((lengths[i] < middle) - share);
-    *(balance < 0 ? &low : &high) = middle;
+    histogram[CLAMP (own, first, first + BINS - 1) - first] += vote;
+    left += share * vote;
   }
-  return sqrt (low * high);
+  for (; bin < BINS - 1 && left > histogram[bin]; bin++)
+    left -= histogram[bin];
+  return (Length){ .bits = (2 * (first + bin) + 1) << (BIN_SHIFT - 1) }.length;
 }
 
 /* A similarity for the steps that have at least half a vote. */
@@ -48,38 +62,58 @@ find_start (const OclStep *steps, const double *votes, guint count, double unit)
   return ocl_fit_points (&params, from, to, n, NULL, NULL);
 }
 
+/* Weighted sums of the products of a step's start (x, y, 1) with itself. */
+typedef struct {
+  double xx, xy, yy, x, y, one;
+} Moments;
+
+static inline void
+add_moments (Moments *sums, const Moments *own, double weight)
+{
+  *sums = (Moments){ sums->xx + weight * own->xx, sums->xy + weight * own->xy,
+                     sums->yy + weight * own->yy, sums->x + weight * own->x,
+                     sums->y + weight * own->y,   sums->one + weight * own->one };
+}
+
 /* Weighted least squares, in coordinates that @to_unit centres and scales. Multiplying by the
- * homography's divisor makes the equations linear. */
+ * homography's divisor makes the equations linear. With (u, v) as a step's end, they need only the
+ * moments times 1, u, v and u^2 + v^2. */
 static gboolean
 solve (const OclStep *steps, const double *weights, guint count, OclMatrix to_unit,
        OclMatrix *matrix)
 {
-  double normal[UNKNOWNS][UNKNOWNS] = { { 0 } }, p[UNKNOWNS] = { 0 }, total = 0;
-  const double *m = to_unit.m;
+  const double *t = to_unit.m;
+  Moments m = { 0 }, u = { 0 }, v = { 0 }, r = { 0 };
   OclMatrix from_unit;
 
   for (guint i = 0; i < count; i++) {
-    double x = m[0] * steps[i].from.x + m[2], y = m[4] * steps[i].from.y + m[5];
-    double u = m[0] * steps[i].to.x + m[2], v = m[4] * steps[i].to.y + m[5];
-    const double across[UNKNOWNS] = { 1, 0, x, -y, x, y, -u * x, -u * y };
-    const double down[UNKNOWNS] = { 0, 1, y, x, -y, x, -v * x, -v * y };
+    double x = t[0] * steps[i].from.x + t[2], y = t[4] * steps[i].from.y + t[5];
+    OclPoint end = { t[0] * steps[i].to.x + t[2], t[4] * steps[i].to.y + t[5] };
+    Moments own = { x * x, x * y, y * y, x, y, 1 };
 
-    for (int row = 0; row < UNKNOWNS; row++) {
-      double a = weights[i] * across[row], d = weights[i] * down[row];
-
-      for (int column = 0; column < UNKNOWNS; column++)
-        normal[row][column] += a * across[column] + d * down[column];
-      p[row] += a * (u - x) + d * (v - y);
-    }
-    total += weights[i];
+    add_moments (&m, &own, weights[i]);
+    add_moments (&u, &own, weights[i] * end.x);
+    add_moments (&v, &own, weights[i] * end.y);
+    add_moments (&r, &own, weights[i] * (end.x * end.x + end.y * end.y));
   }
-  for (int row = SIMILARITY_UNKNOWNS; row < UNKNOWNS; row++)
-    normal[row][row] += STIFFNESS * total;
-  if (!ocl_solve_cholesky (&normal[0][0], p, UNKNOWNS) || !ocl_matrix_invert (to_unit, &from_unit))
+
+  /* The stiffness acts on the stretch (h0 - h4) / 2, the shear (h1 + h3) / 2, and h6 and h7. */
+  double s = STIFFNESS * m.one / 4;
+  double normal[UNKNOWNS][UNKNOWNS] = {
+    { m.xx + s },
+    { m.xy, m.yy + s },
+    { m.x, m.y, m.one },
+    { 0, s, 0, m.xx + s },
+    { -s, 0, 0, m.xy, m.yy + s },
+    { 0, 0, 0, m.x, m.y, m.one },
+    { -u.xx, -u.xy, -u.x, -v.xx, -v.xy, -v.x, r.xx + 4 * s },
+    { -u.xy, -u.yy, -u.y, -v.xy, -v.yy, -v.y, r.xy, r.yy + 4 * s },
+  };
+  OclMatrix solved = { { u.x, u.y, u.one, v.x, v.y, v.one, -r.x, -r.y, 1 } };
+  if (!ocl_solve_cholesky (&normal[0][0], solved.m, UNKNOWNS) ||
+      !ocl_matrix_invert (to_unit, &from_unit))
     return FALSE;
 
-  OclMatrix solved = { { 1 + p[2] + p[4], p[5] - p[3], p[0], p[5] + p[3], 1 + p[2] - p[4], p[1],
-                         p[6], p[7], 1 } };
   *matrix =
       ocl_matrix_normalize (ocl_matrix_multiply (from_unit, ocl_matrix_multiply (solved, to_unit)));
   return TRUE;

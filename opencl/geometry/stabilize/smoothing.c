@@ -3,9 +3,11 @@
  * the method takes turns at the two. */
 #include "opencl/geometry/stabilize/smoothing.h"
 
-#include <math.h>
+#include "opencl/geometry/stabilize/consensus.h"
 
 #define N OCL_CORNER_VALUES
+/* Unrolled, the loops over N values keep those in vector registers. */
+#define UNROLL _Pragma ("GCC unroll 4")
 #define MAX_FRAMES OCL_SMOOTHING_MAX_FRAMES
 /* Each plan starts from that of the frame before, so it needs few iterations. */
 #define ITERATIONS 24
@@ -26,40 +28,43 @@ static const struct {
 } periods[N] = { { 1, INFINITY }, { 1, INFINITY }, { 0.5, INFINITY }, { 1, 0.6 },
                  { 1, 0.55 },     { 1, 0.55 },     { 1, 0.55 },       { 1, 0.55 } };
 
-/* The modes are two shifts, a rotation, a zoom, a stretch, a shear and two keystones. They are
- * orthonormal, so the inverse is the transpose. */
-static void
-get_modes (double half_width, double half_height, OclCorners modes[N], OclCorners inverse[N])
+/* x and y of a corner, or two modes. */
+typedef double Pair __attribute__ ((vector_size (2 * sizeof (double))));
+
+typedef union {
+  OclCorners corners;
+  Pair pairs[N / 2];
+} Pairs;
+
+/* The modes are two shifts, a rotation, a zoom, a shear, a stretch and two keystones. They are
+ * orthonormal, so the inverse is the transpose. @diagonal is the direction of the window's. */
+static inline OclCorners
+to_modes (OclCorners corners, OclPoint diagonal)
 {
-  double length = 2 * sqrt (half_width * half_width + half_height * half_height);
-  double w = half_width / length, h = half_height / length;
+  const Pair *c = (Pairs){ corners }.pairs;
+  double w = diagonal.x / 2, h = diagonal.y / 2;
+  Pair top = c[1] + c[0], bottom = c[3] + c[2], along_top = c[1] - c[0], along_bottom = c[3] - c[2];
+  Pair across = along_bottom + along_top, down = bottom - top, crossed = { across[1], across[0] };
 
-  for (int corner = 0; corner < 4; corner++) {
-    double x = corner % 2 ? 1 : -1, y = corner < 2 ? -1 : 1;
-    double moves[N][2] = {
-      { 0.5, 0 },        { 0, 0.5 },       { -y * h, x * w }, { x * w, y * h },
-      { x * h, -y * w }, { y * w, x * h }, { x * y / 2, 0 },  { 0, x * y / 2 }
-    };
-
-    for (int m = 0; m < N; m++) {
-      for (int axis = 0; axis < 2; axis++)
-        modes[m].v[2 * corner + axis] = inverse[2 * corner + axis].v[m] = moves[m][axis];
-    }
-  }
+  return (Pairs){
+    .pairs = { 0.5 * (bottom + top), w * crossed + (Pair){ -h, h } * down,
+               h * crossed + (Pair){ w, -w } * down, 0.5 * (along_bottom - along_top) }
+  }.corners;
 }
 
-/* The sum of the @columns, each times its factor. */
 static inline OclCorners
-combine (const OclCorners columns[N], const OclCorners *factors)
+to_corners (OclCorners modes, OclPoint diagonal)
 {
-  OclCorners sum = { { 0 } };
+  const Pair *m = (Pairs){ modes }.pairs;
+  double w = diagonal.x / 2, h = diagonal.y / 2;
+  Pair crossed = w * m[1] + h * m[2], across = { crossed[1], crossed[0] };
+  Pair down = (Pair){ -h, h } * m[1] + (Pair){ w, -w } * m[2];
+  Pair top = 0.5 * m[0] - down, bottom = 0.5 * m[0] + down;
+  Pair along_top = across - 0.5 * m[3], along_bottom = across + 0.5 * m[3];
 
-  for (int j = 0; j < N; j++) {
-#pragma GCC unroll 8
-    for (int i = 0; i < N; i++)
-      sum.v[i] += columns[j].v[i] * factors->v[j];
-  }
-  return sum;
+  return (Pairs){
+    .pairs = { top - along_top, top + along_top, bottom - along_bottom, bottom + along_bottom }
+  }.corners;
 }
 
 /* For each mode, a symmetric matrix with five diagonals and its right-hand side. The rows start at
@@ -77,14 +82,14 @@ typedef struct {
 
 /* The velocity across the scene on the way to frame @i, in each mode. */
 static Term
-get_velocity (const OclSmoothingProblem *problem, const OclCorners to_modes[N], int i)
+get_velocity (const OclSmoothingProblem *problem, OclPoint diagonal, int i)
 {
   double rate = 1 / problem->frames[i].interval;
   OclCorners known = problem->frames[i].step;
 
   for (int k = 0; k < N; k++)
     known.v[k] = -rate * (known.v[k] + (i == 0 ? problem->past.offsets.v[k] : 0));
-  return (Term){ { rate, i == 0 ? 0 : -rate }, combine (to_modes, &known) };
+  return (Term){ { rate, i == 0 ? 0 : -rate }, to_modes (known, diagonal) };
 }
 
 /* Adds @weight times the square of @term to the cost. */
@@ -118,17 +123,17 @@ get_pulls (double smoothness, double speed_cost)
 }
 
 static void
-write_rows (const OclSmoothingProblem *problem, const OclCorners to_modes[N], Row *rows)
+write_rows (const OclSmoothingProblem *problem, OclPoint diagonal, Row *rows)
 {
   double speed_time = MIN (SPEED_TIME, SPEED_SHARE * problem->smoothness);
   double speed_cost = 1 / (speed_time * speed_time), last_interval = problem->past.interval;
   OclCorners pulls = get_pulls (problem->smoothness, speed_cost);
-  Term last = { .constant = combine (to_modes, &problem->past.velocity) };
+  Term last = { .constant = to_modes (problem->past.velocity, diagonal) };
 
   for (int i = 0; i < problem->count; i++) {
     double interval = problem->frames[i].interval;
     int frames_before = problem->past.count + i;
-    Term velocity = get_velocity (problem, to_modes, i), change = velocity;
+    Term velocity = get_velocity (problem, diagonal, i), change = velocity;
 
     change.factors[1] -= last.factors[0];
     change.factors[2] -= last.factors[1];
@@ -166,11 +171,13 @@ static void
 substitute (const Row *restrict rows, int count, OclCorners *restrict x)
 {
   for (int i = 0; i < count; i++) {
+UNROLL
     for (int m = 0; m < N; m++)
       x[i].v[m] += rows[i].right_side.v[m] - rows[i].left.v[m] * x[i - 1].v[m] -
                    rows[i].far_left.v[m] * x[i - 2].v[m];
   }
   for (int i = count - 1; i >= 0; i--) {
+UNROLL
     for (int m = 0; m < N; m++)
       x[i].v[m] = x[i].v[m] * rows[i].diagonal.v[m] - rows[i + 1].left.v[m] * x[i + 1].v[m] -
                   rows[i + 2].far_left.v[m] * x[i + 2].v[m];
@@ -182,25 +189,27 @@ ocl_smoothing_solve (const OclSmoothingProblem *problem, OclSmoothingPlan *plan)
 {
   Row padded_rows[MAX_FRAMES + 4] = { 0 }, *rows = padded_rows + 2;
   OclCorners padded_free[MAX_FRAMES + 4] = { 0 }, *unbounded = padded_free + 2;
-  OclCorners to_corners[N], to_modes[N];
+  double length = ocl_get_length ((OclPoint){ problem->half_width, problem->half_height });
+  OclPoint diagonal = { problem->half_width / length, problem->half_height / length };
 
-  get_modes (problem->half_width, problem->half_height, to_corners, to_modes);
-  write_rows (problem, to_modes, rows);
+  write_rows (problem, diagonal, rows);
   factorize (rows, problem->count);
 
   for (int iteration = 0; iteration < ITERATIONS; iteration++) {
     for (int i = 0; i < problem->count; i++) {
       OclCorners pull;
 
+UNROLL
       for (int k = 0; k < N; k++)
         pull.v[k] =
             PENALTY * problem->frames[i].interval * (plan->offsets[i].v[k] - plan->forces[i].v[k]);
-      unbounded[i] = combine (to_modes, &pull);
+      unbounded[i] = to_modes (pull, diagonal);
     }
     substitute (rows, problem->count, unbounded);
     for (int i = 0; i < problem->count; i++) {
-      OclCorners offsets = combine (to_corners, &unbounded[i]);
+      OclCorners offsets = to_corners (unbounded[i], diagonal);
 
+UNROLL
       for (int k = 0; k < N; k++) {
         double margin = problem->frames[i].margins.v[k];
         double wanted = RELAXATION * offsets.v[k] + (1 - RELAXATION) * plan->offsets[i].v[k] +

@@ -2,8 +2,6 @@
 
 #include "opencl/geometry/math/algebra.h"
 
-#include <string.h>
-
 #define KNOTS OCL_ROW_KNOTS
 /* Each axis has a step at each knot, and the terms in x, xy and x^2 that a homography has. */
 #define UNKNOWNS (KNOTS + 3)
@@ -64,6 +62,7 @@ get_residual (const Equation *equation, const Solution *solution)
 {
   OclPoint residual = equation->step;
 
+#pragma GCC unroll 5
   for (int j = 0; j < TERMS; j++) {
     residual.x -= equation->factors[j] * solution->x[equation->unknowns[j]];
     residual.y -= equation->factors[j] * solution->y[equation->unknowns[j]];
@@ -73,19 +72,21 @@ get_residual (const Equation *equation, const Solution *solution)
 
 /* Bending is what a parabola does not have, so a high cost leaves about a homography. */
 static gboolean
-solve (const Equation *equations, const double *weights, guint count, double bend_cost,
+solve (const Equation *restrict equations, const double *restrict weights, guint count, double bend_cost,
        Solution *solution)
 {
   static const double bend[] = { 1, -3, 3, -1 };
-  double normal[UNKNOWNS][UNKNOWNS] = { { 0 } }, copy[UNKNOWNS][UNKNOWNS], per_knot = 0;
+  double normal[UNKNOWNS][UNKNOWNS] = { { 0 } }, per_knot = 0;
 
   *solution = (Solution){ 0 };
   for (guint i = 0; i < count; i++) {
     const Equation *e = &equations[i];
 
+#pragma GCC unroll 5
     for (int j = 0; j < TERMS; j++) {
       double factor = weights[i] * e->factors[j];
 
+#pragma GCC unroll 5
       for (int k = 0; k <= j; k++)
         normal[e->unknowns[j]][e->unknowns[k]] += factor * e->factors[k];
       solution->x[e->unknowns[j]] += factor * e->step.x;
@@ -105,9 +106,10 @@ solve (const Equation *equations, const double *weights, guint count, double ben
   }
   for (int j = 0; j < UNKNOWNS; j++)
     normal[j][j] += STEP_COST * per_knot;
-  memcpy (copy, normal, sizeof copy);
-  return ocl_solve_cholesky (&normal[0][0], solution->x, UNKNOWNS) &&
-         ocl_solve_cholesky (&copy[0][0], solution->y, UNKNOWNS);
+  if (!ocl_solve_cholesky (&normal[0][0], solution->x, UNKNOWNS))
+    return FALSE;
+  ocl_solve_cholesky_again (&normal[0][0], solution->y, UNKNOWNS);
+  return TRUE;
 }
 
 /* Iteratively reweighted least squares. Returns the error that nearly all tracks stay below, or 0
