@@ -82,6 +82,7 @@ gstcl_sources = files(
   'elements/pixels/gstclmergecaps.c',
   'elements/pixels/gstclorientation.c',
   'elements/pixels/gstclsplit.c',
+  'elements/stabilize/gstcllookahead.c',
   'elements/stabilize/gstclsceneanalysis.c',
   'elements/stabilize/gstclstabilize.c',
   'elements/tags/gstcltag.c',

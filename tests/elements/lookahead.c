@@ -1,4 +1,4 @@
-/* How the filter base class holds frames, seen through clstabilize. */
+/* How clstabilize holds frames. */
 #include "tests/support/metas.h"
 #include "tests/support/pipeline.h"
 

@@ -1,5 +1,6 @@
 #include "gst/base/gstclwarping.h"
 #include "gst/elements/gstclelements.h"
+#include "gst/elements/stabilize/gstcllookahead.h"
 #include "gst/elements/stabilize/gstclsceneanalysis.h"
 #include "opencl/geometry/stabilize/zoommeter.h"
 
@@ -11,10 +12,10 @@ typedef struct {
   OclWarpMethod method;
 } Settings;
 
-G_DECLARE_FINAL_TYPE (GstClStabilize, gst_cl_stabilize, GST, CL_STABILIZE, GstClFilter)
+G_DECLARE_FINAL_TYPE (GstClStabilize, gst_cl_stabilize, GST, CL_STABILIZE, GstClLookahead)
 
 struct _GstClStabilize {
-  GstClFilter parent;
+  GstClLookahead parent;
   Settings settings;
 
   GstClSceneAnalysis analysis;
@@ -28,7 +29,7 @@ struct _GstClStabilize {
   double needed_zoom; /* The object's lock guards it. */
 };
 
-G_DEFINE_TYPE (GstClStabilize, gst_cl_stabilize, GST_TYPE_CL_FILTER)
+G_DEFINE_TYPE (GstClStabilize, gst_cl_stabilize, GST_TYPE_CL_LOOKAHEAD)
 GST_ELEMENT_REGISTER_DEFINE (clstabilize, "clstabilize", GST_RANK_NONE,
                              gst_cl_stabilize_get_type ())
 
@@ -115,7 +116,7 @@ warp (GstClStabilize *self, GstClFrame *in, const OclPathParams *params, OclWarp
   /* At the very edge, interpolation reaches for a pixel beyond it, which must add no colour. */
   GstClWarpStyle style = { .method = method, .border = OCL_BORDER_REPLICATE };
   gboolean has_earlier = self->last_width == params->width && self->last_height == params->height;
-  GstBuffer *out = gst_cl_filter_warp (&self->parent, in, &mapping,
+  GstBuffer *out = gst_cl_filter_warp (GST_CL_FILTER (self), in, &mapping,
                                        has_earlier ? &self->last_mapping : NULL, &style, error);
 
   if (!out)
@@ -235,8 +236,8 @@ gst_cl_stabilize_class_init (GstClStabilizeClass *klass)
   GST_ELEMENT_CLASS (klass)->change_state = gst_cl_stabilize_change_state;
   filter_class->transform_caps = gst_cl_warping_transform_caps;
   filter_class->fixate_caps = gst_cl_stabilize_fixate_caps;
-  filter_class->get_delay = gst_cl_stabilize_get_delay;
-  filter_class->analyze = gst_cl_stabilize_analyze;
+  GST_CL_LOOKAHEAD_CLASS (klass)->get_delay = gst_cl_stabilize_get_delay;
+  GST_CL_LOOKAHEAD_CLASS (klass)->analyze = gst_cl_stabilize_analyze;
   filter_class->process = gst_cl_stabilize_process;
   filter_class->reset = gst_cl_stabilize_reset;
 }
