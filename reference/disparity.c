@@ -167,7 +167,7 @@ match_pixel (const Search *search, const uint16_t *row, int x)
   int disparity = search->last - best, column = x - disparity;
   if (disparity < search->min_disparity || disparity > search->max_disparity)
     return NO_MATCH;
-  if (column < 0 || column >= search->width || 20 * sums[best] >= 19 * rival)
+  if (column < 0 || column >= search->width || sums[best] == rival)
     return NO_MATCH;
   if (abs (choose_from_right (search, row, column) - best) > 1)
     return NO_MATCH;
@@ -216,7 +216,7 @@ get_median (const Search *search, const uint16_t *matches, int x, int y)
     values[i] = match == NO_MATCH && i % 2 ? 0 : match;
   }
   qsort (values, 9, sizeof *values, compare_ints);
-  return n_missing > 3 ? NO_MATCH : values[4];
+  return n_missing > 4 ? NO_MATCH : values[4];
 }
 
 static int
@@ -292,7 +292,7 @@ ref_disparity (const RefImage *left, const RefImage *right, int min_disparity, i
 
   for (int at = 0; at < width * height; at++) {
     uint32_t patch = labels[at];
-    bool is_known = patch != REF_NO_COMPONENT && sizes[patch] >= 50 && n_strong[patch] >= 30 &&
+    bool is_known = patch != REF_NO_COMPONENT && n_strong[patch] >= 5 * sqrt (sizes[patch]) &&
                     10 * n_strong[patch] >= sizes[patch];
     int steps = clamp (last * STEPS - median[at] / 2, min_disparity * STEPS, max_disparity * STEPS);
     ref_image_set (map, 0, at % width, at / width, is_known ? (double) steps / STEPS : NAN);

@@ -67,7 +67,7 @@ take_median (PLANE_ARGS (checked), OclDisparitySearch search, PLANE_ARGS (median
     }
 
     RUN_AT (Words, ROW (median, y) + x) =
-        n_missing > (Words) 3
+        n_missing > (Words) 4
             ? (Words) OCL_NO_MATCH
             : get_middle (lows, get_middle (middles[0], middles[1], middles[2]), highs);
     for (int i = x; i < min (x + RUN, search.width); i++)

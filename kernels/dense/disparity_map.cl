@@ -4,12 +4,16 @@
 #include "kernels/dense/disparity_pixels.h"
 #include "kernels/image.h"
 
-#define LEAST_PATCH_SIZE 50
-#define LEAST_STRONG_MATCHES 30
-#define MOST_PIXELS_A_STRONG_MATCH 10
-
 /* NAN's bits vary between devices. */
 #define UNKNOWN as_float (0x7fc00000)
+
+/* Chance matches form smooth patches too, but those are small and few of their matches are strong.
+ * So a small patch needs a greater share of strong matches than a large one. */
+INLINE bool
+is_trusted (uint size, uint n_strong)
+{
+  return ((ulong) n_strong * n_strong >= 25UL * size) & (10 * n_strong >= size);
+}
 
 INLINE void
 store (const Image *map, int x, int y, int channel, float value, bool is_known)
@@ -36,10 +40,8 @@ write_map (PLANE_ARGS (median), OclDisparitySearch search, global const uint *re
   FOR_PIXELS (x, y, search.width, search.height, 1)
   {
     const uint label = labels[y * search.width + x];
-    const bool is_known = label < search.width * search.height &&
-                          sizes[label] >= LEAST_PATCH_SIZE &&
-                          n_strong[label] >= LEAST_STRONG_MATCHES &&
-                          n_strong[label] * MOST_PIXELS_A_STRONG_MATCH >= sizes[label];
+    const bool is_known =
+        label < search.width * search.height && is_trusted (sizes[label], n_strong[label]);
     const int steps =
         search.last * OCL_MATCH_STEPS - ((global const ushort *) PLANE_ROW (median, y))[x] / 2;
     const float disparity = clamp (steps, search.min_disparity * OCL_MATCH_STEPS,

@@ -32,7 +32,7 @@ is_match (OclDisparitySearch search, int x, uint best, int rival)
   const int disparity = search.last - OCL_KEY_CANDIDATE (best), sum = best >> OCL_KEY_SHIFT;
 
   return (disparity >= search.min_disparity) & (disparity <= search.max_disparity) &
-         ((uint) (x - disparity) < search.width) & (20 * sum < 19 * rival);
+         ((uint) (x - disparity) < search.width) & (sum < rival);
 }
 
 /* @before and @after are the sums of the candidates next to @best. */
