@@ -24,6 +24,15 @@ def disparity(scene: Scene) -> Job:
     return Job(1, [lambda i: matcher.compute(left, right, out)], check)
 
 
+def depth(scene: Scene) -> Job:
+    """The matcher gives sixteenths of a pixel. The baseline is that of tests/bench/scene.h."""
+    matching = disparity(scene)
+    [match] = matching.forms
+    product = 16.0 * 12 * scene.width
+    return Job(1, [lambda i: fetch(cv2.divide(product, match(i), dtype=cv2.CV_32F))],
+               lambda depths: matching.check(product / depths))
+
+
 def colormap(scene: Scene) -> Job:
     """It takes bytes, so the map is converted first. Unknown pixels would need a third step."""
     gray = scene.grays("stepping")[0]
@@ -36,4 +45,4 @@ def colormap(scene: Scene) -> Job:
                lambda picture: check_pictures([expected], [picture]))
 
 
-JOBS = {"disparity": disparity, "colormap": colormap}
+JOBS = {"disparity": disparity, "pipeline-depth": depth, "colormap": colormap}
