@@ -21,7 +21,7 @@ static const GOptionEntry entries[] = {
   { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &bench_options.seconds, "Timed work a row", "S" },
   { "rotate-mib", 0, 0, G_OPTION_ARG_INT, &rotated_mib, "The memory that a row goes through", "N" },
   { "no-peers", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &bench_options.peers,
-    "Leave videoconvert out", NULL },
+    "Leave videoconvert and bayer2rgb out", NULL },
   { "export", 0, 0, G_OPTION_ARG_FILENAME, &export_folder, "Write the pictures there", "FOLDER" },
   { "first-frame", 0, 0, G_OPTION_ARG_NONE, &first_frame, "Time only the start of a pipeline",
     NULL },
@@ -95,6 +95,7 @@ run_suites (const RefImage *photo)
     bench_features (scene);
     bench_matching (scene);
     bench_pixels (scene);
+    bench_networks (scene);
     bench_warps (scene);
     bench_tags (scene, export_folder);
     bench_maps (scene);

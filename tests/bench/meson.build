@@ -9,6 +9,7 @@ bench_sources = files(
   'main.c',
   'maps.c',
   'matching.c',
+  'networks.c',
   'pipelines.c',
   'pixels.c',
   'row.c',

@@ -221,6 +221,20 @@ to_float (NppiSize size)
                   });
 }
 
+Result
+debayer (NppiSize size)
+{
+  Bytes rgba = read_picture (size, "rgba", area (size) * 4), mosaic (area (size));
+
+  for (size_t i = 0; i < mosaic.size (); i++)
+    mosaic[i] = rgba[4 * i + i % size.width % 2 + i / size.width % 2];
+  return measure (mosaic, rgba.size (), [&] (Npp8u *in, Npp8u *out) {
+    check (nppiCFAToRGBA_8u_C1AC4R_Ctx (in, size.width, size, { 0, 0, size.width, size.height },
+                                        out, size.width * 4, NPPI_BAYER_RGGB, NPPI_INTER_UNDEFINED,
+                                        255, context));
+  });
+}
+
 /* The matrix and the lens are those of warps.c. */
 template <int channels>
 Result
@@ -298,6 +312,7 @@ run_row (const std::string &row)
     { "corner-score", corner_score }, { "pyramid", pyramid },
     { "split-rgba", split },          { "merge-rgba", merge },
     { "nv12-to-rgb", nv12_to_rgb },   { "uint8-to-float32", to_float },
+    { "debayer-bilinear", debayer },
     { "warp-gray", warp<1> }, { "warp-rgba", warp<4> }, { "undistort-gray", undistort<1> }, { "undistort-rgba", undistort<4> },
   };
   std::string name = row.substr (0, row.find ('/')), text = row.substr (row.find ('/') + 1);

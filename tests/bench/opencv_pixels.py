@@ -11,7 +11,9 @@ from opencv_scene import ODD_CUT, Image, Job, Scene, Step, check_pictures
 # These agree with the C program.
 PYRAMID_LEVELS = 5
 TENSOR_SIDE = 640
+N_CROPS, CROP_SIDE = 32, 224
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+TABLES = [((np.arange(256) / 255 - m) / s).astype(np.float32) for m, s in zip(MEAN, STD)]
 
 Filter = Callable[[Image, Image], Image]
 
@@ -80,14 +82,13 @@ def to_tensor(scene: Scene) -> Job:
     sides = (TENSOR_SIDE, TENSOR_SIDE)
     rgb = cv2.cvtColor(nv12, cv2.COLOR_YUV2RGB_NV12)
     small = cv2.resize(rgb, sides)
-    tables = [((np.arange(256) / 255 - m) / s).astype(np.float32) for m, s in zip(MEAN, STD)]
-    expected = [table[plane] for table, plane in zip(tables, cv2.split(small))]
+    expected = [table[plane] for table, plane in zip(TABLES, cv2.split(small))]
 
     count = scene.count_slots(nv12.nbytes + 3 * expected[0].nbytes)
     frames = scene.ring(count, nv12)
     tensors = [scene.outputs(3, expected[0]) for _ in range(count)]
     # An application would reuse these, and a cache may hold them.
-    planes, tables = scene.outputs(3, small[:, :, 0]), scene.ring(3, *tables)
+    planes, tables = scene.outputs(3, small[:, :, 0]), scene.ring(3, *TABLES)
     rgb, small = scene.place(rgb), scene.place(small)
 
     def step(i: int) -> list[Image]:
@@ -95,6 +96,51 @@ def to_tensor(scene: Scene) -> Job:
         return [cv2.LUT(*args) for args in zip(cv2.split(small, planes), tables, tensors[i])]
 
     return Job(count, [step], partial(check_pictures, expected))
+
+
+def list_boxes(scene: Scene) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    """The rows and the columns of each."""
+    boxes = []
+    for i in range(N_CROPS):
+        width, height = (scene.height * (1 + i % n) // 32 * 2 for n in (4, 5))
+        x = (scene.width - width) * (i % 8) // 14 * 2
+        y = (scene.height - height) * (i // 8) // 6 * 2
+        boxes.append(((y, y + height), (x, x + width)))
+    return boxes
+
+
+def crops(scene: Scene) -> Job:
+    """The boxes cover half of the frame, so it is converted once as a whole."""
+    nv12, boxes, sides = scene.read("nv12", -1, scene.width), list_boxes(scene), (CROP_SIDE,) * 2
+    rgb = cv2.cvtColor(nv12, cv2.COLOR_YUV2RGB_NV12)
+    smalls = [cv2.resize(rgb[slice(*rows), slice(*columns)], sides) for rows, columns in boxes]
+    expected = [table[plane] for small in smalls for table, plane in zip(TABLES, cv2.split(small))]
+
+    count = scene.count_slots(nv12.nbytes + len(expected) * expected[0].nbytes)
+    frames = scene.ring(count, nv12)
+    batches = [[scene.outputs(3, expected[0]) for _ in boxes] for _ in range(count)]
+    planes, tables = scene.outputs(3, smalls[0][:, :, 0]), scene.ring(3, *TABLES)
+    rgb, small = scene.place(rgb), scene.place(smalls[0])
+    views = [cv2.UMat(rgb, rows, columns) if scene.on_device else rgb[slice(*rows), slice(*columns)]
+             for rows, columns in boxes]
+
+    def step(i: int) -> list[Image]:
+        cv2.cvtColor(frames[i], cv2.COLOR_YUV2RGB_NV12, rgb)
+        return [cv2.LUT(*args) for view, slot in zip(views, batches[i])
+                for args in zip(cv2.split(cv2.resize(view, sides, small), planes), tables, slot)]
+
+    return Job(count, [step], partial(check_pictures, expected))
+
+
+def debayer(scene: Scene, code: int) -> Job:
+    rgba = scene.read("rgba", scene.height, scene.width, 4)
+    rows, columns = np.indices(rgba.shape[:2])
+    mosaic = rgba[rows, columns, rows % 2 + columns % 2]
+    expected = cv2.cvtColor(mosaic, code)
+    count = scene.count_slots(mosaic.nbytes + expected.nbytes)
+    frames, results = scene.ring(count, mosaic), scene.outputs(count, expected)
+    return Job(count, [lambda i: [cv2.cvtColor(frames[i], code, results[i])]],
+               partial(check_pictures, [expected]))
 
 
 def filter_picture(scene: Scene, is_color: bool, reference: Filter, *forms: Filter) -> Job:
@@ -143,6 +189,8 @@ JOBS: dict[str, Callable[[Scene], Job]] = {
     "nv12-to-rgba": partial(from_nv12, code=cv2.COLOR_YUV2RGBA_NV12),
     "uint8-to-float32": to_float,
     "nv12-to-tensor": to_tensor,
+    "crops": crops,
+    "debayer-bilinear": partial(debayer, code=cv2.COLOR_BayerBG2RGBA),
     "warp-gray": partial(warp, is_color=False),
     "warp-rgba": partial(warp, is_color=True),
     "undistort-gray": partial(undistort, is_color=False),

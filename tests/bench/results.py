@@ -12,6 +12,7 @@ PEERS = {
     "opencv-opencl": "OpenCV OpenCL",
     "npp": "NPP",
     "videoconvert": "videoconvert",
+    "bayer2rgb": "bayer2rgb",
     "vid.stab": "vid.stab",
     "apriltag": "AprilTag",
 }

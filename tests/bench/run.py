@@ -46,7 +46,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--sizes", default=",".join(SIZES),
                         help="names or WxH, with commas between (default: %(default)s)")
     parser.add_argument("--no-peers", action="store_true", help="time gst-cl and the ceilings only")
-    parser.add_argument("--peers", default="npp,opencv-opencl,opencv-cpu,vid.stab",
+    parser.add_argument("--peers", default="npp,opencv-opencl,opencv-cpu,vid.stab,apriltag",
                         type=lambda names: names.split(","), help="default: %(default)s")
     parser.add_argument("--build-dir", type=Path, default=HERE.parents[1] / "build")
     parser.add_argument("--photo", type=Path, default=next(filter(Path.exists, PHOTOS)),

@@ -9,6 +9,7 @@ void bench_bandwidths (const BenchScene *scene);
 
 /* Operations on frames that are on the device already. */
 void bench_pixels (const BenchScene *scene);
+void bench_networks (const BenchScene *scene);
 void bench_warps (const BenchScene *scene);
 void bench_maps (const BenchScene *scene);
 void bench_features (const BenchScene *scene);

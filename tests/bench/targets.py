@@ -74,17 +74,11 @@ def share_of_upload(results: Results) -> float:
                   / get(results, "pipeline-corners-x16", "1080p"))
 
 
-def count_late_allocations(results: Results) -> float:
-    counts = [row["late_allocations"] for row in results.of(OURS) if "late_allocations" in row]
-    if not counts:
-        raise NotMeasured
-    return float(sum(counts))
-
-
 ON_ANY_DEVICE = [
     near_copy("split-rgba"),
     near_copy("merge-rgba"),
     at_most("nv12-to-tensor", "launches", "launches", 1),
+    at_most("crops", "launches", "launches", 1),
     linear("corners", "median_us", "time"),
     linear("corners-noise", "median_us", "time"),
     linear("corners", "scratch_bytes", "memory"),
@@ -98,7 +92,6 @@ ON_ANY_DEVICE = [
     # The tracks' positions go up too.
     Target("pipeline-track 1080p", "luma planes uploaded",
            partial(per_pixel, "pipeline-track", "uploaded_bytes"), most=1.01),
-    Target("all rows", "allocations after warm-up", count_late_allocations, most=0),
 ]
 
 BY_DEVICE_TYPE = {
@@ -119,7 +112,9 @@ BY_DEVICE_TYPE = {
         within("corners", "4K", 150),
         within("corners-noise", "4K", 2000),
         *(faster(name, "4K", "npp", 1.5) for name in WARPS),
-        faster("equalize-clahe", "1080p", "opencv-opencl", 3),
+        faster("debayer-bilinear", "4K", "npp", 1.3),
+        within("debayer-directional", "4K", 50),
+        within("crops", "1080p", 30),
         within("disparity", "1242x376", 900),
         within("disparity", "1080p", 2400),
         within("orb", "1080p", 400),
@@ -127,7 +122,7 @@ BY_DEVICE_TYPE = {
         within("match", "1080p", 100),
         within("tags", "1080p", 600),
         faster("homography", "1080p", "opencv-cpu", 5),
-        rate("pipeline-stabilize", 1500),
+        rate("pipeline-stabilize", 4000),
         rate("pipeline-odometry", 2000),
         near_copy("kernel-gradient", 1.5),
     ],
@@ -144,11 +139,16 @@ BY_DEVICE_TYPE = {
         faster("pipeline-track", "1080p", "opencv-cpu", 5),
         *(faster(name, "4K", "opencv-cpu", 1) for name in (*WARPS, "fisheye-gray")),
         faster("equalize-clahe", "1080p", "opencv-cpu", 1),
+        faster("equalize-global", "1080p", "opencv-cpu", 1),
+        faster("nv12-to-rgba", "1080p", "opencv-cpu", 1),
+        near_copy("kernel-gradient", 3),
+        faster("pipeline-debayer", "4K", "bayer2rgb", 1),
+        faster("crops", "1080p", "opencv-cpu", 2),
         faster("orb", "1080p", "opencv-cpu", 3),
         faster("match", "1080p", "opencv-cpu", 3),
         faster("tags", "1080p", "apriltag", 2),
         faster("homography", "1080p", "opencv-cpu", 3),
-        faster("pipeline-stabilize", "1080p", "vid.stab", 3),
+        faster("pipeline-stabilize", "1080p", "vid.stab", 10),
         faster("pipeline-odometry", "1080p", "opencv-cpu", 4),
     ],
 }

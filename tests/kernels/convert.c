@@ -1,97 +1,9 @@
-#include "opencl/ops/pixels/convert.h"
-#include "reference/convert.h"
+#include "tests/support/conversions.h"
 #include "tests/support/support.h"
 
 #include <math.h>
 
 #define N_DEPTHS (OCL_F16 + 1)
-
-typedef enum { FULL_RANGE, TENSOR, LIMITED, BT601, BT601_FULL, BT709, BT2020 } Meaning;
-
-/* One side of a conversion. */
-typedef struct {
-  const OclFormat *format;
-  Meaning meaning;
-} Side;
-
-static OclColor
-get_color (Side side)
-{
-  static const double weights[][2] = { [BT601] = { 0.299, 0.114 },
-                                       [BT601_FULL] = { 0.299, 0.114 },
-                                       [BT709] = { 0.2126, 0.0722 },
-                                       [BT2020] = { 0.2627, 0.0593 } };
-  double white = side.meaning == TENSOR ? 255 : ldexp (1, side.format->bits) - 1;
-  double unit = ldexp (1, side.format->bits - 8);
-  OclColor color = ocl_color_full_range (side.format->n_channels, white);
-
-  if (side.meaning == FULL_RANGE || side.meaning == TENSOR)
-    return color;
-
-  color.model = side.meaning == LIMITED ? color.model : OCL_MODEL_YUV;
-  color.kr = weights[side.meaning][0];
-  color.kb = weights[side.meaning][1];
-  for (int c = 0; c < ocl_color_count (&color); c++) {
-    gboolean is_chroma = c > 0 && color.model == OCL_MODEL_YUV;
-    if (side.meaning != BT601_FULL) {
-      color.zero[c] = 16 * unit;
-      color.span[c] = (is_chroma ? 224 : 219) * unit;
-    }
-    if (is_chroma)
-      color.zero[c] = 128 * unit;
-  }
-  return color;
-}
-
-static OclConvertParams
-get_params (Side from, Side to, int width, int height)
-{
-  OclColor in = get_color (from), out = get_color (to);
-  return ocl_convert_params (&in, &out, width, height);
-}
-
-static RefColor
-color_to_reference (const OclColor *color)
-{
-  static const RefModel models[] = { [OCL_MODEL_GRAY] = REF_MODEL_GRAY,
-                                     [OCL_MODEL_PAIR] = REF_MODEL_PAIR,
-                                     [OCL_MODEL_RGB] = REF_MODEL_RGB,
-                                     [OCL_MODEL_YUV] = REF_MODEL_YUV };
-  RefColor plain = { .model = models[color->model],
-                     .kr = color->kr,
-                     .kb = color->kb,
-                     .cosited_x = color->cosited_x,
-                     .cosited_y = color->cosited_y };
-
-  memcpy (plain.zero, color->zero, sizeof plain.zero);
-  memcpy (plain.span, color->span, sizeof plain.span);
-  return plain;
-}
-
-static RefConvertParams
-to_reference (const OclConvertParams *params)
-{
-  static const RefResize methods[] = { [OCL_RESIZE_BILINEAR] = REF_RESIZE_BILINEAR,
-                                       [OCL_RESIZE_NEAREST] = REF_RESIZE_NEAREST,
-                                       [OCL_RESIZE_AREA] = REF_RESIZE_AREA };
-  RefConvertParams plain = {
-    .from = color_to_reference (&params->from),
-    .to = color_to_reference (&params->to),
-    .transpose = params->orientation & OCL_TRANSPOSE,
-    .flip_x = params->orientation & OCL_FLIP_X,
-    .flip_y = params->orientation & OCL_FLIP_Y,
-    .method = methods[params->method],
-    .content = support_ref_rect (params->content),
-    .border_level = params->border_level,
-    .scale = params->scale,
-    .offset = params->offset,
-    .normalize_alpha = params->normalize_alpha,
-  };
-
-  memcpy (plain.mean, params->mean, sizeof plain.mean);
-  memcpy (plain.std, params->std, sizeof plain.std);
-  return plain;
-}
 
 /* Also compares the result with the reference's. */
 static RefImage *
@@ -112,7 +24,7 @@ convert (const RefImage *picture, const OclFormat *from, const OclFormat *to, Su
       "%s, %dx%d from phase (%d, %d), by method %d and orientation %d to (%d, %d, %d, %d) of %s",
       from_name, in.width, in.height, in.phase_x, in.phase_y, params->method, params->orientation,
       params->content.x, params->content.y, params->content.width, params->content.height, to_name);
-  RefConvertParams plain = to_reference (params);
+  RefConvertParams plain = support_ref_conversion (params);
   RefImage *actual = support_download_output (&out);
   g_autoptr (RefImage) expected =
       ref_convert (picture, &actual->format, size.width, size.height, &plain);
@@ -167,8 +79,8 @@ check_depth_pair (OclDepth from_depth, OclDepth to_depth, gboolean scales)
 
   for (int i = 0; i < support_n_sizes (); i++) {
     SupportSize size = support_size (i);
-    OclConvertParams params =
-        get_params ((Side){ &from, TENSOR }, (Side){ &to, TENSOR }, size.width, size.height);
+    OclConvertParams params = support_convert_params (
+        (Side){ &from, TENSOR }, (Side){ &to, TENSOR }, size.width, size.height);
     g_autoptr (RefImage) picture = support_random_image (&from, size.width, size.height);
 
     params.normalize_alpha = TRUE;
@@ -213,8 +125,8 @@ GST_START_TEST (test_rounds_to_even_and_saturates)
 {
   OclFormat floats = ocl_format_plain (OCL_F32, 1, FALSE);
   SupportSize size = { 9, 1 };
-  OclConvertParams params = get_params ((Side){ &floats, TENSOR }, (Side){ &support_gray8, TENSOR },
-                                        size.width, size.height);
+  OclConvertParams params = support_convert_params (
+      (Side){ &floats, TENSOR }, (Side){ &support_gray8, TENSOR }, size.width, size.height);
 
   assert_converts (
       &floats, size, (const double[]){ 0.5, 1.5, 2.5, 254.5, 255.5, -1, NAN, INFINITY, -INFINITY },
@@ -231,8 +143,8 @@ GST_START_TEST (test_known_halves)
   OclFormat floats = ocl_format_plain (OCL_F32, 1, FALSE),
             halves = ocl_format_plain (OCL_F16, 1, FALSE);
   SupportSize size = { G_N_ELEMENTS (values), 1 };
-  OclConvertParams params =
-      get_params ((Side){ &floats, TENSOR }, (Side){ &halves, TENSOR }, size.width, size.height);
+  OclConvertParams params = support_convert_params (
+      (Side){ &floats, TENSOR }, (Side){ &halves, TENSOR }, size.width, size.height);
   g_autoptr (RefImage) picture = support_image_from_values (&floats, size.width, 1, values);
   g_autoptr (RefImage) actual = convert (picture, &floats, &halves, size, &params);
 
@@ -247,7 +159,7 @@ GST_START_TEST (test_new_layout_keeps_every_bit)
 {
   OclFormat planar = ocl_format_plain (OCL_F64, 2, TRUE);
   OclConvertParams params =
-      get_params ((Side){ &support_f64_x2, TENSOR }, (Side){ &planar, TENSOR }, 37, 5);
+      support_convert_params ((Side){ &support_f64_x2, TENSOR }, (Side){ &planar, TENSOR }, 37, 5);
   g_autoptr (RefImage) picture = support_random_image (&support_f64_x2, 37, 5);
 
   /* Arithmetic would make this NaN a quiet one. */
@@ -260,7 +172,13 @@ GST_END_TEST
 
 /* Colour and size */
 
-typedef enum { RESIZES = 1 << 0, LETTERBOX = 1 << 1, NORMALIZES = 1 << 2 } Steps;
+typedef enum {
+  RESIZES = 1 << 0,
+  LETTERBOX = 1 << 1,
+  NORMALIZES = 1 << 2,
+  FROM_PQ = 1 << 3,
+  FROM_HLG = 1 << 4
+} Steps;
 
 typedef struct {
   Side from, to;
@@ -280,6 +198,16 @@ randomize_normalization (OclConvertParams *params)
   }
 }
 
+/* The matrix is BT.2087's, from BT.2020 to BT.709. */
+static OclToneMap
+get_tone_map (OclTransfer transfer)
+{
+  return (OclToneMap){ transfer,
+                       { 0.2627, 0.6780, 0.0593 },
+                       { 1.6605, -0.5876, -0.0728, -0.1246, 1.1329, -0.0083, -0.0182, -0.1006,
+                         1.1187 } };
+}
+
 static SupportSize
 choose_other_size (SupportSize size, int index)
 {
@@ -296,7 +224,7 @@ choose_other_size (SupportSize size, int index)
 static void
 check_case (const Case *test)
 {
-  if ((test->steps & NORMALIZES) && !support_divides_exactly ())
+  if ((test->steps & (NORMALIZES | FROM_PQ | FROM_HLG)) && !support_divides_exactly ())
     return;
 
   for (int i = 0; i < support_n_sizes (); i++) {
@@ -308,7 +236,8 @@ check_case (const Case *test)
     if ((test->steps & RESIZES) && size.width == turned.width && size.height == turned.height)
       size.width++;
 
-    OclConvertParams params = get_params (test->from, test->to, size.width, size.height);
+    OclConvertParams params =
+        support_convert_params (test->from, test->to, size.width, size.height);
     g_autoptr (RefImage) picture =
         support_random_view (test->from.format, from_size.width, from_size.height);
 
@@ -322,6 +251,8 @@ check_case (const Case *test)
     params.to.cosited_y = support_one_in (2);
     if (test->steps & NORMALIZES)
       randomize_normalization (&params);
+    if (test->steps & (FROM_PQ | FROM_HLG))
+      params.tone_map = get_tone_map (test->steps & FROM_PQ ? OCL_TRANSFER_PQ : OCL_TRANSFER_HLG);
     if (test->steps & LETTERBOX) {
       OclChannel coarsest = ocl_format_get_coarsest (test->to.format);
       params.content.x = support_random_int (0, 9) << coarsest.sub_x;
@@ -426,6 +357,23 @@ GST_START_TEST (test_resize_in_doubles_equals_reference)
 }
 GST_END_TEST
 
+GST_START_TEST (test_tone_mapping_equals_reference)
+{
+  static const Case cases[] = {
+    { { &support_p010, BT2020 },
+      { &support_f32_planar_x3, TENSOR },
+      FROM_PQ | RESIZES | LETTERBOX,
+      OCL_RESIZE_BILINEAR,
+      0 },
+    { .from = { &support_i420_10, BT2020 }, .to = { &support_nv12, BT709 }, .steps = FROM_HLG },
+    { .from = { &support_rgba64 }, .to = { &support_argb }, .steps = FROM_PQ },
+  };
+
+  for (int k = 0; k < support_budget (1, 2, G_N_ELEMENTS (cases)); k++)
+    check_case (&cases[k]);
+}
+GST_END_TEST
+
 /* The standards' own text, with no matrix. @values is from 0 to 1, or from -1/2 to 1/2. */
 static void
 decode_yuv (const OclColor *color, double values[3])
@@ -453,7 +401,7 @@ static void
 check_against_standard (Side from, Side to)
 {
   SupportSize size = { support_budget (17, 4096, 4096), 1 };
-  OclConvertParams params = get_params (from, to, size.width, size.height);
+  OclConvertParams params = support_convert_params (from, to, size.width, size.height);
   g_autoptr (RefImage) picture = support_random_image (from.format, size.width, size.height);
   g_autoptr (RefImage) actual = convert (picture, from.format, to.format, size, &params);
   g_autofree double *expected = g_new (double, 3 * (gsize) size.width);
@@ -494,8 +442,8 @@ GST_START_TEST (test_matrix_follows_colorimetry)
   const SupportSize pixel = { 1, 1 };
 
   for (Meaning meaning = BT601; meaning <= BT709; meaning++) {
-    OclConvertParams params =
-        get_params ((Side){ &support_y444, meaning }, (Side){ &support_rgb, FULL_RANGE }, 1, 1);
+    OclConvertParams params = support_convert_params ((Side){ &support_y444, meaning },
+                                                      (Side){ &support_rgb, FULL_RANGE }, 1, 1);
     assert_converts (&support_y444, pixel, (const double[]){ 81, 90, 240 }, &support_rgb, pixel,
                      &params, reds[meaning], 1);
   }
@@ -504,8 +452,8 @@ GST_END_TEST
 
 GST_START_TEST (test_white_in_a_letterbox_for_imagenet)
 {
-  OclConvertParams params =
-      get_params ((Side){ &support_nv12, BT709 }, (Side){ &support_f32_planar_x3, TENSOR }, 1, 1);
+  OclConvertParams params = support_convert_params ((Side){ &support_nv12, BT709 },
+                                                    (Side){ &support_f32_planar_x3, TENSOR }, 1, 1);
 
   if (!support_divides_exactly ())
     return;
@@ -537,7 +485,7 @@ GST_START_TEST (test_known_resizes)
   const Side gray = { &support_gray8, FULL_RANGE };
 
   for (int k = 0; k < support_budget (2, 2, G_N_ELEMENTS (cases)); k++) {
-    OclConvertParams params = get_params (gray, gray, cases[k].width, 1);
+    OclConvertParams params = support_convert_params (gray, gray, cases[k].width, 1);
     params.method = cases[k].method;
     assert_converts (gray.format, (SupportSize){ 3, 1 }, row, gray.format,
                      (SupportSize){ cases[k].width, 1 }, &params, cases[k].expected, 0);
@@ -551,7 +499,7 @@ GST_START_TEST (test_siting_moves_chroma)
 {
   static const double values[] = { 50, 50, 50, 50, 40, 120, 128, 128 };
   OclConvertParams params =
-      get_params ((Side){ &support_y42b, BT601 }, (Side){ &support_y444, BT601 }, 2, 1);
+      support_convert_params ((Side){ &support_y42b, BT601 }, (Side){ &support_y444, BT601 }, 2, 1);
   const SupportSize from = { 4, 1 }, to = { 2, 1 };
 
   assert_converts (&support_y42b, from, values, &support_y444, to, &params,
@@ -565,7 +513,7 @@ GST_END_TEST
 GST_START_TEST (test_resize_stays_inside_an_odd_crop)
 {
   const Side yuv = { &support_y42b, BT601 }, full = { &support_y444, BT601 };
-  OclConvertParams params = get_params (yuv, full, 2, 1);
+  OclConvertParams params = support_convert_params (yuv, full, 2, 1);
   g_autoptr (RefImage) picture =
       support_image_from_values (yuv.format, 2, 1, (const double[]){ 200, 40, 1, 2 });
   g_auto (OclImage) in = support_upload (picture, yuv.format);
@@ -584,7 +532,7 @@ GST_END_TEST
 GST_START_TEST (test_area_keeps_infinity_in_its_place)
 {
   const Side floats = { &support_f32_planar_x3, TENSOR };
-  OclConvertParams params = get_params (floats, floats, 1, 6);
+  OclConvertParams params = support_convert_params (floats, floats, 1, 6);
   g_autoptr (RefImage) picture =
       support_image_from_values (floats.format, 1, 2, (const double[6]){ 0, INFINITY });
 
@@ -599,7 +547,7 @@ GST_END_TEST
 GST_START_TEST (test_gray_needs_only_the_luma_plane)
 {
   const Side yuv = { &support_i420, BT709 }, gray = { &support_gray8, FULL_RANGE };
-  OclConvertParams params = get_params (yuv, gray, 4, 1);
+  OclConvertParams params = support_convert_params (yuv, gray, 4, 1);
   g_autoptr (RefImage) picture =
       support_image_from_values (yuv.format, 4, 1, (const double[]){ 0, 16, 89, 235, 1, 2, 3, 4 });
   g_auto (OclImage) in = support_upload (picture, yuv.format);
@@ -628,6 +576,7 @@ convert_suite (void)
   tcase_add_test (tcase, test_color_equals_reference);
   tcase_add_test (tcase, test_resize_equals_reference);
   tcase_add_test (tcase, test_resize_in_doubles_equals_reference);
+  tcase_add_test (tcase, test_tone_mapping_equals_reference);
   tcase_add_test (tcase, test_known_resizes);
 
   /* These hold the arithmetic to known values. It is the same in both shapes of the kernel, and the

@@ -6,6 +6,8 @@ kernel_tests = [
   'components',
   'convert',
   'copy',
+  'crop',
+  'debayer',
   'discovery',
   'disparity',
   'equalize',

@@ -1,6 +1,7 @@
 support_sources = files(
   'calibrations.c',
   'corner.c',
+  'conversions.c',
   'expected.c',
   'fixture.c',
   'formats.c',
