@@ -1,8 +1,11 @@
 #pragma once
 
 #include "gst/cl/gstclcropmeta.h"
+#include "gst/cl/gstclcustommeta-private.h"
 #include "gst/cl/gstclregions-private.h"
 #include "opencl/ops/pixels/convert.h"
+
+extern GstClCustomMetaType gst_cl_crop_meta;
 
 /* A run of a frame's regions, and what became of each. */
 typedef struct {

@@ -1,7 +1,5 @@
 #include "gst/cl/gstclcropmeta-private.h"
 
-#include "gst/cl/gstclcustommeta-private.h"
-
 /* The slots would have to be cut again, so the meta does not follow a change of the picture. */
 static gboolean
 map_fields (GstStructure *fields, const GstClMetaTransform *transform, GError **error)
@@ -9,7 +7,7 @@ map_fields (GstStructure *fields, const GstClMetaTransform *transform, GError **
   return FALSE;
 }
 
-static GstClCustomMetaType crop_meta = { GST_CL_CROP_META_NAME, "crop", map_fields, G_ONCE_INIT };
+GstClCustomMetaType gst_cl_crop_meta = { GST_CL_CROP_META_NAME, "crop", map_fields, G_ONCE_INIT };
 
 static const char *const mapping_fields[] = { "scale-x", "scale-y", "offset-x", "offset-y" };
 
@@ -17,7 +15,7 @@ void
 gst_cl_crop_meta_write (GstBuffer *buffer, const GstClCropBatch *batch)
 {
   GstStructure *fields =
-      gst_cl_custom_meta_write (&crop_meta, buffer, batch->slot->width, batch->slot->height);
+      gst_cl_custom_meta_write (&gst_cl_crop_meta, buffer, batch->slot->width, batch->slot->height);
   gsize count = batch->count;
   g_autofree double *mappings = g_new (double, 4 * count);
   g_auto (GValue) ids = G_VALUE_INIT, id = G_VALUE_INIT;
@@ -50,7 +48,7 @@ gst_cl_buffer_count_crops (GstBuffer *buffer)
 {
   g_return_val_if_fail (GST_IS_BUFFER (buffer), 0);
 
-  const GstStructure *fields = gst_cl_custom_meta_peek (&crop_meta, buffer);
+  const GstStructure *fields = gst_cl_custom_meta_peek (&gst_cl_crop_meta, buffer);
   guint count;
 
   return fields && gst_structure_get_uint (fields, "count", &count) ? count : 0;
@@ -84,20 +82,20 @@ gst_cl_buffer_get_crop_slot (GstBuffer *buffer, guint slot, gint *id, GstClTrans
   }
 
   static const int places[] = { 0, 4, 2, 5 };
-  const GstStructure *fields = gst_cl_custom_meta_peek (&crop_meta, buffer);
+  const GstStructure *fields = gst_cl_custom_meta_peek (&gst_cl_crop_meta, buffer);
   const GValue *item = get_item (fields, "id", slot, G_TYPE_INT);
 
   *transform = (GstClTransform){ .matrix[8] = 1 };
   if (!item || !gst_structure_get (fields, "source-width", G_TYPE_UINT, &transform->source_width,
                                    "source-height", G_TYPE_UINT, &transform->source_height, NULL))
-    return gst_cl_custom_meta_fail (&crop_meta, error,
+    return gst_cl_custom_meta_fail (&gst_cl_crop_meta, error,
                                     "it needs id, source-width and source-height");
   *id = g_value_get_int (item);
 
   for (gsize i = 0; i < G_N_ELEMENTS (mapping_fields); i++) {
     item = get_item (fields, mapping_fields[i], slot, G_TYPE_DOUBLE);
     if (!item)
-      return gst_cl_custom_meta_fail (&crop_meta, error, "%s needs a double for each slot",
+      return gst_cl_custom_meta_fail (&gst_cl_crop_meta, error, "%s needs a double for each slot",
                                       mapping_fields[i]);
     transform->matrix[places[i]] = g_value_get_double (item);
   }

@@ -254,12 +254,14 @@ common_suite (void)
 #define GIVES_FRAMES (scenario->chain && scenario->output != SCENARIO_WRITES_TEXT)
   scenarios_add_registry_test (tcase);
   scenarios_add_test (tcase, test_tight_rows_need_their_meta,
-                      GIVES_FRAMES && !scenario->ignores_pixels);
+                      GIVES_FRAMES && !scenario->ignores_pixels && !scenario->takes_bayer);
   scenarios_add_test (tcase, test_videocrop_is_applied_once, GIVES_FRAMES);
   scenarios_add_test (tcase, test_times_flags_and_foreign_metas_pass, GIVES_FRAMES);
   scenarios_add_test (tcase, test_both_pads_take_device_memory, GIVES_FRAMES);
-  scenarios_add_test (tcase, test_offers_a_pool_and_only_views_that_it_can_pass_on, GIVES_FRAMES);
-  scenarios_add_test (tcase, test_the_smallest_and_longest_sides, GIVES_FRAMES);
+  scenarios_add_test (tcase, test_offers_a_pool_and_only_views_that_it_can_pass_on,
+                      GIVES_FRAMES && !scenario->takes_bayer);
+  scenarios_add_test (tcase, test_the_smallest_and_longest_sides,
+                      GIVES_FRAMES && !scenario->takes_bayer);
   scenarios_add_test (tcase, test_every_number_is_checked, GIVES_FRAMES);
   tcase_add_test (tcase, test_a_value_just_out_of_range_is_named);
   return suite;

@@ -8,12 +8,15 @@ element_tests = [
   'context',
   'convert',
   'convert-geometry',
+  'crop',
+  'debayer',
   'detectors',
   'disparity',
   'equalize',
   'errors',
   'fill',
   'harris',
+  'hdr',
   'invert',
   'kernel',
   'keypointenc',
@@ -47,7 +50,7 @@ if gst_dep.version().version_compare('>= 1.28')
   element_tests += 'keypoint-geometry'
 endif
 
-element_test_deps = [support_dep, gstcl_dep,
+element_test_deps = [support_dep, gstcl_dep, gst_analytics_dep,
   dependency('gstreamer-controller-1.0', version: gst_version)]
 
 on_gpu_paths = {'-gpu-paths': gpu_paths_env}

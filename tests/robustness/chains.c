@@ -268,8 +268,10 @@ try_random_chain (const Scenario *scenario)
 
   g_autofree char *what = g_strdup_printf ("%s into %s", caps, description->str);
   g_autoptr (SupportPipeline) pipeline = support_pipeline_new ("%s", description->str);
-  if (scenario)
+  if (scenario) {
     scenario_supply_keypoints (scenario, support_element (pipeline, "it"));
+    scenario_supply_regions (scenario, support_element (pipeline, "it"));
+  }
   support_set_state (pipeline, GST_STATE_PLAYING);
   push_masks (pipeline, &chain);
   for (int i = 0; i < N_FRAMES; i++)

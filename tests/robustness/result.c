@@ -4,8 +4,10 @@
 
 #include <gst/cl/cl.h>
 
-static const char *const meta_names[] = { GST_CL_KEYPOINT_META_NAME, "GstClMotionMeta",
-                                          "GstClCameraMeta", "GstClTransformMeta" };
+static const char *const meta_names[] = {
+  GST_CL_KEYPOINT_META_NAME, "GstClMotionMeta", "GstClCameraMeta",
+  "GstClTransformMeta",      "GstClTagMeta",    "GstClCropMeta"
+};
 
 gboolean
 result_has_field (GstBuffer *buffer, const char *field)

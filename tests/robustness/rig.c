@@ -189,6 +189,7 @@ rig_new (const Scenario *scenario, RigMemory memory)
   rig->pipeline = support_pipeline_new (
       "videotestsrc name=source pattern=black ! capsfilter name=format ! %s%s",
       memory == RIG_SYSTEM_MEMORY ? "identity drop-allocation=true ! " : "", scenario->pipeline);
+  scenario_supply_regions (scenario, support_element (rig->pipeline, "it"));
   gst_pipeline_use_clock (GST_PIPELINE (support_element (rig->pipeline, NULL)), NULL);
   gst_pad_add_probe (support_pad (rig->pipeline, "format", "src"), GST_PAD_PROBE_TYPE_BUFFER, paint,
                      rig, NULL);

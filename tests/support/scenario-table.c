@@ -11,6 +11,7 @@
 #define KERNEL                                                                                     \
   "clkernel name=it parameters=\"p,gain=1.0\" source=\"float4 process (Input in, Parameters p, "   \
   "int x, int y) { return p.gain * pixel (in, x, y); }\""
+#define AS_BAYER "capssetter join=false caps=video/x-bayer,format=rggb"
 #define SMALL_RGB "video/x-raw,format=RGB,width=32,height=24"
 #define MASK "p.src_0 ! clconvert offset=-128 ! video/x-raw,format=GRAY8"
 
@@ -22,15 +23,15 @@
 #define TEXT_AND_OUT "tee name=t t. ! clkeypointenc ! " QUEUE " ! fakesink t. ! " QUEUE " ! " OUT
 
 const Scenario scenarios[] = {
-#include "tests/support/scenarios/pixels.inc"
-#include "tests/support/scenarios/tracking.inc"
-#include "tests/support/scenarios/matching.inc"
-#include "tests/support/scenarios/lens.inc"
-#include "tests/support/scenarios/stabilize.inc"
 #include "tests/support/scenarios/dense.inc"
 #include "tests/support/scenarios/flow.inc"
-#include "tests/support/scenarios/tags.inc"
 #include "tests/support/scenarios/jobs.inc"
+#include "tests/support/scenarios/lens.inc"
+#include "tests/support/scenarios/matching.inc"
+#include "tests/support/scenarios/pixels.inc"
+#include "tests/support/scenarios/stabilize.inc"
+#include "tests/support/scenarios/tags.inc"
+#include "tests/support/scenarios/tracking.inc"
 };
 
 const int n_scenarios = G_N_ELEMENTS (scenarios);

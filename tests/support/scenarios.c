@@ -138,6 +138,32 @@ supply_keypoints (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
+static GstPadProbeReturn
+supply_region (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (probe->data);
+  guint x = crop ? crop->x : 0, y = crop ? crop->y : 0;
+  GstVideoInfo info;
+
+  if (caps && gst_video_info_from_caps (&info, caps)) {
+    probe->data = gst_buffer_make_writable (probe->data);
+    gst_buffer_add_video_region_of_interest_meta (probe->data, "all", x, y, info.width,
+                                                  info.height);
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+void
+scenario_supply_regions (const Scenario *scenario, GstElement *element)
+{
+  if (!scenario->needs_region)
+    return;
+
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "sink");
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, supply_region, NULL, NULL);
+}
+
 void
 scenario_supply_keypoints (const Scenario *scenario, GstElement *element)
 {
@@ -155,6 +181,7 @@ scenario_new_chain (const Scenario *scenario, const char *before, const char *af
       "%s ! %s ! %s", before, scenario_fit_chain (scenario->chain, width, height), after);
 
   scenario_supply_keypoints (scenario, support_element (pipeline, "it"));
+  scenario_supply_regions (scenario, support_element (pipeline, "it"));
   return pipeline;
 }
 

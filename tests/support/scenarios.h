@@ -29,6 +29,10 @@ typedef struct {
   gboolean needs_keypoints;
   /* Those must be tracks with depths, on a frame with a camera meta. */
   gboolean needs_depths;
+  /* Each frame gets a region of interest that covers it. */
+  gboolean needs_region;
+  /* The chain relabels gray as Bayer, which has its own rules for rows, pools and small sizes. */
+  gboolean takes_bayer;
   /* It never reads pixels, so it need not notice a buffer that is too short. */
   gboolean ignores_pixels;
 
@@ -82,6 +86,7 @@ void scenario_attach_keypoints (GstBuffer *buffer, int width, int height);
 /* If the scenario needs keypoints, attaches them to each frame that reaches @element without any.
  */
 void scenario_supply_keypoints (const Scenario *scenario, GstElement *element);
+void scenario_supply_regions (const Scenario *scenario, GstElement *element);
 /* "@before ! chain ! @after", not yet started, with keypoints supplied. */
 SupportPipeline *scenario_new_chain (const Scenario *scenario, const char *before,
                                      const char *after, int width, int height);
