@@ -1,5 +1,5 @@
 project('gst-cl', 'c',
-  version: '1.1.0',
+  version: '1.2.0',
   license: 'MIT AND BSD-3-Clause',
   meson_version: '>= 1.0',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])

@@ -17,7 +17,7 @@
  *
  * Since: 1.1
  */
-#define GST_CL_VERSION_MINOR 1
+#define GST_CL_VERSION_MINOR 2
 
 /**
  * GST_CL_VERSION_MICRO:
