@@ -8,6 +8,7 @@ import numpy as np
 from scratch import CALIBRATION, DATA, PROGRAMS, ROOT, ScratchTest, main
 
 CLIP = DATA / "coffee.webm"
+PEOPLE = "/usr/share/doc/opencv-doc/examples/data/vtest.avi"
 
 
 def example(name):
@@ -122,6 +123,22 @@ class Examples(ScratchTest):
         self.assertGreater(known, 70)
         self.assertAlmostEqual(ahead, 27.6 / 23, delta=0.03)
         self.assertTrue(0.1 < right < 0.4, printed)
+
+    def test_tags(self):
+        """The tag 0 of tag36h11 is 0.4 m wide, 1 m ahead, 0.25 m to the left and 0.1 m down."""
+        rows = "110101", "011101", "011000", "101000", "010110", "000100"
+        tag = np.pad([[int(bit) for bit in row] for row in rows], 1).repeat(10, 0).repeat(10, 1)
+        frame = np.uint8(16 + 200 * np.pad(tag, ((100, 60), (70, 170)), constant_values=1))
+        printed = self.run_program(*example("tags"), self.write_video([frame]),
+                                   self.write_calibration(200, 320, 240), "0.4")
+        self.assertEqual(printed, "frame 0: the camera is 1.00 m in front of tag 0, "
+                                  "0.25 m to its right and 0.10 m above it\n")
+
+    def test_two_stage(self):
+        """The places of two people's feet are model-labelled."""
+        printed = self.run_program(*example("two_stage"), PEOPLE, "1")
+        feet = sorted(re.findall(r"\((\d+), (\d+)\)", printed))
+        np.testing.assert_allclose(np.array(feet, int), [(268, 306), (662, 320)], atol=12)
 
     def test_letterbox(self):
         frame = np.full((240, 640), 16, np.uint8)

@@ -1,13 +1,14 @@
 """The manual is true: its pipelines run, its links lead somewhere and it has every property.
 
-Each `sh` block that has gst-launch-1.0 in it is run, in a folder that has the files of INPUTS.
-Stand-ins take the place of a camera, a display and a GL source.
+Each `sh` block that has gst-launch-1.0 or gst-cl in it is run, in a folder that has the files of
+INPUTS. Stand-ins take the place of a camera, a display and a GL source.
 """
+import os
 import re
 import shutil
 import socket
 
-from scratch import CALIBRATION, DATA, ROOT, ScratchTest, main
+from scratch import CALIBRATION, DATA, PROGRAMS, ROOT, ScratchTest, main
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 STAND_INS = {
@@ -17,7 +18,7 @@ STAND_INS = {
     "gldownload": "identity",
 }
 INPUTS = {"in.mp4", "left.mp4", "right.mp4", "photo.png", "photo.jpg", "camera.yaml",
-          "camchain.yaml", "docs"}
+          "camchain.yaml", "docs", "both.mp4", "left", "right", "times.txt"}
 CAMERA = """
   camera_model: pinhole
   intrinsics: [300, 300, 160, 120]
@@ -47,29 +48,44 @@ class Manual(ScratchTest):
         block = re.sub(r"port=\d+", f"port={find_free_port()}", block)
         # So that there is a device 1.
         self.run_program("bash", "-eu", "-o", "pipefail", "-c", block,
-                         env={"POCL_DEVICES": "pthread pthread"})
+                         env={"POCL_DEVICES": "pthread pthread",
+                              "PATH": f"{PROGRAMS['gst-cl'].parent}:{os.environ['PATH']}"})
 
         written = [path for path in self.folder.iterdir() if path.name not in INPUTS]
         sizes = {path.name: path.stat().st_size for path in written}
         for path in written:
             path.unlink()
-        self.assertGreaterEqual(len(sizes), block.count("filesink"))
+        writers = re.findall(r"filesink|(?m:^gst-cl (?!devices))", block)
+        self.assertGreaterEqual(len(sizes), len(writers))
         self.assertNotIn(0, sizes.values(), sizes)
 
-    def test_pipelines(self):
+    def film(self, name, crop):
+        """A camera that moves sideways past the photo."""
+        self.run_program("ffmpeg", "-v", "error", "-loop", "1", "-i", "photo.png",
+                         "-frames:v", "10", "-filter_complex", crop, "-start_number", "0", name)
+
+    def make_inputs(self):
         shutil.copy(DATA / "coffee.png", self.folder / "photo.png")
-        self.launch("videotestsrc num-buffers=10 ! video/x-raw,format=I420,width=320,height=240 "
-                    "! x264enc ! mp4mux ! filesink location=in.mp4")
         self.launch("videotestsrc num-buffers=1 ! video/x-raw,format=I420 ! jpegenc "
                     "! filesink location=photo.jpg")
-        for name in "left.mp4", "right.mp4":
-            shutil.copy(self.folder / "in.mp4", self.folder / name)
+        views = {side: f"crop=320:240:{x}+2*n:80,format=yuv420p"
+                 for side, x in (("left", 100), ("right", 110))}
+        for side, view in views.items():
+            (self.folder / side).mkdir()
+            self.film(f"{side}/%06d.png", view)
+            self.film(f"{side}.mp4", view)
+        self.film("both.mp4", f"[0]{views['left']}[l];[0]{views['right']}[r];[l][r]hstack")
+        shutil.copy(self.folder / "left.mp4", self.folder / "in.mp4")
+        (self.folder / "times.txt").write_text("".join(f"{i / 10}\n" for i in range(10)))
         (self.folder / "camera.yaml").write_text(CALIBRATION.format(320, 240, 300, 160, 120))
         (self.folder / "camchain.yaml").write_text(CAMCHAIN)
         (self.folder / "docs").symlink_to(ROOT / "docs")
+
+    def test_pipelines(self):
+        self.make_inputs()
         blocks = [(page.name, block) for page in PAGES
                   for block in re.findall(r"(?ms)^```sh\n(.*?)^```", page.read_text())
-                  if "gst-launch-1.0" in block]
+                  if re.search(r"gst-launch-1.0|(?m:^gst-cl )", block)]
         self.assertGreater(len(blocks), 0)
         for page, block in blocks:
             with self.subTest(page, block=block):

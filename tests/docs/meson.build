@@ -6,7 +6,7 @@ docs_tests = {
     executable('keypoints', '../../docs/examples/keypoints.c', dependencies: example_deps),
     executable('own_kernel', '../../docs/examples/own_kernel.c', dependencies: example_deps),
   ],
-  'manual': [],
+  'manual': [gstcl_command],
   'python': [],
 }
 

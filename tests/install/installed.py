@@ -9,6 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PYTHON = "/usr/bin/python3"
+PEOPLE = "/usr/share/doc/opencv-doc/examples/data/vtest.avi"
 
 # Each example's arguments, and a pattern for what it prints.
 EXAMPLES = {
@@ -18,6 +19,7 @@ EXAMPLES = {
     "camera_motion.py": (["coffee.webm"], r"\n119,"),
     "own_points.py": (["coffee.webm"], r"\n119,\d+,"),
     "nearest_obstacle.py": (["camera.png", "camera.png", "rig.txt"], "no obstacle"),
+    "two_stage.py": ([PEOPLE, "3"], r"frame 2, box \d: feet at"),
     "letterbox.py": (["camera.png"], r"left .*, top "),
     "gyroscope.py": (["coffee.webm", "camera.json", "gyroscope.csv"], r"119: [1-9]\d* followed"),
     "trajectory.py": (["coffee.webm", "camera.json", "path.svg"], "The camera ends"),
