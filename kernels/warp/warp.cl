@@ -18,10 +18,6 @@
 /* Positions farther out than this, 4 million samples, show the border's colour. */
 #define MAX_POSITION 0x1p30f
 
-/* A CPU finds the positions of this many runs before it reads any pixel. Each is a long chain of
- * steps that wait for each other, and it can overlap those only if little else lies between. */
-#define STRIP (CPU_SHAPES ? 8 : 1)
-
 #define LAYER(l) ((l) == 0 ? LAYER_0 : (l) == 1 ? LAYER_1 : (l) == 2 ? LAYER_2 : LAYER_3)
 #define PLANE OCL_WARP_LAYER_PLANE
 #define OFFSET OCL_WARP_LAYER_OFFSET
@@ -271,9 +267,7 @@ warp_rows (const Image *in, const Image *out, const OclWarpMap *map, const OclWa
 
     for (int x = left; x < right; x += STRIP * RUN) {
       Positions positions[STRIP];
-      for (int i = 0; i < STRIP; i++)
-        positions[i] = find_positions (
-            map, CONVERT (float, x + i * RUN + LANE_NUMBERS * LANE_STEP) + shift.x, y + shift.y);
+      find_positions (map, x, shift.x, y + shift.y, positions);
       for (int i = 0; i < STRIP && x + i * RUN < right; i++)
         warp_run (in, out, map, fill, subsampled, positions[i], x + i * RUN, y);
     }

@@ -11,6 +11,12 @@ typedef RUN_OF (int) Ints;
 /* A point nearer to the horizon than this counts as lying behind it. */
 #define MIN_DEPTH 0x1p-40f
 
+/* A position is a long chain of steps that wait for each other. A CPU overlaps such chains only if
+ * they are short and little lies between them, so it takes a strip of runs through a few steps at a
+ * time. */
+#define STRIP (CPU_SHAPES ? 8 : 1)
+#define FOR_STRIP(i) for (int i = 0; i < STRIP; i++)
+
 /* In 1/256 of a sample. x is NaN where the input has no such point. */
 typedef struct {
   Floats x, y;
@@ -55,16 +61,27 @@ arc_ratio (Floats t2)
 }
 
 /* The tangent of half the ray's angle is at most 1, and needs no special case at the centre. */
-INLINE Positions
-distort_equidistant (const OclWarpMap *map, Floats x, Floats y, Floats z)
+INLINE void
+distort_equidistant (const OclWarpMap *map, Positions p[STRIP], const Floats z[STRIP])
 {
   const float *k = map->coefficients;
-  const Floats r2 = x * x + y * y, shrink = reciprocal (z + square_root (r2 + z * z));
-  const Floats ratio = arc_ratio (r2 * shrink * shrink) * shrink, a2 = r2 * ratio * ratio;
-  const Floats scale = ratio * (1.0f + a2 * (k[0] + a2 * (k[1] + a2 * (k[2] + a2 * k[3]))));
-  const Positions distorted = { a2 < map->fold ? x * scale : NAN, y * scale };
+  Floats r2[STRIP], length[STRIP], shrink[STRIP], ratio[STRIP];
 
-  return distorted;
+  FOR_STRIP (i) {
+    r2[i] = p[i].x * p[i].x + p[i].y * p[i].y;
+    length[i] = square_root (r2[i] + z[i] * z[i]);
+  }
+  FOR_STRIP (i)
+    shrink[i] = reciprocal (z[i] + length[i]);
+  FOR_STRIP (i)
+    ratio[i] = arc_ratio (r2[i] * shrink[i] * shrink[i]) * shrink[i];
+  FOR_STRIP (i) {
+    const Floats a2 = r2[i] * ratio[i] * ratio[i];
+    const Floats scale = ratio[i] * (1.0f + a2 * (k[0] + a2 * (k[1] + a2 * (k[2] + a2 * k[3]))));
+
+    p[i].x = a2 < map->fold ? p[i].x * scale : NAN;
+    p[i].y *= scale;
+  }
 }
 
 INLINE Positions
@@ -107,33 +124,52 @@ find_row_shift (const OclWarpMap *map, float row)
 }
 
 INLINE Positions
-find_positions (const OclWarpMap *map, Floats column, float row)
+apply_camera (const OclWarpMap *map, Positions d)
 {
-  const float *m = map->matrix, *c = map->camera;
-  Positions p = { m[0] * column + (m[1] * row + m[2]), m[3] * column + (m[4] * row + m[5]) };
-  Floats z = 1.0f;
+  const float *c = map->camera;
+  Positions p = { c[0] * d.x + c[1] * d.y + c[2], c[3] * d.x + c[4] * d.y + c[5] };
 
-  if (map->has_perspective) {
-    z = m[6] * column + (m[7] * row + m[8]);
-    p.x = z > MIN_DEPTH ? p.x : NAN;
-    if (map->model != OCL_WARP_EQUIDISTANT) {
-      const Floats shrink = reciprocal (z);
-      p.x *= shrink;
-      p.y *= shrink;
-    }
-  }
-  if (map->model == OCL_WARP_PLANAR)
-    return p;
-
-  const Positions d = map->model == OCL_WARP_EQUIDISTANT
-                          ? distort_equidistant (map, p.x, p.y, z)
-                          : distort_radial_tangential (map, p.x, p.y);
-  p.x = c[0] * d.x + c[1] * d.y + c[2];
-  p.y = c[3] * d.x + c[4] * d.y + c[5];
   if (map->model == OCL_WARP_TILTED) {
     const Floats depth = c[6] * d.x + c[7] * d.y + c[8], shrink = reciprocal (depth);
     p.x = depth > MIN_DEPTH ? p.x * shrink : NAN;
     p.y *= shrink;
   }
   return p;
+}
+
+/* For the strip that begins at @left. */
+INLINE void
+find_positions (const OclWarpMap *map, int left, float shift_x, float row, Positions p[STRIP])
+{
+  const float *m = map->matrix;
+  Floats z[STRIP];
+
+  FOR_STRIP (i) {
+    const Floats column = CONVERT (float, left + i * RUN + LANE_NUMBERS * LANE_STEP) + shift_x;
+
+    p[i].x = m[0] * column + (m[1] * row + m[2]);
+    p[i].y = m[3] * column + (m[4] * row + m[5]);
+    z[i] = 1.0f;
+    if (!map->has_perspective)
+      continue;
+
+    z[i] = m[6] * column + (m[7] * row + m[8]);
+    p[i].x = z[i] > MIN_DEPTH ? p[i].x : NAN;
+    if (map->model != OCL_WARP_EQUIDISTANT) {
+      const Floats shrink = reciprocal (z[i]);
+      p[i].x *= shrink;
+      p[i].y *= shrink;
+    }
+  }
+  if (map->model == OCL_WARP_PLANAR)
+    return;
+
+  if (map->model == OCL_WARP_EQUIDISTANT) {
+    distort_equidistant (map, p, z);
+  } else {
+    FOR_STRIP (i)
+      p[i] = distort_radial_tangential (map, p[i].x, p[i].y);
+  }
+  FOR_STRIP (i)
+    p[i] = apply_camera (map, p[i]);
 }
