@@ -1,11 +1,4 @@
-/* The base of elements with one input and one output.
- *
- * An element that must see later frames before it can make one sets get_delay(). Each frame then
- * goes to analyze() when it arrives, and to process() that many frames later. This class holds the
- * frames, keeps serialised events in order with them, and reports the latency. It processes all
- * held frames early when the stream ends, pauses at a gap, is drained, or changes its caps or
- * segment. The first frame after a reset is not held: a sink needs it to start, and until then the
- * sinks of other branches block the frames that would follow it. */
+/* The base of elements with one input and one output. */
 #pragma once
 
 #include "gst/base/gstclcaps.h"
@@ -23,13 +16,6 @@ typedef struct {
 
   GstClFrameInfo in_info, out_info;
   gboolean out_on_device;
-
-  /*< private >*/
-  GQueue held; /* Buffers and the events between them, the oldest first. It starts with a buffer. */
-  guint n_held;          /* Of buffers. */
-  gboolean has_released; /* Since the last reset. */
-  /* The object's lock guards these. They are 0 until they are known. */
-  GstClockTime frame_duration, latency;
 } GstClFilter;
 
 typedef struct {
@@ -50,13 +36,7 @@ typedef struct {
   GstCaps *(*fixate_caps) (GstClFilter *filter, const GstCaps *caps, const GstCaps *choices);
   /* Optional: whether, as it is set up now, it would pass frames on as they are. */
   gboolean (*is_passthrough) (GstClFilter *filter);
-
-  /* For an element that looks ahead: the number of frames to hold back. Any thread may ask. */
-  guint (*get_delay) (GstClFilter *filter);
-  /* Sees each frame as it arrives, and succeeds once for each. */
-  gboolean (*analyze) (GstClFilter *filter, GstClFrame *in, GError **error);
-  /* Forgets all frames, also those not yet processed: at a flush, a new segment, a stop, or after
-   * an error. */
+  /* Optional: forgets earlier frames, at a new stream or segment, a flush or a stop. */
   void (*reset) (GstClFilter *filter);
 } GstClFilterClass;
 
