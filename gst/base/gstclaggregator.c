@@ -2,18 +2,10 @@
 #include "gst/base/gstclmetas.h"
 #include "gst/base/gstclpads.h"
 #include "gst/cl/gstclbuffer-private.h"
-#include "opencl/ops/pixels/copy.h"
 
 G_DEFINE_ABSTRACT_TYPE (GstClAggregator, gst_cl_aggregator, GST_TYPE_AGGREGATOR)
 
 #define PARENT_CLASS GST_AGGREGATOR_CLASS (gst_cl_aggregator_parent_class)
-
-static gboolean
-annotates (GstClAggregator *self)
-{
-  GstClAggregatorClass *klass = GST_CL_AGGREGATOR_GET_CLASS (self);
-  return klass->annotates && klass->annotates (self);
-}
 
 gboolean
 gst_cl_aggregator_always_annotates (GstClAggregator *self)
@@ -62,24 +54,13 @@ update_caps (GstClAggregator *self, GPtrArray *inputs, GError **error)
   return *error ? GST_FLOW_ERROR : GST_FLOW_NOT_NEGOTIATED;
 }
 
+/* GstAggregator drops tags, but the output still has the lead's orientation, for example. */
 static gboolean
-collect_tags (GstPad *sinkpad, GstEvent **event, gpointer events)
+pass_tags_on (GstPad *lead, GstEvent **event, gpointer srcpad)
 {
   if (GST_EVENT_TYPE (*event) == GST_EVENT_TAG)
-    g_ptr_array_add (events, gst_event_ref (*event));
+    gst_pad_store_sticky_event (srcpad, *event);
   return TRUE;
-}
-
-/* GstAggregator drops tags, but the output still has the lead's orientation, for example. */
-static void
-pass_tags_on (GstClAggregator *self, GstPad *lead)
-{
-  g_autoptr (GPtrArray) events = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_event_unref);
-
-  gst_pad_sticky_events_foreach (lead, collect_tags, events);
-  for (guint i = 0; i < events->len; i++)
-    gst_pad_store_sticky_event (self->parent.srcpad, events->pdata[i]);
-  self->has_new_tags = FALSE;
 }
 
 /* Takes and sends a frame or a gap whose timestamps belong to @pad's segment. */
@@ -101,8 +82,7 @@ push (GstClAggregator *self, GstClAggregatorPad *pad, GstBuffer *buffer)
     return GST_FLOW_OK;
   }
 
-  if (self->has_new_tags)
-    pass_tags_on (self, GST_PAD (pad));
+  gst_pad_sticky_events_foreach (GST_PAD (pad), pass_tags_on, aggregator->srcpad);
   if (is_new) {
     self->segment = segment;
     self->has_segment = TRUE;
@@ -115,31 +95,6 @@ push (GstClAggregator *self, GstClAggregatorPad *pad, GstBuffer *buffer)
     GST_OBJECT_UNLOCK (aggregator);
   }
   return gst_aggregator_finish_buffer (aggregator, buffer);
-}
-
-static GstBuffer *
-copy_to_default_layout (GstClAggregator *self, GstClFrame *frame, GError **error)
-{
-  const OclImage *image = gst_cl_frame_check_size (frame, error)
-                              ? gst_cl_frame_read (frame, OCL_ALL_CHANNELS, error)
-                              : NULL;
-  OclImage copy;
-  g_autoptr (GstBuffer) out =
-      image ? gst_cl_element_new_frame (self, &self->out_info, &copy, error) : NULL;
-
-  return out && gst_cl_carry_metas (out, frame, NULL, NULL, error) &&
-                 ocl_copy (frame->context->queue, image, &copy, error)
-             ? g_steal_pointer (&out)
-             : NULL;
-}
-
-/* An element that made new frames when upstream asked has allowed it any strides and a crop, which
- * downstream may not understand. */
-static gboolean
-is_unexpected_view (GstClAggregator *self, GstBuffer *buffer)
-{
-  return g_atomic_int_get (&self->lead_may_be_view) &&
-         (gst_buffer_get_video_meta (buffer) || gst_buffer_get_video_crop_meta (buffer));
 }
 
 static GstBuffer *
@@ -171,14 +126,12 @@ make_output (GstClAggregator *self, GPtrArray *inputs, GError **error)
         GST_STIME_ARGS (pads[i]->frame.buffer ? pads[i]->frame_time : GST_CLOCK_STIME_NONE));
   }
 
-  if (klass->annotates)
+  if (!klass->negotiate)
     lead->buffer = gst_buffer_make_writable (lead->buffer);
   gst_cl_settings_begin_frame (self, gst_cl_buffer_get_stream_time (lead->buffer, &segment));
   do {
     gst_clear_buffer (&out);
     ok = klass->process (self, pads, (int) inputs->len, &out, error);
-    if (ok && !out && is_unexpected_view (self, lead->buffer))
-      ok = (out = copy_to_default_layout (self, lead, error)) != NULL;
   } while (gst_cl_settings_end_frame (self, ok, error));
 
   if (!ok)
@@ -268,9 +221,6 @@ gst_cl_aggregator_sink_event (GstAggregator *aggregator, GstAggregatorPad *aggre
   if (type == GST_EVENT_FLUSH_STOP)
     g_atomic_int_set (&pad->flush_seqnum, (gint) gst_event_get_seqnum (event));
 
-  if (type == GST_EVENT_TAG && pad->index == 0)
-    self->has_new_tags = TRUE;
-
   /* The output's segment is the lead's. */
   if (type == GST_EVENT_SEGMENT_DONE && pad->index > 0)
     gst_event_unref (event);
@@ -305,16 +255,13 @@ static gboolean
 gst_cl_aggregator_sink_query_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad,
                                         GstQuery *query)
 {
-  GstClAggregator *self = GST_CL_AGGREGATOR (aggregator);
-
   if (GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION)
     return PARENT_CLASS->sink_query_pre_queue (aggregator, pad, query);
-  if (GST_CL_AGGREGATOR_PAD (pad)->index > 0)
-    return gst_cl_element_propose_allocation (self, query, NULL, 0);
 
-  gboolean passes_on = annotates (self);
-  g_atomic_int_set (&self->lead_may_be_view, !passes_on);
-  return gst_cl_element_propose_allocation (self, query, passes_on ? aggregator->srcpad : NULL, 0);
+  gboolean passes_on = GST_CL_AGGREGATOR_PAD (pad)->index == 0 &&
+                       !GST_CL_AGGREGATOR_GET_CLASS (aggregator)->negotiate;
+  return gst_cl_element_propose_allocation (aggregator, query,
+                                            passes_on ? aggregator->srcpad : NULL, 0);
 }
 
 static gboolean
@@ -442,7 +389,6 @@ gst_cl_aggregator_start (GstAggregator *aggregator)
   gst_cl_aggregator_set_extra_room (self, 0);
   g_atomic_int_set (&self->has_checked_links, FALSE);
   g_atomic_int_set (&self->has_reported_backlog, FALSE);
-  g_atomic_int_set (&self->lead_may_be_view, FALSE);
   return GST_AGGREGATOR_GET_CLASS (aggregator)->flush (aggregator) == GST_FLOW_OK;
 }
 
@@ -455,7 +401,6 @@ gst_cl_aggregator_stop (GstAggregator *aggregator)
     GstClAggregatorPad *pad = inputs->pdata[i];
     gst_cl_aggregator_pad_release (pad);
     pad->has_had_frame = FALSE;
-    g_atomic_int_set (&pad->was_offered_caps, FALSE);
   }
   g_atomic_int_set (&GST_CL_AGGREGATOR (aggregator)->has_begun, FALSE);
   return GST_AGGREGATOR_GET_CLASS (aggregator)->flush (aggregator) == GST_FLOW_OK;

@@ -58,9 +58,8 @@ struct _GstClAggregatorPad {
   guint frames_in_segment;
   GstClockTimeDiff doubted_time; /* Of the last frame whose successor was waited for. */
 
-  gint was_offered_caps; /* Even if it refused them; atomic. */
-  gint flush_seqnum;     /* Of the last flush; atomic. */
-  gint is_cut_off;       /* It counts as ended because another input has; atomic. */
+  gint flush_seqnum; /* Of the last flush; atomic. */
+  gint is_cut_off;   /* It counts as ended because another input has; atomic. */
 
   /* For gstclaggregatorseek.c. */
   guint segments_done; /* Since the last flush. */
@@ -82,7 +81,6 @@ typedef struct {
   /*< private >*/
   gboolean out_on_device;
   guint n_negotiated_inputs;
-  gboolean has_new_tags;
   gboolean has_segment;
   GstSegment segment;
   _Atomic guint32 seek_seqnum;
@@ -98,7 +96,6 @@ typedef struct {
   gint has_begun;  /* An output has been made. */
   gint is_aggregating;
   gint has_checked_links, has_reported_backlog;
-  gint lead_may_be_view;
   _Atomic gboolean is_open;      /* It has left the NULL state. */
   _Atomic gint64 links_deadline; /* The monotonic time until which more links are expected. */
   _Atomic GstClockTime latency, extra_room; /* For gstclaggregatorbacklog.c. */
@@ -118,7 +115,7 @@ typedef struct {
   /* Optional. Whether process() adds metas to the lead's frame, and makes no new one. */
   gboolean (*annotates) (GstClAggregator *self);
   /* Sets *@out to a new frame, or leaves it NULL to send on the lead's, whose buffer is writable if
-   * the class has annotates(). It may be called twice for a frame; see gstclsettings.h. */
+   * the class has no negotiate(). It may be called twice for a frame; see gstclsettings.h. */
   gboolean (*process) (GstClAggregator *self, GstClAggregatorPad *const *inputs, int n_inputs,
                        GstBuffer **out, GError **error);
 } GstClAggregatorClass;

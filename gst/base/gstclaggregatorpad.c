@@ -145,19 +145,9 @@ gst_cl_aggregator_pad_class_init (GstClAggregatorPadClass *klass)
   GST_AGGREGATOR_PAD_CLASS (klass)->flush = gst_cl_aggregator_pad_flush;
 }
 
-/* Only a probe sees the caps that a pad refuses. */
-static GstPadProbeReturn
-note_caps (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
-{
-  if (GST_EVENT_TYPE (gst_pad_probe_info_get_event (info)) == GST_EVENT_CAPS)
-    g_atomic_int_set (&GST_CL_AGGREGATOR_PAD (pad)->was_offered_caps, TRUE);
-  return GST_PAD_PROBE_OK;
-}
-
 static void
 gst_cl_aggregator_pad_init (GstClAggregatorPad *pad)
 {
-  gst_pad_add_probe (GST_PAD (pad), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, note_caps, NULL, NULL);
   gst_cl_aggregator_pad_watch_links (pad);
   gst_cl_aggregator_pad_watch_backlog (pad);
 }

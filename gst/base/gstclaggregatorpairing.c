@@ -290,10 +290,11 @@ consume_spent (GstClAggregatorPad *pad, Moment lead)
     gst_cl_aggregator_pad_consume (pad, next);
 }
 
+/* An input that gave nothing, or whose caps were refused, must not pass for a short one. */
 static gboolean
-check_has_frame (GstClAggregatorPad *pad, GError **error)
+check_has_frame (GstClAggregatorPad *pad, gboolean wants_latest, GError **error)
 {
-  if (pad->has_had_frame || !has_ended (pad))
+  if (!has_ended (pad) || (wants_latest ? pad->has_had_frame : pad->caps != NULL))
     return TRUE;
 
   g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
@@ -416,11 +417,8 @@ pair_with_lead (GstClAggregator *self, GPtrArray *inputs, gboolean timeout, gboo
     return GST_FLOW_ERROR;
   for (guint i = 1; i < inputs->len; i++) {
     GstClAggregatorPad *pad = inputs->pdata[i];
-    if (wants_latest && !check_has_frame (pad, error))
+    if (!check_has_frame (pad, wants_latest, error))
       return GST_FLOW_ERROR;
-    /* Nor must an input whose caps were refused pass for a short one. */
-    if (has_ended (pad) && !pad->caps && g_atomic_int_get (&pad->was_offered_caps))
-      return GST_FLOW_NOT_NEGOTIATED;
     if (wants_latest && !lead_strays)
       consume_spent (pad, moment);
   }

@@ -160,10 +160,20 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
   }
 }
 
+/* Bit n is set if a list may have n numbers. */
+static guint
+get_lengths (const GstClSetting *setting)
+{
+  if (setting->kind == GST_CL_SETTING_CHANNELS)
+    return (2U << OCL_MAX_CHANNELS) - 1;
+  return setting->lengths | 1U << setting->length | 1;
+}
+
 /* Such as "4, 5 or 8". */
 static char *
-describe_lengths (guint lengths)
+describe_lengths (const GstClSetting *setting)
 {
+  guint lengths = get_lengths (setting);
   GString *text = g_string_new (NULL);
 
   for (int n = 1; lengths >> n; n++) {
@@ -182,8 +192,7 @@ static char *
 make_blurb (const GstClSetting *s)
 {
   GString *text = g_string_new (s->blurb);
-  g_autofree char *lengths =
-      describe_lengths (s->kind == GST_CL_SETTING_INTEGERS ? 1U << s->length : s->lengths);
+  g_autofree char *lengths = describe_lengths (s);
 
   if (s->kind == GST_CL_SETTING_CHANNELS)
     g_string_append (text, ". A list such as <1> for all channels, or <1,2,3> for each");
@@ -369,19 +378,9 @@ check_number (const GstClSetting *setting, double number, GError **error)
 static gboolean
 check_list (const GstClSetting *setting, const GstClList *list, GError **error)
 {
-  if (setting->kind == GST_CL_SETTING_CHANNELS &&
-      (list->length < 0 || list->length > OCL_MAX_CHANNELS))
-    return GST_CL_SETTINGS_ERROR (error, "The property %s takes a list of 1 to %d numbers.",
-                                  setting->name, OCL_MAX_CHANNELS);
-  if (setting->kind == GST_CL_SETTING_INTEGERS && list->length != 0 &&
-      list->length != setting->length)
-    return GST_CL_SETTINGS_ERROR (error,
-                                  "The property %s takes a list of %d numbers, or an empty one.",
-                                  setting->name, setting->length);
-  if (setting->kind == GST_CL_SETTING_NUMBERS && list->length != 0 &&
-      (list->length < 0 || list->length > GST_CL_MAX_LIST ||
-       !(setting->lengths >> list->length & 1))) {
-    g_autofree char *lengths = describe_lengths (setting->lengths);
+  if (list->length < 0 || list->length > GST_CL_MAX_LIST ||
+      !(get_lengths (setting) >> list->length & 1)) {
+    g_autofree char *lengths = describe_lengths (setting);
     return GST_CL_SETTINGS_ERROR (error,
                                   "The property %s takes a list of %s numbers, or an empty one.",
                                   setting->name, lengths);

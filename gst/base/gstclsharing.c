@@ -29,11 +29,7 @@ find_shared (GstElement *element)
   GstClContext *context = get_stored (element);
 
   if (!context) {
-    gst_element_foreach_src_pad (element, ask_peer, NULL);
-    context = get_stored (element);
-  }
-  if (!context) {
-    gst_element_foreach_sink_pad (element, ask_peer, NULL);
+    gst_element_foreach_pad (element, ask_peer, NULL);
     context = get_stored (element);
   }
   if (!context) {

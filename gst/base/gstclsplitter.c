@@ -5,6 +5,8 @@
 #include "gst/base/gstclsplitter-private.h"
 #include "gst/cl/gstclbuffer-private.h"
 
+#include <stdatomic.h>
+
 G_DEFINE_TYPE (GstClSplitterPad, gst_cl_splitter_pad, GST_TYPE_PAD)
 G_DEFINE_ABSTRACT_TYPE (GstClSplitter, gst_cl_splitter, GST_TYPE_ELEMENT)
 
@@ -284,36 +286,20 @@ gst_cl_splitter_sink_event (GstPad *sinkpad, GstObject *parent, GstEvent *incomi
   return delivered;
 }
 
-/* A seek that another element has rebuilt still has its sequence number. */
-static gboolean
-is_repeat (GstEvent *event, GstEvent *earlier)
-{
-  return event == earlier || (earlier && GST_EVENT_TYPE (event) == GST_EVENT_SEEK &&
-                              gst_event_get_seqnum (event) == gst_event_get_seqnum (earlier));
-}
-
 /* Every branch sends the pipeline's seek, and an aggregator sends any event to all its inputs.
  * Upstream must see each once. */
 static gboolean
-gst_cl_splitter_src_event (GstPad *pad, GstObject *parent, GstEvent *incoming)
+gst_cl_splitter_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
   GstClSplitter *self = GST_CL_SPLITTER (parent);
-  g_autoptr (GstEvent) event = incoming;
-  GstClSentEvent *last =
+  _Atomic guint32 *last =
       GST_EVENT_TYPE (event) == GST_EVENT_SEEK ? &self->last_seek : &self->last_other;
+  guint32 seqnum = gst_event_get_seqnum (event);
 
-  GST_OBJECT_LOCK (self);
-  gboolean repeats = is_repeat (event, last->event), result = last->result;
-  gst_event_replace (&last->event, event);
-  GST_OBJECT_UNLOCK (self);
-  if (repeats)
-    return result;
-
-  result = gst_pad_push_event (self->sinkpad, gst_event_ref (event));
-  GST_OBJECT_LOCK (self);
-  last->result = result;
-  GST_OBJECT_UNLOCK (self);
-  return result;
+  if (atomic_exchange (last, seqnum) != seqnum)
+    return gst_pad_push_event (self->sinkpad, event);
+  gst_event_unref (event);
+  return TRUE;
 }
 
 /* Queries */
@@ -390,8 +376,7 @@ gst_cl_splitter_change_state (GstElement *element, GstStateChange transition)
     GST_OBJECT_LOCK (self);
     gst_clear_caps (&self->caps);
     gst_flow_combiner_reset (self->flows);
-    gst_clear_event (&self->last_seek.event);
-    gst_clear_event (&self->last_other.event);
+    self->last_seek = self->last_other = GST_SEQNUM_INVALID;
     gst_segment_init (&self->segment, GST_FORMAT_UNDEFINED);
     GST_OBJECT_UNLOCK (self);
   }
@@ -418,11 +403,7 @@ gst_cl_splitter_constructed (GObject *object)
 static void
 gst_cl_splitter_finalize (GObject *object)
 {
-  GstClSplitter *self = GST_CL_SPLITTER (object);
-
-  gst_flow_combiner_free (self->flows);
-  gst_clear_event (&self->last_seek.event);
-  gst_clear_event (&self->last_other.event);
+  gst_flow_combiner_free (GST_CL_SPLITTER (object)->flows);
   G_OBJECT_CLASS (gst_cl_splitter_parent_class)->finalize (object);
 }
 

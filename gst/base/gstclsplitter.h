@@ -17,12 +17,6 @@
 #define GST_TYPE_CL_SPLITTER_PAD (gst_cl_splitter_pad_get_type ())
 G_DECLARE_FINAL_TYPE (GstClSplitterPad, gst_cl_splitter_pad, GST, CL_SPLITTER_PAD, GstPad)
 
-/* An event that went upstream, and what came of it. */
-typedef struct {
-  GstEvent *event;
-  gboolean result;
-} GstClSentEvent;
-
 typedef struct {
   GstElement parent;
 
@@ -30,12 +24,12 @@ typedef struct {
   GstPad *onward; /* The pad "src", or NULL. */
   GstClFrameInfo info;
   GstSegment segment;
+  _Atomic guint32 last_seek, last_other; /* The sequence numbers of events that went upstream. */
 
   /* Guarded by the object's lock. The streaming thread, which sets the caps, may read them without.
    */
   GstCaps *caps; /* Plain. */
   GstFlowCombiner *flows;
-  GstClSentEvent last_seek, last_other;
 } GstClSplitter;
 
 /* What a linked request pad wants of a frame. */

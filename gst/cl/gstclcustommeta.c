@@ -96,6 +96,7 @@ register_meta (gpointer data)
   }
 
 #if GST_CHECK_VERSION(1, 24, 0)
+  /* Nothing public gives a custom meta a serialiser, and stored metas must stay custom ones. */
   info->serialize_func = serialize_meta;
 #endif
   return info;

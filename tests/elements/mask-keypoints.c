@@ -206,20 +206,23 @@ GST_START_TEST (test_a_lost_mask_is_named_once)
 }
 GST_END_TEST
 
-/* Upstream was allowed strides for mode=pixels, which downstream never agreed to. */
-GST_START_TEST (test_a_change_of_mode_passes_on_no_strides)
+/* The mode may change to one that passes frames on, and downstream has agreed to no crop. */
+GST_START_TEST (test_upstream_is_allowed_no_crop_in_either_mode)
 {
   g_autoptr (RefImage) in = support_random_frame (GRAY);
   g_autoptr (SupportPipeline) p = start ("mode=pixels", "identity");
+  g_autoptr (GstPad) source = gst_element_get_static_pad (support_element (p, "in"), "src");
+  g_autoptr (GstCaps) caps = gst_caps_from_string (GRAY);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, FALSE);
 
-  for (int i = 0; i < 2; i++) {
-    support_push (p, "in", GRAY, support_stamp (support_pack (in, GRAY, SUPPORT_VIEW), i));
-    g_autoptr (GstSample) out = support_pull (p, "out");
-    fail_if (gst_buffer_get_video_crop_meta (gst_sample_get_buffer (out)));
-    if (i == 1)
-      support_assert_frame (out, in, "mode=keypoints");
-    support_set (p, "m", "mode", "keypoints");
-  }
+  support_push_frame (p, "in", GRAY, in, 0);
+  gst_sample_unref (support_pull (p, "out"));
+  fail_unless (gst_pad_peer_query (source, query));
+  fail_if (gst_query_find_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL));
+
+  support_set (p, "m", "mode", "keypoints");
+  support_push_frame (p, "in", GRAY, in, 1);
+  support_expect_frame (p, "out", in, "mode=keypoints");
 }
 GST_END_TEST
 
@@ -235,7 +238,7 @@ mask_keypoints_suite (void)
   tcase_add_test (tcase, test_the_mask_follows_a_crop_meta);
   tcase_add_test (tcase, test_two_masks_both_apply);
   tcase_add_test (tcase, test_a_lost_mask_is_named_once);
-  tcase_add_test (tcase, test_a_change_of_mode_passes_on_no_strides);
+  tcase_add_test (tcase, test_upstream_is_allowed_no_crop_in_either_mode);
   return suite;
 }
 
