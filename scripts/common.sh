@@ -7,6 +7,7 @@ run_packages=(pocl-opencl-icd gstreamer1.0-tools gstreamer1.0-plugins-base
   gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-libav)
 introspection_packages=(gobject-introspection libgirepository1.0-dev)
 test_packages=(ffmpeg g++ git oclgrind gstreamer1.0-plugins-ugly python3-gi python3-numpy
+  python3-opencv opencv-doc python3-apriltag
   gir1.2-gstreamer-1.0 gir1.2-gst-plugins-base-1.0 "${introspection_packages[@]}")
 
 # as_root COMMAND...
