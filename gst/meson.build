@@ -51,6 +51,7 @@ gstcl_sources = files(
   'elements/corners/gstclharris.c',
   'elements/dense/gstclcolormap.c',
   'elements/dense/gstcldisparity.c',
+  'elements/flow/gstclflow.c',
   'elements/gstclelements.c',
   'elements/matching/gstclmatch.c',
   'elements/matching/gstclorb.c',

@@ -58,6 +58,7 @@ opencl_sources = files(
   'ops/corners/thinning.c',
   'ops/dense/colormap.c',
   'ops/dense/disparity.c',
+  'ops/flow/flow.c',
   'ops/matching/match.c',
   'ops/matching/orb.c',
   'ops/matching/orbpyramid.c',

@@ -9,6 +9,7 @@ reference_sources = files(
   'disparity.c',
   'equalize.c',
   'fill.c',
+  'flow.c',
   'harris.c',
   'image.c',
   'invert.c',

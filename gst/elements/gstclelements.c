@@ -24,6 +24,7 @@ gst_cl_register_elements (GstPlugin *plugin)
   ok &= REGISTER (cldownload);
   ok &= REGISTER (clequalize);
   ok &= REGISTER (clfill);
+  ok &= REGISTER (clflow);
   ok &= REGISTER (clharris);
   ok &= REGISTER (clinvert);
   ok &= REGISTER (clkernel);

@@ -12,6 +12,7 @@ kernel_tests = [
   'disparity',
   'equalize',
   'fill',
+  'flow',
   'harris',
   'hostcopy',
   'invert',

@@ -1,0 +1,8 @@
+  { .name = "clflow",
+    .chain = "clflow name=it ! clcolormap range=<4> ! "
+             "capsfilter caps=\"video/x-raw(ANY),format=GRAY8\"",
+    .changes_pixels = TRUE,
+    .pipeline = "clflow name=it ! " OUT,
+    .property = "preset",
+    .other_value = "fast",
+    .has_history = TRUE },

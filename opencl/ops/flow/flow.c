@@ -1,0 +1,296 @@
+#include "opencl/ops/flow/flow.h"
+
+#include "kernels/flow/flow_types.h"
+#include "kernels/sources.h"
+#include "opencl/runtime/kernel.h"
+
+/* No level has a shorter side, unless the frame does. */
+#define LEAST_SIDE 12
+/* Rows of floats start on a cache line, and have room for a whole last run. */
+#define ROW_ALIGNMENT (OCL_FLOW_CONTRAST_RUN * sizeof (cl_float))
+
+static const struct {
+  int finest_level, n_searches, n_refinements, n_sweeps;
+} presets[] = {
+  [OCL_FLOW_ACCURATE] = { 0, 2, 3, 5 },
+  [OCL_FLOW_FAST] = { 2, 2, 2, 5 },
+};
+
+typedef struct {
+  OclQueue *queue;
+  /* The first of a pair is the newer. Coarser levels use the top left of each image. */
+  OclImage flows[2], motions[2], costs;
+} Work;
+
+static void
+work_clear (Work *work)
+{
+  for (int i = 0; i < 2; i++) {
+    ocl_image_clear (&work->flows[i]);
+    ocl_image_clear (&work->motions[i]);
+  }
+  ocl_image_clear (&work->costs);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Work, work_clear)
+
+/* Sizes */
+
+static int
+shrink (int side, int level)
+{
+  return ocl_divide_up (side, 1 << level);
+}
+
+static int
+get_coarsest_level (int width, int height)
+{
+  int level = 0;
+
+  while (shrink (MIN (width, height), level + 1) >= LEAST_SIDE)
+    level++;
+  return level;
+}
+
+static int
+get_finest_level (int width, int height, OclFlowPreset preset)
+{
+  int level = presets[preset].finest_level;
+
+  return level <= get_coarsest_level (width, height) ? level : 0;
+}
+
+static int
+count_patches (int side)
+{
+  return ocl_divide_up (side, OCL_FLOW_PATCH_STEP) + 1;
+}
+
+static guint64
+count_bytes (int n_channels, int width, int height)
+{
+  return (guint64) ocl_divide_up (width * n_channels, OCL_FLOW_CONTRAST_RUN) * ROW_ALIGNMENT *
+         height;
+}
+
+gboolean
+ocl_flow_check_memory (const OclDevice *device, int width, int height, OclFlowPreset preset,
+                       GError **error)
+{
+  int finest = get_finest_level (width, height, preset);
+  int across = shrink (width, finest), down = shrink (height, finest);
+  guint64 map = count_bytes (2, width, height);
+  guint64 total = map + 2 * count_bytes (2, across, down) +
+                  5 * count_bytes (1, count_patches (across), count_patches (down));
+
+  for (int level = get_coarsest_level (width, height); level >= 0; level--) {
+    across = shrink (width, level);
+    down = shrink (height, level);
+    total += (guint64) across * down;
+    if (level >= finest)
+      total += 2 * count_bytes (1, across + 2 * OCL_FLOW_MARGIN, down + 2 * OCL_FLOW_MARGIN);
+  }
+  if (total <= device->memory_size && map <= device->max_buffer_size)
+    return TRUE;
+
+  OCL_SET_ERROR (error, OCL_ERROR_NO_MEMORY,
+                 "Out of device memory: optical flow at %dx%d needs %.0f MB, in pieces of up to "
+                 "%.0f MB. %s has %.0f MB, in pieces of up to %.0f MB. Make the frames smaller "
+                 "with clconvert.",
+                 width, height, (double) total / 1e6, (double) map / 1e6, device->name,
+                 (double) device->memory_size / 1e6, (double) device->max_buffer_size / 1e6);
+  return FALSE;
+}
+
+static gboolean
+allocate_floats (OclImage *image, OclQueue *queue, int n_channels, int width, int height,
+                 GError **error)
+{
+  OclFormat format = ocl_format_plain (OCL_F32, n_channels, FALSE);
+
+  return ocl_image_allocate (image, queue, &format, width, height, ROW_ALIGNMENT, error);
+}
+
+static gboolean
+allocate_work (Work *work, int width, int height, GError **error)
+{
+  int columns = count_patches (width), rows = count_patches (height);
+
+  for (int i = 0; i < 2; i++) {
+    if (!allocate_floats (&work->flows[i], work->queue, 2, width, height, error))
+      return FALSE;
+    if (!allocate_floats (&work->motions[i], work->queue, 2, columns, rows, error))
+      return FALSE;
+  }
+  return allocate_floats (&work->costs, work->queue, 1, columns, rows, error);
+}
+
+/* Makes the older image of a @pair the newer, with the size that it is about to be written at. */
+static void
+swap (OclImage pair[2], int width, int height)
+{
+  OclImage older = pair[1];
+
+  pair[1] = pair[0];
+  pair[0] = older;
+  pair[0].width = width;
+  pair[0].height = height;
+}
+
+/* Launches */
+
+/* A GPU gets an item for each pixel, and a CPU one for so many whole rows. */
+static OclGrid
+cover (const OclDevice *device, int width, int height, int cpu_rows)
+{
+  if (device->cpu_shapes)
+    return (OclGrid){ { 1, ocl_divide_up (height, cpu_rows) }, { 1, 1 } };
+
+  int across = OCL_MIN_GROUP_SIZE, down = (int) device->group_size / across;
+  return (OclGrid){ { ocl_divide_up (width, across), ocl_divide_up (height, down) },
+                    { across, down } };
+}
+
+static gboolean
+normalize_contrast (OclQueue *queue, const OclImage *luma, OclImage *contrast, GError **error)
+{
+  if (!allocate_floats (contrast, queue, 1, luma->width + 2 * OCL_FLOW_MARGIN,
+                        luma->height + 2 * OCL_FLOW_MARGIN, error))
+    return FALSE;
+
+  OclKernel kernel = { .source = ocl_source_flow_contrast,
+                       .name = "normalize_contrast",
+                       .is_followed = TRUE };
+  OclGrid grid = cover (queue->device, contrast->width,
+                        ocl_divide_up (contrast->height, OCL_FLOW_CONTRAST_ROWS), 1);
+  OclArg args[] = { OCL_PLANE (luma, OCL_READ), OCL_PLANE (contrast, OCL_WRITE) };
+  return ocl_kernel_launch (queue, &kernel, grid, args, G_N_ELEMENTS (args), error);
+}
+
+static gboolean
+search_patches (Work *work, const OclImage *before, const OclImage *after, cl_int2 size,
+                cl_int source, GError **error)
+{
+  OclImage *motions = work->motions;
+  swap (motions, count_patches (size.x), count_patches (size.y));
+
+  OclKernel kernel = { .source = ocl_source_flow_search,
+                       .name = "search_patches",
+                       .is_followed = TRUE };
+  OclGrid grid = { { ocl_divide_up (motions->width, OCL_FLOW_GROUP_PATCHES), motions->height },
+                   { (int) work->queue->device->group_size, 1 } };
+  const OclImage *guide = source == OCL_FLOW_FROM_NEIGHBORS ? &motions[1] : work->flows;
+  OclArg args[] = { OCL_PLANE (before, OCL_READ),
+                    OCL_PLANE (after, OCL_READ),
+                    OCL_VALUE (size),
+                    OCL_VALUE (source),
+                    OCL_PLANE (guide, OCL_READ),
+                    OCL_PLANE (motions, OCL_WRITE),
+                    OCL_PLANE (&work->costs, OCL_WRITE) };
+  return ocl_kernel_launch (work->queue, &kernel, grid, args, G_N_ELEMENTS (args), error);
+}
+
+static gboolean
+densify (Work *work, const OclImage *before, const OclImage *after, cl_int2 size, GError **error)
+{
+  swap (work->flows, size.x, size.y);
+
+  OclKernel kernel = { .source = ocl_source_flow_densify, .name = "densify", .is_followed = TRUE };
+  OclGrid grid = cover (work->queue->device, size.x, size.y, OCL_FLOW_CPU_ROWS);
+  OclArg args[] = { OCL_PLANE (before, OCL_READ), OCL_PLANE (after, OCL_READ),
+                    OCL_PLANE (work->motions, OCL_READ), OCL_PLANE (&work->costs, OCL_READ),
+                    OCL_PLANE (work->flows, OCL_WRITE) };
+  return ocl_kernel_launch (work->queue, &kernel, grid, args, G_N_ELEMENTS (args), error);
+}
+
+static gboolean
+refine (Work *work, const OclImage *before, const OclImage *after, cl_int2 size, cl_int n_sweeps,
+        GError **error)
+{
+  swap (work->flows, size.x, size.y);
+
+  OclKernel kernel = { .source = ocl_source_flow_refine, .name = "refine", .is_followed = TRUE };
+  OclGrid grid = { { ocl_divide_up (size.x, OCL_FLOW_TILE_STEP),
+                     ocl_divide_up (size.y, OCL_FLOW_TILE_STEP) },
+                   { (int) work->queue->device->group_size, 1 } };
+  OclArg args[] = { OCL_PLANE (before, OCL_READ), OCL_PLANE (after, OCL_READ),
+                    OCL_PLANE (&work->flows[1], OCL_READ), OCL_VALUE (n_sweeps),
+                    OCL_PLANE (work->flows, OCL_WRITE) };
+  return ocl_kernel_launch (work->queue, &kernel, grid, args, G_N_ELEMENTS (args), error);
+}
+
+static gboolean
+solve_level (Work *work, const OclImage *before, const OclImage *after, OclFlowPreset preset,
+             int source, GError **error)
+{
+  cl_int2 size = { { before->width - 2 * OCL_FLOW_MARGIN, before->height - 2 * OCL_FLOW_MARGIN } };
+
+  for (int i = 0; i < presets[preset].n_searches; i++) {
+    if (!search_patches (work, before, after, size, i == 0 ? source : OCL_FLOW_FROM_NEIGHBORS,
+                         error))
+      return FALSE;
+  }
+  if (!densify (work, before, after, size, error))
+    return FALSE;
+  for (int i = 0; i < presets[preset].n_refinements; i++) {
+    if (!refine (work, before, after, size, presets[preset].n_sweeps, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+write_map (const Work *work, int level, const OclImage *map, GError **error)
+{
+  OclKernel kernel = { .source = ocl_source_flow_map, .name = "write_flow" };
+  ocl_kernel_define (&kernel, "SCALE", 1 << level);
+  ocl_kernel_define (&kernel, "STEP", map->format.channels[0].step);
+
+  OclGrid grid = cover (work->queue->device, map->width, map->height, OCL_FLOW_CPU_ROWS);
+  OclArg args[] = { OCL_PLANE (work->flows, OCL_READ), OCL_IMAGE (map, OCL_WRITE) };
+  return ocl_kernel_launch (work->queue, &kernel, grid, args, G_N_ELEMENTS (args), error);
+}
+
+gboolean
+ocl_flow_frame_prepare (OclFlowFrame *frame, OclQueue *queue, const OclImage *luma,
+                        OclFlowPreset preset, GError **error)
+{
+  OclPyramidParams params = { .levels = get_coarsest_level (luma->width, luma->height) + 1 };
+  g_auto (OclPyramid) pyramid = { 0 };
+
+  *frame = (OclFlowFrame){ .width = luma->width, .height = luma->height, .preset = preset };
+  if (!ocl_pyramid_build (&pyramid, queue, luma, &params, sizeof (cl_uint), error))
+    return FALSE;
+  for (int n = get_finest_level (luma->width, luma->height, preset); n < params.levels; n++) {
+    if (!normalize_contrast (queue, &pyramid.levels[n].image, &frame->contrasts[n], error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+void
+ocl_flow_frame_clear (OclFlowFrame *frame)
+{
+  for (int n = 0; n < OCL_MAX_LEVELS; n++)
+    ocl_image_clear (&frame->contrasts[n]);
+  *frame = (OclFlowFrame){ 0 };
+}
+
+gboolean
+ocl_flow (OclQueue *queue, const OclFlowFrame *before, const OclFlowFrame *after,
+          const OclImage *map, GError **error)
+{
+  OclFlowPreset preset = before->preset == after->preset ? after->preset : OCL_FLOW_FAST;
+  int coarsest = get_coarsest_level (map->width, map->height);
+  int finest = get_finest_level (map->width, map->height, preset);
+  g_auto (Work) work = { .queue = queue };
+
+  if (!allocate_work (&work, shrink (map->width, finest), shrink (map->height, finest), error))
+    return FALSE;
+  for (int n = coarsest; n >= finest; n--) {
+    if (!solve_level (&work, &before->contrasts[n], &after->contrasts[n], preset,
+                      n == coarsest ? OCL_FLOW_FROM_GRID : OCL_FLOW_FROM_COARSER, error))
+      return FALSE;
+  }
+  return write_map (&work, finest, map, error);
+}

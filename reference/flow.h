@@ -1,0 +1,6 @@
+#pragma once
+
+#include "reference/image.h"
+
+/* The x and y by which each pixel of @before moved to reach @after, as float32. Both are gray. */
+RefImage *ref_flow (const RefImage *before, const RefImage *after, bool is_fast);
