@@ -252,7 +252,9 @@ new_number_pspec (GType parent, const char *name, const char *blurb, GParamFlags
 static GParamSpec *
 make_pspec (const GstClSetting *s)
 {
-  GParamFlags flags = G_PARAM_READWRITE | G_PARAM_CONSTRUCT | GST_PARAM_MUTABLE_PLAYING;
+  /* A new element is all zeros. Leaving those alone lets it tell by "notify" that one was set. */
+  GParamFlags flags =
+      G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING | (s->initial != 0 ? G_PARAM_CONSTRUCT : 0);
   GParamFlags numeric = flags | GST_PARAM_CONTROLLABLE;
   g_autofree char *blurb = make_blurb (s);
 
