@@ -1,11 +1,12 @@
 #include "gst/base/gstclmetas.h"
 
 #include "gst/base/gstclforeignmetas.h"
+#include "gst/cl/gstclcropmeta-private.h"
 #include "gst/cl/gstclmaskmeta-private.h"
 
 static GstClCustomMetaType *const custom_metas[] = {
-  &gst_cl_keypoint_meta,  &gst_cl_motion_meta, &gst_cl_camera_meta,
-  &gst_cl_transform_meta, &gst_cl_pose_meta,   &gst_cl_tag_meta,
+  &gst_cl_keypoint_meta, &gst_cl_motion_meta, &gst_cl_camera_meta, &gst_cl_transform_meta,
+  &gst_cl_pose_meta,     &gst_cl_tag_meta,    &gst_cl_crop_meta,
 };
 
 gboolean
