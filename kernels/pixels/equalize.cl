@@ -9,13 +9,32 @@
 #define IntRun RUN_OF (int)
 
 /* Neighbours tend to fall into one bin. Several counters for it keep them from waiting in turn. */
-#define COPIES (CPU_SHAPES ? 4 : 8)
+#define COPIES 8
 
 #if CPU_SHAPES
 #define INCREMENT(counter) ((*(counter))++)
+#define COUNTER(bin, copy) ((copy) *BINS + (bin))
 #else
+#define COUNTER(bin, copy) ((bin) *COPIES + (copy))
 #define INCREMENT(counter) atomic_inc (counter)
 #endif
+
+/* A CPU takes bytes out of a word faster than out of a vector, to index a table with them. */
+#define LOADS_WORDS (CPU_SHAPES && !IS_RGB && IN_SIZE == 1 && STEP (IN_0) == 1)
+DEFINE_UNALIGNED (uint);
+
+INLINE void
+load_luma_words (const Image *in, int x, int y, uint words[RUN / 4])
+{
+  global const uchar *run = plane_row (in, IN_0, y) + x;
+
+  PREFETCH (run, 64 * RUN);
+  UNROLL
+  for (int i = 0; i < RUN / 4; i++)
+    words[i] = UNALIGNED (global, uint, run + 4 * i);
+}
+
+#define GET_BYTE(words, i) (words[(i) / 4] >> (i) % 4 * 8 & 0xff)
 
 INLINE IntRun
 get_luma (const InRun pixels[4])
@@ -119,16 +138,26 @@ count_part (const Image *in, OclTiling tiling, global int *histograms, local int
 
   FOR_PIECES (index, y, part)
   {
+    const int x = (part.left / RUN + index) * RUN;
+    if (LOADS_WORDS && x >= part.left && x + RUN <= part.right && y < in->height) {
+      uint words[RUN / 4];
+      load_luma_words (in, x, y, words);
+      FOR_LANES (i) {
+        counts[COUNTER ((size_t) GET_BYTE (words, i), i % COPIES)]++;
+      }
+      continue;
+    }
+
     Piece piece;
     read_piece (&piece, in, part, index, y);
     if (CPU_SHAPES && piece.first <= 0 && piece.end >= RUN) {
       FOR_LANES (i) {
-        counts[(piece.luma.lane[i] >> BIN_SHIFT) * COPIES + i % COPIES]++;
+        counts[COUNTER (piece.luma.lane[i] >> BIN_SHIFT, i % COPIES)]++;
       }
     } else {
       FOR_LANES (i) {
         if (i >= piece.first && i < piece.end)
-          INCREMENT (&counts[(piece.luma.lane[i] >> BIN_SHIFT) * COPIES + item % COPIES]);
+          INCREMENT (&counts[COUNTER (piece.luma.lane[i] >> BIN_SHIFT, item % COPIES)]);
       }
     }
   }
@@ -140,7 +169,7 @@ count_part (const Image *in, OclTiling tiling, global int *histograms, local int
     int count = 0;
     UNROLL
     for (int copy = 0; copy < COPIES; copy++)
-      count += counts[bin * COPIES + (bin + copy) % COPIES];
+      count += counts[COUNTER (bin, (bin + copy) % COPIES)];
     histogram[bin] = count;
   }
 }
@@ -200,6 +229,19 @@ map_levels (IMAGE_ARGS (in), IMAGE_ARGS (out), global const ushort *restrict tab
       LANES (int) luma, mapped;
 
       load_pixels (&in, x, y, pixels);
+#if LOADS_WORDS && OUT_SIZE == 1
+      if (x + RUN <= out.width) {
+        LANES (uchar) bytes;
+        uint words[RUN / 4];
+        load_luma_words (&in, x, y, words);
+        FOR_LANES (i) {
+          bytes.lane[i] = table[GET_BYTE (words, i)];
+        }
+        pixels[0] = bytes.run;
+        store_pixels (&out, x, y, pixels);
+        continue;
+      }
+#endif
       luma.run = get_luma (pixels);
       FOR_LANES (i) {
         mapped.lane[i] = table[luma.lane[i]];
