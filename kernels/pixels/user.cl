@@ -17,6 +17,7 @@ typedef struct {
   int width, height;
   Image gst_cl_image;
   int gst_cl_left, gst_cl_top; /* The run's first pixel, which starts a chroma sample. */
+  bool gst_cl_is_inner; /* Then gst_cl_left is the pixel at work, at least RUN from both edges. */
 } Input;
 
 INLINE float4 gst_cl_call_process (Input in, const OclUserNumbers *numbers, int x, int y);
@@ -54,7 +55,17 @@ pixel (Input in, int x, int y)
 {
   const Image *image = &in.gst_cl_image;
   LANES (InSample) samples = { 0 };
+  /* For a neighbour at a constant distance, the compiler drops this test and the clamping. */
+  const bool is_inside = in.gst_cl_is_inner && (uint) x - in.gst_cl_left + RUN <= 2 * RUN;
 
+#if NATIVE_CLANG && WORD_PIXELS
+  global const uchar4 *words =
+      (global const uchar4 *) plane_row (image, IN_0, find_row (image, IN_0, y, 0));
+  const uchar4 bytes = words[is_inside ? x : clamp (x, 0, image->width - 1)];
+  const float4 word = __builtin_convertvector(__builtin_convertvector(bytes, int4), float4);
+  return (float4) (word[OFFSET (IN_0)], word[OFFSET (IN_1)], word[OFFSET (IN_2)],
+                   IN_3 ? word[OFFSET (IN_3)] : 0);
+#endif
   FOR_CHANNELS (c) {
     const int channel = IN_CHANNEL (c);
     if (!channel)
@@ -63,7 +74,8 @@ pixel (Input in, int x, int y)
     global const uchar *line =
         plane_row (image, channel, find_row (image, channel, y, in.gst_cl_top));
     const uint column =
-        find_index (x, in.gst_cl_left, image->width, image->phase_x, SUB_X (channel));
+        is_inside ? x
+                  : find_index (x, in.gst_cl_left, image->width, image->phase_x, SUB_X (channel));
     if (WORD_PIXELS)
       samples.lane[c] = ((global const uint *) line)[column] >> 8 * OFFSET (channel);
     else
@@ -79,7 +91,7 @@ process_run (Input in, const OclUserNumbers *numbers, int x, int y, ValueRun val
 {
   LANES (Real) lanes[4];
 
-  /* Sixteen copies of the user's function would take a CPU's compiler too long. */
+  /* Sixteen more copies of the user's function would take a CPU's compiler too long. */
 #if !CPU_SHAPES
   UNROLL
 #endif
@@ -107,6 +119,41 @@ store_run (const Image *out, int x, int y, const ValueRun values[4])
   store_pixels (out, x, y, samples);
 }
 
+#if NATIVE_CLANG && OUT_IS_PACKED_BYTES
+/* For a run that is at least RUN pixels from both edges. Its results stay interleaved, as the
+ * output is, so nothing moves between lanes. Unrolling lets neighbours share their loads. */
+INLINE void
+process_inner_run (Input in, const OclUserNumbers *numbers, Image out, int x, int y)
+{
+  union {
+    float4 pixels[RUN];
+    ValueRun runs[4];
+  } results;
+  union {
+    OutRun runs[4];
+    uint16 words;
+  } encoded;
+  OutRun samples[4];
+
+  PREFETCH (plane_row (&in.gst_cl_image, IN_0, y) + x * STEP (IN_0),
+            BLOCKS_AHEAD * RUN_SAMPLES (IN_0));
+  in.gst_cl_is_inner = true;
+  FOR_LANES (i) {
+    in.gst_cl_left = x + i;
+    results.pixels[i] = gst_cl_call_process (in, numbers, x + i, y);
+  }
+  UNROLL
+  for (int i = 0; i < 4; i++)
+    encoded.runs[i] = encode (results.runs[i]);
+  FOR_CHANNELS (c) {
+    samples[c] = CONVERT (uchar, encoded.words >> 8 * c);
+  }
+  /* This tells the compiler that the whole run fits. */
+  out.width = x + 2 * RUN;
+  store_pixels (&out, x, y, samples);
+}
+#endif
+
 /* Leaves each chroma sample's mean in its first lane. @columns are sums over its rows. */
 INLINE ValueRun
 average (ValueRun columns)
@@ -128,6 +175,12 @@ gst_cl_run_user (IMAGE_ARGS (in), IMAGE_ARGS (out), OclUserNumbers numbers, int 
 
   FOR_ROWS (y, out, 1 << OUT_SUB_Y) {
     FOR_RUNS (x, out) {
+#if NATIVE_CLANG && OUT_IS_PACKED_BYTES
+      if (x >= RUN && x + 2 * RUN <= out.width) {
+        process_inner_run (in, &numbers, out, x, y);
+        continue;
+      }
+#endif
       ValueRun values[4];
 
       in.gst_cl_left = x;

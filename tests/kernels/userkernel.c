@@ -57,8 +57,9 @@ GST_START_TEST (test_equals_reference)
   /* With another order, Oclgrind's compiler emits a rotation that Oclgrind cannot run. */
   const OclFormat rgba = ocl_format_plain (OCL_U8, 4, FALSE);
   const OclFormat halves = ocl_format_plain (OCL_F16, 3, TRUE);
-  const OclFormat *formats[] = { &rgba,         &support_nv12,      &halves,        &support_yuv9,
-                                 &support_yuy2, &support_i422_12be, &support_s16_x3 };
+  const OclFormat *formats[] = { &rgba,           &support_nv12, &halves,
+                                 &support_yuv9,   &support_yuy2, &support_i422_12be,
+                                 &support_s16_x3, &support_rgb,  &support_bgrx };
 
   for (int f = 0; f < support_budget (2, 2, G_N_ELEMENTS (formats)); f++)
     check_format (formats[f]);
