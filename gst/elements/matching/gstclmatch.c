@@ -174,7 +174,6 @@ gst_cl_match_class_init (GstClMatchClass *klass)
   gst_cl_settings_install (klass, settings_table, offsetof (GstClMatch, settings));
   GST_AGGREGATOR_CLASS (klass)->flush = gst_cl_match_flush;
   aggregator_class->pairing = GST_CL_PAIRING_LATEST;
-  aggregator_class->annotates = gst_cl_aggregator_always_annotates;
   aggregator_class->process = gst_cl_match_process;
 }
 

@@ -177,7 +177,6 @@ gst_cl_stereo_class_init (GstClStereoClass *klass)
   gst_cl_settings_install (klass, settings_table, offsetof (GstClStereo, settings));
   GST_AGGREGATOR_CLASS (klass)->flush = gst_cl_stereo_flush;
   aggregator_class->pairing = GST_CL_PAIRING_NEAREST_TIME;
-  aggregator_class->annotates = gst_cl_aggregator_always_annotates;
   aggregator_class->process = gst_cl_stereo_process;
 }
 
