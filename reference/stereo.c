@@ -172,7 +172,7 @@ ref_stereo_find_row_offsets (const RefImage *left, const RefImage *right,
   }
   free (windows);
 
-  best += 0.2 * sqrt (n);
+  best += fmax (0.2, 0.9 * (1 - best / n)) * sqrt (n);
   for (int k = 0; k < 7 * 7 * 7; k++) {
     int plane[3] = { k / 49 - 3, k / 7 % 7 - 3, k % 7 - 3 };
     double sum = 0;

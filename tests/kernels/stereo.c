@@ -223,10 +223,12 @@ match_wall (double period, SupportMotion motion)
   return tally;
 }
 
+/* On some walls, chance suggests that the rig is out of line. */
 GST_START_TEST (test_a_wall_nearer_than_the_range_has_no_depth)
 {
-  ck_assert_int_le (match_wall (WALL_WIDTH, (SupportMotion){ .dx = -90.3 }).wrong,
-                    WALL_POINTS / 50);
+  for (int i = 0; i < 12; i++)
+    ck_assert_int_le (match_wall (WALL_WIDTH, (SupportMotion){ .dx = -90.3 }).wrong,
+                      WALL_POINTS / 50);
 }
 GST_END_TEST
 

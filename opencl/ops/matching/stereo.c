@@ -9,8 +9,10 @@
 
 #define SURVEY_POINTS 32
 /* Other rows must beat the points' own by this much, times the root of the number of points, in the
- * sum of the correlations. Chance rarely does. */
+ * sum of the correlations. Chance rarely does. It gains more where the own rows fit badly, as
+ * before a wall that is too near, so a share of their mean misfit must be beaten too. */
 #define LEAST_ROW_GAIN 0.2
+#define LEAST_SHARE_OF_MISFIT 0.9
 
 typedef struct {
   OclQueue *queue;
@@ -112,7 +114,8 @@ choose_misalignment (const Survey *survey, const OclImage *view)
 {
   const int most = OCL_STEREO_MAX_ROW_OFFSET, n = OCL_STEREO_ROWS;
   Misalignment chosen = { 0 };
-  double best = rate (survey, view, chosen) + LEAST_ROW_GAIN * sqrt (survey->count);
+  double own = rate (survey, view, chosen), misfit = 1 - own / survey->count;
+  double best = own + MAX (LEAST_ROW_GAIN, LEAST_SHARE_OF_MISFIT * misfit) * sqrt (survey->count);
   double bound = rate_best_rows (survey);
 
   for (int i = 0; i < n * n * n && best < bound; i++) {
