@@ -253,8 +253,9 @@ static GParamSpec *
 make_pspec (const GstClSetting *s)
 {
   /* A new element is all zeros. Leaving those alone lets it tell by "notify" that one was set. */
+  gboolean is_zeros = s->initial == 0 && s->kind != GST_CL_SETTING_CHANNELS;
   GParamFlags flags =
-      G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING | (s->initial != 0 ? G_PARAM_CONSTRUCT : 0);
+      G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING | (is_zeros ? 0 : G_PARAM_CONSTRUCT);
   GParamFlags numeric = flags | GST_PARAM_CONTROLLABLE;
   g_autofree char *blurb = make_blurb (s);
 
