@@ -175,7 +175,7 @@ static const struct {
   { "source", "\r\n\r\n" HEAD "\r\n{ return 1 }", NULL, { "source:4:" } },
   { "source", GAIN, "p", { "source:3:", "'gain'" } },
   { "source", GAIN, "p,gain=1.0,gian=2.0", { "'gian'", "unknown" } },
-  { "source", HEAD "{ return p.half; }", "p,half=1.0", { "float half;" } },
+  { "source", HEAD "{ return p.half; }", "p,half=1.0", { "'half'", "reserves" } },
   { "source", GAIN, "p,gain=high", { "'gain'", "number" } },
   { "source", GAIN, "p,gain=< >", { "'gain'", "number" } },
   { "source", GAIN, "p,gain=1.0,my-gain=2.0", { "'my-gain'", "letters" } },
