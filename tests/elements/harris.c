@@ -237,6 +237,17 @@ GST_START_TEST (test_levels_need_a_pyramid)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_limit_for_cells_needs_a_grid)
+{
+  g_autoptr (SupportPipeline) p =
+      support_launch ("appsrc name=in ! clharris cell-corners=2 ! appsink");
+  g_autoptr (RefImage) in = support_random_frame (GRAY);
+
+  support_push_frame (p, "in", GRAY, in, 0);
+  support_expect_error (p, "cell-corners needs grid", NULL);
+}
+GST_END_TEST
+
 static Suite *
 harris_suite (void)
 {
@@ -251,6 +262,7 @@ harris_suite (void)
   tcase_add_test (tcase, test_levels_report_in_the_frames_coordinates);
   tcase_add_test (tcase, test_levels_too_small_to_search_give_nothing);
   tcase_add_test (tcase, test_levels_need_a_pyramid);
+  tcase_add_test (tcase, test_a_limit_for_cells_needs_a_grid);
   return suite;
 }
 

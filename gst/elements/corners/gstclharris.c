@@ -155,6 +155,10 @@ find_corners (GstClHarris *self, GstClFrame *in, const OclImage *mask, const Set
   int n_levels = attached ? attached->pyramid.n_levels : 1;
   OclRect roi;
 
+  if (settings->cell_corners > 0 && settings->grid.length == 0)
+    return GST_CL_SETTINGS_ERROR (error,
+                                  "The property cell-corners needs grid, which is empty. Set "
+                                  "it to <columns,rows>, such as grid=\"<8,6>\".");
   if (settings->levels > n_levels) {
     g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
                  "The property levels is %d, but the frame has %d. Put \"clpyramid levels=%d\" "
