@@ -103,20 +103,20 @@ support_queue (void)
   return queue;
 }
 
-static gboolean
-require (gboolean device_has_it, const char *feature)
+gboolean
+support_requires (gboolean is_there, const char *what)
 {
-  if (!device_has_it) {
-    g_print ("Skipping what needs %s, which %s lacks.\n", feature, support_queue ()->device->name);
+  if (!is_there) {
+    g_print ("Skipping what needs %s.\n", what);
     *has_skipped = TRUE;
   }
-  return device_has_it;
+  return is_there;
 }
 
 gboolean
 support_has_doubles (void)
 {
-  return require (support_queue ()->device->has_doubles, "doubles");
+  return support_requires (support_queue ()->device->has_doubles, "a device with doubles");
 }
 
 gboolean
@@ -125,8 +125,8 @@ support_divides_exactly (void)
   const OclDevice *device = support_queue ()->device;
 
   /* Oclgrind promises nothing, but computes with the host's floats. */
-  return require (device->divides_exactly || g_str_has_prefix (device->name, "Oclgrind"),
-                  "exact division and square roots");
+  return support_requires (device->divides_exactly || g_str_has_prefix (device->name, "Oclgrind"),
+                           "a device with exact division and square roots");
 }
 
 gboolean

@@ -16,7 +16,8 @@ TCase *support_add_tcase (Suite *suite, const char *name);
  * there is no device. The fixture owns the queue. */
 OclQueue *support_queue (void);
 
-/* Where the device lacks these, they say so, and the program counts as skipped unless it fails. */
+/* Where one of these is FALSE, it says so, and the program counts as skipped unless it fails. */
+gboolean support_requires (gboolean is_there, const char *what);
 gboolean support_has_doubles (void);
 gboolean support_divides_exactly (void);
 
