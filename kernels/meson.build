@@ -77,6 +77,7 @@ kernel_headers = files(
   'power.h',
   'runs.h',
   'shared.h',
+  'shorts.h',
   'tags/tag_types.h',
   'tracking/anchor_types.h',
   'tracking/exposure.h',

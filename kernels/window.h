@@ -5,6 +5,8 @@
  * column. All sums are integers, so the cut does not change them. */
 #pragma once
 
+#include "kernels/shorts.h"
+
 /* Positions count 1/256 of a pixel. */
 #define FRACTION_BITS 8
 #define PIXEL (1 << FRACTION_BITS)
@@ -74,22 +76,9 @@ typedef struct {
 
 #if CPU_SHAPES
 DEFINE_UNALIGNED (uchar16);
+DEFINE_UNALIGNED (uint8);
 
-/* volatile keeps @b from being widened ahead of a loop, which would halve the lanes. */
-INLINE Blend
-multiply_high (Blend a, volatile Blend b)
-{
-  return convert_ushort16 ((convert_uint16 (a) * convert_uint16 (b)) >> 16);
-}
-
-/* Swapping lanes keeps a compiler from mixing the pairs into the caller's sum, and so from missing
- * the one instruction that multiplies and adds them. */
-INLINE Products
-multiply (Samples a, Samples b)
-{
-  int16 products = convert_int16 (a) * convert_int16 (b);
-  return as_int8 (as_long4 (products.even + products.odd).yxwz);
-}
+#define multiply multiply_pairs
 
 INLINE long
 add_lanes (Products products)
@@ -98,7 +87,6 @@ add_lanes (Products products)
   return (four.x + four.z) + (four.y + four.w);
 }
 #else
-#define multiply_high(a, b) (((a) * (b)) >> 16)
 #define multiply(a, b) ((a) * (b))
 #define add_lanes(products) ((long) (products))
 #endif
@@ -171,6 +159,13 @@ load_at_edge (Pixels *pixels, global const uchar *bytes, int stride, int width, 
     return;
   }
 
+  if (x >= 0 && x + 2 * LANES <= width) {
+    for (int row = 0; row < TILE_ROWS + 3; row++)
+      UNALIGNED (private, uint8, pixels->rows[row]) =
+          UNALIGNED (global const, uint8, get_row (gray, y + row) + x);
+    return;
+  }
+
   /* The nearest pixels inside each row go between copies of the row's ends. */
   uchar16 padded[TILE_ROWS + 3][6];
   int inside = min (max (x, 0), width - 2 * LANES);
@@ -195,15 +190,15 @@ load_tile (Pixels *pixels, Gray gray, Tile tile)
 {
   int x = tile.pixel.x - 1, y = tile.pixel.y - 1;
 
-  if (x < 0 || x + 2 * LANES > gray.width) {
+  if (min (x, y) < 0 || x + 2 * LANES > gray.width || y + TILE_ROWS + 3 > gray.height) {
     load_at_edge (pixels, gray.bytes, gray.stride, gray.width, gray.height, x, y);
     return;
   }
-  for (int row = 0; row < TILE_ROWS + 3; row++) {
-    global const uchar *first = get_row (gray, y + row) + x;
-    pixels->rows[row][0] = UNALIGNED (global const, uchar16, first);
-    pixels->rows[row][1] = UNALIGNED (global const, uchar16, first + LANES);
-  }
+
+  global const uchar *first = gray.bytes + (long) y * gray.stride + x;
+#pragma unroll 4
+  for (int row = 0; row < TILE_ROWS + 3; row++, first += gray.stride)
+    UNALIGNED (private, uint8, pixels->rows[row]) = UNALIGNED (global const, uint8, first);
 }
 
 INLINE Blend
@@ -351,6 +346,14 @@ exceeds (Matrix m, float least)
   return m.xx > least && (m.xx - least) * (m.yy - least) > m.xy * m.xy;
 }
 
+/* As rint(), which PoCL computes with branches, for a @value within 2^22. */
+INLINE int
+round_to_int (float value)
+{
+  const float whole = 3 << 22;
+  return as_int (value + whole) - as_int (whole);
+}
+
 /* The step that solves m * step = sums, in pixels; as a position, and no longer than a window. */
 INLINE int2
 solve (Matrix m, const long *sums)
@@ -359,8 +362,8 @@ solve (Matrix m, const long *sums)
   float x = (float) sums[0], y = (float) sums[1];
   float scale = PIXEL / (m.xx * m.yy - m.xy * m.xy);
 
-  return (int2) ((int) rint (clamp ((m.yy * x - m.xy * y) * scale, -limit, limit)),
-                 (int) rint (clamp ((m.xx * y - m.xy * x) * scale, -limit, limit)));
+  return (int2) (round_to_int (clamp ((m.yy * x - m.xy * y) * scale, -limit, limit)),
+                 round_to_int (clamp ((m.xx * y - m.xy * x) * scale, -limit, limit)));
 }
 
 INLINE bool

@@ -214,7 +214,7 @@ sample_row (Gray gray, int2 centre, int4 warp, int row)
 INLINE int
 round_within (float value, float limit)
 {
-  return (int) rint (fmin (fmax (value, -limit), limit));
+  return round_to_int (fmin (fmax (value, -limit), limit));
 }
 
 /* Moves @centre and @warp to where the picture looks like the patch. Returns whether it fits. */

@@ -77,7 +77,7 @@ estimate_exposure (Exposure *exposure, const long *m, bool coarse)
 {
   float a = get_spread (m[COUNT], m[SUM_A], m[SUM_AA]);
   float b = get_spread (m[COUNT], m[SUM_B], m[SUM_BB]);
-  int gain = (int) rint (clamp (sqrt (b / a), 0.25f, 4.0f) * UNIT_GAIN);
+  int gain = round_to_int (clamp (sqrt (b / a), 0.25f, 4.0f) * UNIT_GAIN);
   float shift = (float) (m[SUM_B] - m[SUM_A]);
   bool same_gain = coarse ? gain > 204 && gain < 320 : gain > 227 && gain < 288;
   bool same_mean = coarse ? 4 * (shift * shift) < a : fabs (shift) < (float) (8 * m[COUNT]);
@@ -85,7 +85,7 @@ estimate_exposure (Exposure *exposure, const long *m, bool coarse)
   exposure->gain = same_gain ? UNIT_GAIN : gain;
   float offset = (float) (UNIT_GAIN * m[SUM_B] - exposure->gain * m[SUM_A]) /
                  (float) (UNIT_GAIN / 4 * m[COUNT]);
-  exposure->offset = same_gain && same_mean ? 0 : (int) rint (offset);
+  exposure->offset = same_gain && same_mean ? 0 : round_to_int (offset);
 }
 
 INLINE bool
