@@ -39,7 +39,7 @@ evaluate (const void *pose, void *data)
 
 static void
 add_sighting (const OclSighting *sighting, OclVector view, double squared_width,
-              OclLinearSystem *system)
+              OclLinearSystem *restrict system)
 {
   double x = view.x, y = view.y, q = view.z;
   const OclVector slopes[UNKNOWNS] = {
@@ -54,11 +54,13 @@ add_sighting (const OclSighting *sighting, OclVector view, double squared_width,
   double squared = ocl_vector_dot (error, ocl_vector_transform (sighting->information, error));
   double root = 1 / (1 + squared / squared_width);
 
+#pragma GCC unroll 6
   for (int i = 0; i < UNKNOWNS; i++) {
     OclVector weighted =
         ocl_vector_scale (ocl_vector_transform (sighting->information, slopes[i]), root * root);
 
     system->vector[i] += ocl_vector_dot (weighted, error);
+#pragma GCC unroll 6
     for (int j = 0; j <= i; j++)
       system->matrix[i * UNKNOWNS + j] += ocl_vector_dot (weighted, slopes[j]);
   }

@@ -15,13 +15,17 @@
 #define MOST_WIDTH 1.5
 /* In pixels: a voter that is further off says nothing about the noise. */
 #define REACH 3
+/* The approval at twice the width. */
+#define INLIER_APPROVAL 0.2
 #define SAMPLE_SIZE 3
+/* Far points agree with any shift, so a few samples are drawn however many voters agree. */
+#define MOST_SHARE 0.8
 #define MAX_SAMPLES 200
 #define MISS_CHANCE 0.005
 #define SAMPLE_STEPS 8
 #define REFINING_STEPS 6
 /* A step that gains less than this share of one vote is the last. */
-#define LEAST_GAIN 0.05
+#define LEAST_GAIN 0.5
 /* A camera has inertia, so another motion must win so many voters for each that it loses. */
 #define INERTIA 2.5
 /* The noise is at least so many pixels, and this share of the typical inverse depth. */
@@ -36,6 +40,7 @@ typedef struct {
 typedef struct {
   OclRigid step;
   double approvals[VOTERS], votes;
+  int inliers;
 } Candidate;
 
 static int
@@ -107,6 +112,7 @@ count_votes (const Voters *voters, OclRigid step)
 
   for (int i = 0; i < VOTERS; i++) {
     candidate.approvals[i] = 1 / (1 + ocl_sighting_measure (&voters->sightings[i], &step));
+    candidate.inliers += candidate.approvals[i] > INLIER_APPROVAL;
     candidate.votes += candidate.approvals[i];
   }
   return candidate;
@@ -155,6 +161,7 @@ search (const Voters *voters, OclRigid guess)
   /* Refining may already have gone over to a slow subject. */
   const Candidate expected = get_lead (&refined, &plain) > 0 ? refined : plain;
   double best_raw = 0, best_lead = 0, most_votes = expected.votes, miss_chance = 1;
+  int most_inliers = expected.inliers;
   guint32 random = 1;
   OclRigid step = expected.step;
 
@@ -165,13 +172,14 @@ search (const Voters *voters, OclRigid guess)
       best_raw = rival.votes;
       rival = refine (voters, rival.step);
       most_votes = MAX (most_votes, rival.votes);
+      most_inliers = MAX (most_inliers, rival.inliers);
 
       double lead = get_lead (&rival, &expected);
       step = lead > best_lead ? rival.step : step;
       best_lead = MAX (best_lead, lead);
     }
 
-    double share = most_votes / VOTERS;
+    double share = MIN ((double) most_inliers / VOTERS, MOST_SHARE);
     miss_chance *= 1 - share * share * share;
   }
   return step;

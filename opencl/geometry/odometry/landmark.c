@@ -26,6 +26,34 @@ ocl_pairing_get_ray (const OclPairing *pairing)
   return sighting;
 }
 
+/* Returns @a * @b'. Each landmark takes four products a frame, so this is worth having inline. */
+static inline OclMatrix
+multiply_rows (const OclMatrix *a, const OclMatrix *b)
+{
+  OclMatrix product;
+
+#pragma GCC unroll 9
+  for (int i = 0; i < 9; i++) {
+    const double *row = a->m + i / 3 * 3, *other = b->m + i % 3 * 3;
+    product.m[i] = row[0] * other[0] + row[1] * other[1] + row[2] * other[2];
+  }
+  return product;
+}
+
+/* Rounding must not make a covariance lopsided over an hour at rest. */
+static inline OclMatrix
+symmetric (double xx, double xy, double xz, double yy, double yz, double zz)
+{
+  return (OclMatrix){ { xx, xy, xz, xy, yy, yz, xz, yz, zz } };
+}
+
+static inline OclMatrix
+add_to_diagonal (const OclMatrix *matrix, double amount)
+{
+  const double *m = matrix->m;
+  return symmetric (m[0] + amount, m[1], m[2], m[4] + amount, m[5], m[8] + amount);
+}
+
 /* The derivative of the @later view by the @earlier one, both in units of the noise. */
 static OclMatrix
 differentiate (const OclRigid *step, OclVector earlier, OclVector later, OclViewNoise noise)
@@ -34,12 +62,13 @@ differentiate (const OclRigid *step, OclVector earlier, OclVector later, OclView
   OclVector t = step->translation;
   double shrink = 1 / (r[6] * earlier.x + r[7] * earlier.y + r[8] + t.z * earlier.z);
   double ratio = noise.inverse_depth / noise.ray, lever = -later.z / ratio;
-  OclMatrix slopes = { { r[0] - later.x * r[6], r[1] - later.x * r[7],
-                         (t.x - later.x * t.z) * ratio, r[3] - later.y * r[6],
-                         r[4] - later.y * r[7], (t.y - later.y * t.z) * ratio, lever * r[6],
-                         lever * r[7], 1 - later.z * t.z } };
+  double x = later.x, y = later.y;
 
-  return ocl_matrix_add ((OclMatrix){ { 0 } }, shrink, slopes);
+  return (OclMatrix){
+    { shrink * (r[0] - x * r[6]), shrink * (r[1] - x * r[7]), shrink * (t.x - x * t.z) * ratio,
+      shrink * (r[3] - y * r[6]), shrink * (r[4] - y * r[7]), shrink * (t.y - y * t.z) * ratio,
+      shrink * lever * r[6], shrink * lever * r[7], shrink * (1 - later.z * t.z) }
+  };
 }
 
 /* The inverse of a positive definite matrix, or without @has_depth that of its upper 2x2 part. */
@@ -51,9 +80,9 @@ invert (OclMatrix matrix, gboolean has_depth)
   double xz = has_depth ? m[2] : 0, yz = has_depth ? m[5] : 0, zz = has_depth ? m[8] : 1;
   double a = yy * zz - yz * yz, b = xz * yz - xy * zz, c = xy * yz - xz * yy;
   double d = xx * zz - xz * xz, e = xy * xz - xx * yz, f = has_depth ? xx * yy - xy * xy : 0;
+  double scale = 1 / (xx * a + xy * b + xz * c);
 
-  return ocl_matrix_add ((OclMatrix){ { 0 } }, 1 / (xx * a + xy * b + xz * c),
-                         (OclMatrix){ { a, b, c, b, d, e, c, e, f } });
+  return symmetric (a * scale, b * scale, c * scale, d * scale, e * scale, f * scale);
 }
 
 OclSighting
@@ -68,17 +97,17 @@ ocl_pairing_weigh (OclPairing *pairing, const OclRigid *step, OclViewNoise noise
 
   OclMatrix slopes = differentiate (step, earlier, later, noise);
   double motion = (fabs (later.x - earlier.x) + fabs (later.y - earlier.y)) * units[0];
-  pairing->covariance = ocl_matrix_add (
-      ocl_matrix_multiply (ocl_matrix_multiply (slopes, pairing->earlier->covariance),
-                           ocl_matrix_transpose (slopes)),
-      SLIDE * MIN (motion / SLIDE_MOTION, 1), OCL_MATRIX_IDENTITY);
+  OclMatrix half = multiply_rows (&slopes, &pairing->earlier->covariance);
+  OclMatrix carried = multiply_rows (&half, &slopes);
+  pairing->covariance = add_to_diagonal (&carried, SLIDE * MIN (motion / SLIDE_MOTION, 1));
 
-  OclMatrix spread = ocl_matrix_add (pairing->covariance, 1, OCL_MATRIX_IDENTITY);
+  OclMatrix spread = add_to_diagonal (&pairing->covariance, 1);
   double miss = (pairing->seen->view.z - later.z) * units[2];
   pairing->uses_depth = miss * miss < DEPTH_GATE * DEPTH_GATE * spread.m[8];
   pairing->information = invert (spread, pairing->uses_depth);
 
   sighting.view.z = pairing->uses_depth ? pairing->seen->view.z : 0;
+#pragma GCC unroll 9
   for (int i = 0; i < 9; i++)
     sighting.information.m[i] = pairing->information.m[i] * units[i / 3] * units[i % 3];
   return sighting;
@@ -95,18 +124,18 @@ ocl_pairing_fuse (const OclPairing *pairing, const OclRigid *step, OclViewNoise 
     return;
 
   ocl_pose_project (step, (OclVector){ earlier.x, earlier.y, 1 }, earlier.z, &later);
-  OclMatrix gain = ocl_matrix_multiply (pairing->covariance, pairing->information);
+  OclMatrix gain = multiply_rows (&pairing->covariance, &pairing->information);
   OclVector miss = { (seen->view.x - later.x) / noise.ray, (seen->view.y - later.y) / noise.ray,
                      pairing->uses_depth ? (seen->view.z - later.z) / noise.inverse_depth : 0 };
   OclVector change = ocl_vector_transform (gain, miss);
 
   seen->view = (OclVector){ later.x + change.x * noise.ray, later.y + change.y * noise.ray,
                             later.z + change.z * noise.inverse_depth };
-  OclMatrix rest =
-      ocl_matrix_add (pairing->covariance, -1, ocl_matrix_multiply (gain, pairing->covariance));
-  /* Rounding must not make it lopsided over an hour at rest. */
+
+  OclMatrix learnt = multiply_rows (&gain, &pairing->covariance);
+  const double *c = pairing->covariance.m, *l = learnt.m;
   seen->covariance =
-      ocl_matrix_add (rest, 0.5, ocl_matrix_add (ocl_matrix_transpose (rest), -1, rest));
+      symmetric (c[0] - l[0], c[1] - l[1], c[2] - l[2], c[4] - l[4], c[5] - l[5], c[8] - l[8]);
 }
 
 gboolean
