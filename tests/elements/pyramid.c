@@ -169,6 +169,18 @@ GST_START_TEST (test_a_new_picture_has_no_pyramid)
 }
 GST_END_TEST
 
+GST_START_TEST (test_an_interlaced_frame_gives_no_smaller_stream)
+{
+  const char *caps = support_printf ("%s,interlace-mode=interleaved", GRAY);
+  g_autoptr (SupportPipeline) p =
+      support_launch ("appsrc name=in ! clpyramid name=p p.src_1 ! appsink");
+  g_autoptr (RefImage) in = support_random_frame (caps);
+
+  support_push_frame (p, "in", caps, in, 0);
+  support_expect_error (p, "deinterlace", NULL);
+}
+GST_END_TEST
+
 static Suite *
 pyramid_suite (void)
 {
@@ -182,6 +194,7 @@ pyramid_suite (void)
   tcase_add_test (tcase, test_writing_to_a_level_stream_spares_the_pyramid);
   tcase_add_test (tcase, test_a_level_that_is_not_there);
   tcase_add_test (tcase, test_a_new_picture_has_no_pyramid);
+  tcase_add_test (tcase, test_an_interlaced_frame_gives_no_smaller_stream);
   return suite;
 }
 

@@ -89,6 +89,8 @@ fill_output (GstClSplitter *splitter, const GstClLevels *levels, const GstClFram
 {
   if (!check_level (output->index, levels->pyramid.n_levels, error))
     return FALSE;
+  if (output->index > 0 && !gst_cl_frame_check_progressive (in, error))
+    return FALSE;
 
   const OclLevel *level = &levels->pyramid.levels[output->index];
   double scale = 1.0 / (1 << output->index);
