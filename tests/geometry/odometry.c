@@ -217,6 +217,57 @@ GST_START_TEST (test_a_lorry_does_not_drag_it)
 }
 GST_END_TEST
 
+/* Its first steps are far smaller than the noise. */
+GST_START_TEST (test_a_lorry_that_creeps_off_does_not_drag_it)
+{
+  g_auto (World) world = WORLD;
+
+  world.lorry_edge = WIDTH / 2.0;
+  observe (&world);
+  drive (&world, 20, 0, 0);
+  for (int i = 0; i < 60; i++) {
+    world.lorry_step = __i__ ? (OclVector){ -0.0003 * i, 0, 0 } : (OclVector){ 0, 0, 0.001 * i };
+    drive (&world, 1, 0, 0);
+  }
+  assert_pose (&world, OCL_RIGID_IDENTITY, 0.05);
+}
+GST_END_TEST
+
+GST_START_TEST (test_follows_a_camera_that_creeps_off)
+{
+  g_auto (World) world = WORLD;
+
+  observe (&world);
+  drive (&world, 20, 0, 0);
+  for (int i = 0; i < 60; i++)
+    drive (&world, 1, 0.0002 * i, 0);
+  assert_pose (&world, world.camera, 0.015);
+}
+GST_END_TEST
+
+/* Five frames a second, round and round a circle of 10 metres' radius. */
+GST_START_TEST (test_an_hour_leaves_no_trace)
+{
+  g_auto (World) world = WORLD;
+
+  world.count = 40;
+  observe (&world);
+  drive (&world, 18000, 0.1, 0.01);
+  fail_unless (world.last_id > 18000);
+  fail_unless_equals_int (world.odometry.n_landmarks, world.count);
+
+  /* The step is as exact as at the start, and rounding has not bent the rotation. */
+  OclRigid link = ocl_rigid_multiply (world.odometry.pose.place, ocl_rigid_invert (world.camera));
+  drive (&world, 20, 0.1, 0.01);
+  assert_pose (&world, ocl_rigid_multiply (link, world.camera), 0.1);
+
+  OclMatrix rotation = world.odometry.pose.place.rotation;
+  OclMatrix square = ocl_matrix_multiply (rotation, ocl_matrix_transpose (rotation));
+  for (int i = 0; i < 9; i++)
+    fail_unless (fabs (square.m[i] - (i % 4 == 0)) < 1e-14);
+}
+GST_END_TEST
+
 GST_START_TEST (test_a_lorry_that_hides_everything_loses_it)
 {
   g_auto (World) world = WORLD;
@@ -288,6 +339,9 @@ odometry_suite (void)
   tcase_add_loop_test (tcase, test_follows_a_curve, 0, 5);
   tcase_add_test (tcase, test_rests_and_turns_on_the_spot);
   tcase_add_loop_test (tcase, test_a_lorry_does_not_drag_it, 0, 6);
+  tcase_add_loop_test (tcase, test_a_lorry_that_creeps_off_does_not_drag_it, 0, 2);
+  tcase_add_test (tcase, test_follows_a_camera_that_creeps_off);
+  tcase_add_test (tcase, test_an_hour_leaves_no_trace);
   tcase_add_test (tcase, test_a_lorry_that_hides_everything_loses_it);
   tcase_add_test (tcase, test_a_blackout_holds_the_pose_and_begins_a_segment);
   tcase_add_test (tcase, test_dropped_frames_and_missing_depths_keep_the_segment);

@@ -14,6 +14,10 @@
 #define PROBATION 4
 /* After so many frames with nothing but moving things in view, those are taken for the scene. */
 #define PATIENCE 60
+/* A step creeps if its parallax at the mean depth is under so many pixels. */
+#define CREEP 2
+/* In squared standard deviations. Chance makes rest fit the far tracks better by less than this. */
+#define REST_LEAD 30
 /* Towards 90 degrees from the axis, a pixel's error makes the ray useless. */
 #define LONGEST_RAY 6
 
@@ -165,6 +169,28 @@ refine (const Frame *frame, OclRigid *step)
   ocl_pose_refine (near, count, WIDTH, REFINING_STEPS, LEAST_GAIN, step);
 }
 
+/* A lorry that pulls away begins within the noise, where a turn and a shift nearly fit both it and
+ * the scene. Only the sum over the far tracks shows that those stand still. */
+static gboolean
+is_dragged_from_rest (const Frame *frame, const OclRigid *step, double pixel)
+{
+  double nearness = 0, lead = 0;
+
+  for (guint i = 0; i < frame->n_voting; i++)
+    nearness += frame->pairings[i].earlier->view.z / frame->n_voting;
+  if (sqrt (ocl_vector_dot (step->translation, step->translation)) * nearness > CREEP * pixel)
+    return FALSE;
+
+  for (guint i = 0; i < frame->n_voting; i++) {
+    const OclSighting *sighting = &frame->sightings[i];
+
+    if (frame->pairings[i].earlier->view.z < nearness)
+      lead += fmin (ocl_sighting_measure (sighting, step), GATE * GATE) -
+              fmin (ocl_sighting_measure (sighting, &OCL_RIGID_IDENTITY), GATE * GATE);
+  }
+  return lead > REST_LEAD;
+}
+
 /* Sets the step and the noise. Returns the number of inliers, or 0. */
 static guint
 find_motion (OclOdometry *odometry, Frame *frame, double pixel, guint min_inliers, guint8 *inliers)
@@ -176,6 +202,8 @@ find_motion (OclOdometry *odometry, Frame *frame, double pixel, guint min_inlier
   for (guint i = 0; i < frame->n_pairings; i++)
     frame->sightings[i] = ocl_pairing_weigh (&frame->pairings[i], step, odometry->noise);
   refine (frame, step);
+  if (is_dragged_from_rest (frame, step, pixel))
+    *step = OCL_RIGID_IDENTITY;
 
   Support support = find_inliers (frame, step, inliers);
   /* This is the motion of something that was seen to move, and its new tracks move with it. */
