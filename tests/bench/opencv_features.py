@@ -100,6 +100,17 @@ def plain_tracks(scene: Scene) -> Job:
                  lambda starts, ends: len(ends))
 
 
+def lasting_tracks(scene: Scene) -> Job:
+    """Hardly a track ends here, so cltrack does not search for corners, and neither does this."""
+    found = cv2.goodFeaturesToTrack(scene.grays("gliding")[0], POINTS, 0.01, 10)
+    return track(scene, "gliding", lambda gray: found, lambda starts, ends: len(ends))
+
+
+def renewed_tracks(scene: Scene) -> Job:
+    return track(scene, "crossed", lambda gray: cv2.goodFeaturesToTrack(gray, POINTS, 0.01, 10),
+                 lambda starts, ends: len(ends))
+
+
 def odometry(scene: Scene) -> Job:
     camera = np.array([[scene.width, 0, scene.width / 2], [0, scene.width, scene.height / 2],
                        [0, 0, 1]])
@@ -189,8 +200,10 @@ JOBS: dict[str, Callable[[Scene], Job]] = {
     "corners-noise": partial(corners, source="noise", quality=LEAST_QUALITY),
     "track": plain_tracks,
     "pipeline-track": plain_tracks,
-    "pipeline-track-alone": plain_tracks,
-    "pipeline-track-anchored": plain_tracks,
+    "pipeline-track-alone": lasting_tracks,
+    "pipeline-track-anchored": lasting_tracks,
+    "pipeline-track-alone-renewed": renewed_tracks,
+    "pipeline-track-anchored-renewed": renewed_tracks,
     "pipeline-odometry": odometry,
     "pipeline-stereo-odometry": stereo_odometry,
     "orb": orb,

@@ -168,6 +168,17 @@ view_with_parallax (const RefImage *tile, OclPoint camera, int width, int height
   return gray;
 }
 
+static RefImage *
+add_pole (const RefImage *gray, int frame)
+{
+  RefImage *crossed = repeat (gray, gray->width, gray->height);
+  int width = gray->width / 10, left = (gray->width - width) * frame / (BENCH_N_FRAMES - 1);
+
+  for (int y = 0; y < gray->height; y++)
+    memset (get_row (crossed, 0, y) + left, 128, width);
+  return crossed;
+}
+
 BenchScene *
 bench_scene_new (const RefImage *photo, int width, int height)
 {
@@ -183,6 +194,7 @@ bench_scene_new (const RefImage *photo, int width, int height)
     OclPoint at = bench_get_camera_position (i);
     scene->stepping[i] = view (tile, round (at.x), round (at.y), width, height);
     scene->gliding[i] = view (tile, at.x, at.y, width, height);
+    scene->crossed[i] = add_pole (scene->gliding[i], i);
     scene->parallax[i] = view_with_parallax (tile, at, width, height);
     scene->parallax_right[i] =
         view_with_parallax (tile, (OclPoint){ at.x + BENCH_BASELINE, at.y }, width, height);
@@ -197,6 +209,7 @@ bench_scene_free (BenchScene *scene)
   for (int i = 0; i < BENCH_N_FRAMES; i++) {
     ref_image_free (scene->stepping[i]);
     ref_image_free (scene->gliding[i]);
+    ref_image_free (scene->crossed[i]);
     ref_image_free (scene->parallax[i]);
     ref_image_free (scene->parallax_right[i]);
   }
@@ -235,5 +248,6 @@ bench_scene_export (const BenchScene *scene, const char *folder)
   export_pictures (folder, "parallax", scene->parallax, BENCH_N_FRAMES, &support_gray8);
   export_pictures (folder, "parallax-right", scene->parallax_right, BENCH_N_FRAMES, &support_gray8);
   export_pictures (folder, "stepping", scene->stepping, BENCH_N_FRAMES, &support_gray8);
+  export_pictures (folder, "crossed", scene->crossed, BENCH_N_FRAMES, &support_gray8);
   export_pictures (folder, "gliding", scene->gliding, BENCH_N_FRAMES, &support_gray8);
 }

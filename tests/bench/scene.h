@@ -21,6 +21,9 @@ typedef struct {
   RefImage *stepping[BENCH_N_FRAMES];
   /* Gray. These move by fractions too, as a tracker meets them. */
   RefImage *gliding[BENCH_N_FRAMES];
+  /* Gray. As gliding, behind a pole that is elsewhere in each frame. It ends about a tenth of the
+   * tracks, as a drive does, so a tracker must search for corners all the time. */
+  RefImage *crossed[BENCH_N_FRAMES];
   /* Gray. As gliding, but in bands that lie at four depths, so that the camera's heading shows. */
   RefImage *parallax[BENCH_N_FRAMES];
   /* Gray. The same from BENCH_BASELINE further right. */
