@@ -291,10 +291,8 @@ GST_START_TEST (test_footage)
   const char *directory = g_getenv ("GST_CL_TEST_FOOTAGE");
   const char *path = support_printf ("%s/vtest.avi", directory ? directory : ".");
 
-  if (!g_file_test (path, G_FILE_TEST_EXISTS)) {
-    g_print ("Leaving out vtest.avi: install opencv-doc, or set GST_CL_TEST_FOOTAGE.\n");
+  if (!support_requires (g_file_test (path, G_FILE_TEST_EXISTS), "vtest.avi of opencv-doc"))
     return;
-  }
   check_corners (path, "clharris", 10);
   fail_unless_equals_int (count_lines (path), 795);
 }
