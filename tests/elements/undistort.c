@@ -162,12 +162,15 @@ GST_END_TEST
 GST_START_TEST (test_model_tells_what_the_file_does_not)
 {
   g_autoptr (RefImage) picture = support_blank_frame (GRAY);
-  g_autoptr (GstSample) sample =
-      support_process (with_file ("opencv.json", "model=equidistant remap=false"), GRAY,
-                       support_pack (picture, GRAY, SUPPORT_WHOLE));
-  OclLens lens = support_get_camera (gst_sample_get_buffer (sample)).lens;
 
-  ck_assert (lens.model == OCL_LENS_EQUIDISTANT && lens.coefficients[1] == 0.0625);
+  for (int model = OCL_LENS_RADIAL_TANGENTIAL; model <= OCL_LENS_EQUIDISTANT; model++) {
+    const char *settings = support_printf ("model=%s remap=false", ocl_lens_model_get_name (model));
+    g_autoptr (GstSample) sample = support_process (with_file ("opencv-four.yml", settings), GRAY,
+                                                    support_pack (picture, GRAY, SUPPORT_WHOLE));
+    OclLens lens = support_get_camera (gst_sample_get_buffer (sample)).lens;
+
+    ck_assert (lens.model == (OclLensModel) model && lens.coefficients[1] == 0.0625);
+  }
 }
 GST_END_TEST
 
@@ -180,6 +183,7 @@ GST_START_TEST (test_errors)
     { "clundistort intrinsics=<1,1,1,1> distortion=<1,1,1,1,1> model=equidistant", "distortion",
       "takes 4" },
     { with_file ("ros.yaml", "model=equidistant"), "ros.yaml", "not equidistant" },
+    { with_file ("opencv-four.yml", ""), "4 numbers", "model=equidistant" },
     { with_file ("camchain.yaml", "camera=64"), "camera", "0 to 63" },
     { with_file ("README.md", ""), "README.md", "KITTI" },
     { with_file ("gyroflow.json", ""), "gyroflow.json",
