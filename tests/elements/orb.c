@@ -137,6 +137,18 @@ GST_START_TEST (test_describing_needs_keypoints)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_limit_for_cells_needs_a_grid)
+{
+  const char *caps = support_video_caps ("GRAY8", 96, 96);
+  g_autoptr (SupportPipeline) p =
+      support_launch ("appsrc name=in ! clorb cell-features=2 ! appsink");
+  g_autoptr (RefImage) in = support_random_frame (caps);
+
+  support_push_frame (p, "in", caps, in, 0);
+  support_expect_error (p, "cell-features needs grid", NULL);
+}
+GST_END_TEST
+
 GST_START_TEST (test_reads_back_only_features_and_stops_allocating)
 {
   g_autoptr (SupportPipeline) p =
@@ -169,6 +181,7 @@ orb_suite (void)
   tcase_add_test (tcase, test_describing_its_own_features_changes_nothing);
   tcase_add_test (tcase, test_describes_the_attached_points_in_the_frame);
   tcase_add_test (tcase, test_describing_needs_keypoints);
+  tcase_add_test (tcase, test_a_limit_for_cells_needs_a_grid);
   tcase_add_test (tcase, test_reads_back_only_features_and_stops_allocating);
   return suite;
 }

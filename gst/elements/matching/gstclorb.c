@@ -55,6 +55,12 @@ gst_cl_orb_detect (GstClDetector *detector, GstClFrame *frame, const OclImage *m
 
   if (!gst_cl_settings_read (self, &settings, sizeof settings, error))
     return NULL;
+  if (settings.cell_features > 0 && settings.grid.length == 0) {
+    g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+                 "The property cell-features needs grid, which is empty. Set it to "
+                 "<columns,rows>, such as grid=\"<8,6>\".");
+    return NULL;
+  }
   *post = settings.post_messages;
 
   OclOrbParams params = { .levels = settings.levels,
