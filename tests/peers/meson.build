@@ -6,6 +6,7 @@ peer_tests = [
   'maps',
   'matching',
   'motion',
+  'odometry',
   'orb',
   'tags',
   'track',
