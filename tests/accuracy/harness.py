@@ -48,12 +48,6 @@ def run_to_json(pipeline, **inputs):
     return [json.loads(line) for line in run(f"{pipeline} ! clkeypointenc", **inputs).splitlines()]
 
 
-def run_to_frames(elements, frames):
-    height, width = frames[0].shape
-    result = np.frombuffer(run(f"{{frames}} ! {elements}", frames=frames), np.uint8)
-    return np.ascontiguousarray(result.reshape(len(frames), height, -1)[:, :, :width])
-
-
 def to_array(points, *keys):
     """The values of those points that have them all."""
     rows = [[point[key] for key in keys] for point in points]

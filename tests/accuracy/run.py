@@ -3,13 +3,15 @@ import argparse
 import sys
 from pathlib import Path
 
+import camerawork
 import odometry
 import registration
 import stabilization
 import stereo
 import tracking
 
-JOBS = {job.__name__: job for job in (tracking, odometry, registration, stereo, stabilization)}
+JOBS = {job.__name__: job
+        for job in (tracking, odometry, registration, stereo, stabilization, camerawork)}
 
 
 def main():

@@ -1,13 +1,11 @@
 """The shake that is left in hand-held clips, beside vid.stab's two passes at the same zoom. Shake
 is the median acceleration of a frame's corners, in pixels a frame squared, averaged over the
 clip."""
-import subprocess
-import tempfile
-
 import cv2
 import numpy as np
 
-from harness import Figure, find_all, find_corners, run_to_frames, track_with_opencv
+from harness import Figure, find_all, find_corners, track_with_opencv
+from views import describe_framing, find_views, get_probes, measure_framing
 
 MAX_FRAMES = 240
 
@@ -30,36 +28,16 @@ def measure_shake(frames):
     return np.mean(medians)
 
 
-def measure_zoom(frames, steadied):
-    orb, matcher, zooms = cv2.ORB_create(1000), cv2.BFMatcher(cv2.NORM_HAMMING, True), []
-    for old, new in zip(frames[::12], steadied[::12]):
-        old_points, old_descriptors = orb.detectAndCompute(old, None)
-        new_points, new_descriptors = orb.detectAndCompute(new, None)
-        pairs = np.float32([(old_points[match.queryIdx].pt, new_points[match.trainIdx].pt)
-                            for match in matcher.match(old_descriptors, new_descriptors)])
-        similarity, _ = cv2.estimateAffinePartial2D(pairs[:, 0].copy(), pairs[:, 1].copy())
-        zooms.append(np.linalg.norm(similarity[0, :2]))
-    return np.median(zooms)
-
-
-def run_vidstab(frames):
-    raw = ["-f", "rawvideo", "-pix_fmt", "gray"]
-    ffmpeg = ["ffmpeg", "-v", "error", *raw, "-s", "{2}x{1}".format(*frames.shape), "-i", "-"]
-    with tempfile.TemporaryDirectory() as folder:
-        for stage in "vidstabdetect", "vidstabtransform":
-            result = subprocess.run([*ffmpeg, "-vf", f"format=yuv420p,{stage}", *raw, "-"],
-                                    input=frames.tobytes(), stdout=subprocess.PIPE, cwd=folder,
-                                    check=True).stdout
-    return np.frombuffer(result, np.uint8).reshape(frames.shape)
-
-
 def compare(datasets):
     for path in find_all(datasets / "shaky", "*"):
         frames = read_clip(path)
-        theirs = run_vidstab(frames)
-        element = f"clstabilize zoom={measure_zoom(frames, theirs):.3f}"
-        ahead, live = (measure_shake(run_to_frames(f"{element} lookahead={count}", frames))
-                       for count in (15, 0))
+        probes = get_probes(frames.shape[2], frames.shape[1])
+        theirs, their_sources = find_views(frames, "")
+        element = f"clstabilize zoom={measure_framing(their_sources, probes)[0]:.3f}"
+        ours, sources = find_views(frames, element)
+        live, _ = find_views(frames, f"{element} lookahead=0")
         yield Figure(f"Shake left in clip {path.stem}, of {measure_shake(frames):.2f}",
-                     f"{ahead:.2f}; {live:.2f} with no delay",
-                     f"vid.stab: {measure_shake(theirs):.2f}")
+                     f"{measure_shake(ours):.2f} ({describe_framing(sources, probes)}); "
+                     f"{measure_shake(live):.2f} with no delay",
+                     f"vid.stab: {measure_shake(theirs):.2f} "
+                     f"({describe_framing(their_sources, probes)})")
