@@ -1,7 +1,7 @@
 """Times `gst-cl stabilize` from file to file beside FFmpeg with vid.stab's two passes, and prints a
 line of JSON a row.
 
-usage: stabilize_files.py GST_CL PHOTO FOLDER [vid.stab]
+usage: stabilize_files.py GST_CL PHOTO FOLDER [PEER...]
 
 Both tools read the same H.264 file and encode with the same settings. Their start counts too.
 """

@@ -1,7 +1,7 @@
 support_sources = files(
   'calibrations.c',
-  'corner.c',
   'conversions.c',
+  'corner.c',
   'expected.c',
   'fixture.c',
   'formats.c',

@@ -171,13 +171,13 @@ static void
 substitute (const Row *restrict rows, int count, OclCorners *restrict x)
 {
   for (int i = 0; i < count; i++) {
-UNROLL
+    UNROLL
     for (int m = 0; m < N; m++)
       x[i].v[m] += rows[i].right_side.v[m] - rows[i].left.v[m] * x[i - 1].v[m] -
                    rows[i].far_left.v[m] * x[i - 2].v[m];
   }
   for (int i = count - 1; i >= 0; i--) {
-UNROLL
+    UNROLL
     for (int m = 0; m < N; m++)
       x[i].v[m] = x[i].v[m] * rows[i].diagonal.v[m] - rows[i + 1].left.v[m] * x[i + 1].v[m] -
                   rows[i + 2].far_left.v[m] * x[i + 2].v[m];
@@ -199,7 +199,7 @@ ocl_smoothing_solve (const OclSmoothingProblem *problem, OclSmoothingPlan *plan)
     for (int i = 0; i < problem->count; i++) {
       OclCorners pull;
 
-UNROLL
+      UNROLL
       for (int k = 0; k < N; k++)
         pull.v[k] =
             PENALTY * problem->frames[i].interval * (plan->offsets[i].v[k] - plan->forces[i].v[k]);
@@ -209,7 +209,7 @@ UNROLL
     for (int i = 0; i < problem->count; i++) {
       OclCorners offsets = to_corners (unbounded[i], diagonal);
 
-UNROLL
+      UNROLL
       for (int k = 0; k < N; k++) {
         double margin = problem->frames[i].margins.v[k];
         double wanted = RELAXATION * offsets.v[k] + (1 - RELAXATION) * plan->offsets[i].v[k] +

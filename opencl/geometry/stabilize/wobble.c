@@ -72,8 +72,8 @@ get_residual (const Equation *equation, const Solution *solution)
 
 /* Bending is what a parabola does not have, so a high cost leaves about a homography. */
 static gboolean
-solve (const Equation *restrict equations, const double *restrict weights, guint count, double bend_cost,
-       Solution *solution)
+solve (const Equation *restrict equations, const double *restrict weights, guint count,
+       double bend_cost, Solution *solution)
 {
   static const double bend[] = { 1, -3, 3, -1 };
   double normal[UNKNOWNS][UNKNOWNS] = { { 0 } }, per_knot = 0;
