@@ -157,43 +157,45 @@ measure_corners (const BenchScene *scene, const char *name, gboolean foreign, in
 }
 
 static void
-measure_tracks (const BenchScene *scene, const char *name, const char *elements)
+measure_tracks (const BenchScene *scene, const char *name, const char *elements,
+                RefImage *const *lumas)
 {
   if (!bench_wants (name))
     return;
 
-  BenchStreamParams params = { .elements = elements, .scene = scene, .lumas = scene->gliding };
+  BenchStreamParams params = { .elements = elements, .scene = scene, .lumas = lumas };
   g_auto (Group) group = group_new (params, 1);
   BenchRow row = bench_row_new (name, "gst-cl", scene->width, scene->height);
 
   add_times_and_stats (&group, &row);
   g_autoptr (OclKeypoints) before = capture_tracks (group.streams[0], scene, 0);
   g_autoptr (OclKeypoints) after = capture_tracks (group.streams[0], scene, 1);
-  bench_check_tracks (&row, before, after, scene->gliding[0], scene->gliding[1]);
+  bench_check_tracks (&row, before, after, lumas[0], lumas[1]);
   bench_row_print (&row);
 }
 
 /* The truth is the reference: the picture moves against the camera. */
 static void
-measure_anchored_tracks (const BenchScene *scene, const char *name)
+measure_anchored_tracks (const BenchScene *scene, const char *name, RefImage *const *lumas)
 {
   if (!bench_wants (name))
     return;
 
-  BenchStreamParams params = { "cltrack name=first anchor=true", scene, .lumas = scene->gliding };
+  BenchStreamParams params = { "cltrack name=first anchor=true", scene, .lumas = lumas };
   g_auto (Group) group = group_new (params, 1);
   BenchRow row = bench_row_new (name, "gst-cl", scene->width, scene->height);
   OclPoint start = bench_get_camera_position (0), end = bench_get_camera_position (1);
-  guint right = 0;
+  guint right = 0, followed = 0;
 
   add_times_and_stats (&group, &row);
   g_autoptr (OclKeypoints) tracks = capture_tracks (group.streams[0], scene, 1);
-  for (guint i = 0; i < tracks->count; i++)
-    right += hypot (tracks->points[i].dx + end.x - start.x,
-                    tracks->points[i].dy + end.y - start.y) < 0.25;
+  for (const OclKeypoint *track = tracks->points; track < tracks->points + tracks->count; track++) {
+    followed += track->age > 0;
+    right += hypot (track->dx + end.x - start.x, track->dy + end.y - start.y) < 0.25;
+  }
   bench_row_add_number (&row, "tracks", tracks->count);
-  if (right <= 0.9 * tracks->count)
-    bench_row_fail (&row, "Only %u of %u tracks made the true step.", right, tracks->count);
+  if (right <= 0.9 * followed)
+    bench_row_fail (&row, "Only %u of %u tracks made the true step.", right, followed);
   bench_row_print (&row);
 }
 
@@ -341,10 +343,12 @@ bench_pipelines (const BenchScene *scene)
   measure_corners (scene, "pipeline-corners-foreign", TRUE, 1, &corners);
   if (scene->width * scene->height <= MAX_PIXELS_OF_MANY)
     measure_corners (scene, "pipeline-corners-x16", FALSE, MANY_STREAMS, &corners);
-  measure_tracks (scene, "pipeline-track", TRACKS);
-  measure_tracks (scene, "pipeline-track-queued", QUEUED_TRACKS);
-  measure_tracks (scene, "pipeline-track-alone", "cltrack name=first");
-  measure_anchored_tracks (scene, "pipeline-track-anchored");
+  measure_tracks (scene, "pipeline-track", TRACKS, scene->gliding);
+  measure_tracks (scene, "pipeline-track-queued", QUEUED_TRACKS, scene->gliding);
+  measure_tracks (scene, "pipeline-track-alone", "cltrack name=first", scene->gliding);
+  measure_tracks (scene, "pipeline-track-alone-renewed", "cltrack name=first", scene->crossed);
+  measure_anchored_tracks (scene, "pipeline-track-anchored", scene->gliding);
+  measure_anchored_tracks (scene, "pipeline-track-anchored-renewed", scene->crossed);
   measure_odometry (scene, "pipeline-odometry");
   measure_stereo_odometry (scene, "pipeline-stereo-odometry");
   measure_stabilizer (scene, "pipeline-stabilize", FALSE);
