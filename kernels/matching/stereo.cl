@@ -3,13 +3,15 @@
 
 #include "kernels/common.h"
 #include "kernels/matching/stereo_types.h"
+#include "kernels/shorts.h"
 
 #if CPU_SHAPES
 #define ITEMS 1
 #define N_LANES 16
-#define LANES_OF(type) type##16
+#define LANES_OF(type) PASTE (type, 16)
 #define LANE_NUMBERS (int16) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 DEFINE_UNALIGNED (uchar16);
+DEFINE_UNALIGNED (short16);
 #else
 #define ITEMS OCL_STEREO_GPU_ITEMS
 #define N_LANES 1
@@ -17,7 +19,17 @@ DEFINE_UNALIGNED (uchar16);
 #define LANE_NUMBERS 0
 #endif
 
-#define MAX_TAPS (OCL_STEREO_MAX_WINDOW * OCL_STEREO_MAX_WINDOW)
+/* Both types hold the products of two sums exactly. A CPU converts only doubles as vectors. */
+#if CPU_SHAPES && defined(cl_khr_fp64)
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define Product double
+#else
+#define Product long
+#endif
+
+/* A window is kept with a ring of pixels around it, in rows of an even length. */
+#define PITCH(side) ((side) + 3)
+#define MAX_TAPS (OCL_STEREO_MAX_WINDOW * PITCH (OCL_STEREO_MAX_WINDOW))
 /* Columns this near to the best one belong to its own peak. */
 #define PEAK_RADIUS 2
 /* A chance match rarely has a higher correlation. */
@@ -26,7 +38,7 @@ DEFINE_UNALIGNED (uchar16);
 
 typedef LANES_OF (uint) Sums;
 typedef LANES_OF (int) Columns;
-typedef LANES_OF (long) Products;
+typedef LANES_OF (Product) Products;
 typedef LANES_OF (float) Floats;
 
 typedef union {
@@ -49,11 +61,17 @@ typedef struct {
   int width, height, radius;
 } Shape;
 
-/* The window that is searched for. Each tap has a weight, and the pixel times that weight. */
+/* Each tap has a weight, and the pixel times that weight. Both are 0 in the ring's columns. */
 typedef struct {
-  local ushort2 *taps;
+  short weights[MAX_TAPS], weighted[MAX_TAPS];
+  uchar ringed[MAX_TAPS + 3 * PITCH (OCL_STEREO_MAX_WINDOW)];
+} __attribute__ ((aligned (4))) Window;
+
+/* The window that is searched for. */
+typedef struct {
+  local const Window *window;
   int row; /* Where it is searched for. */
-  long total_weight, sum, squares;
+  uint total_weight, sum, squares;
   float inverse_deviation;
 } Pattern;
 
@@ -61,26 +79,6 @@ INLINE global const uchar *
 get_row (View view, Shape shape, int y)
 {
   return view.bytes + (long) clamp (y, 0, shape.height - 1) * view.stride;
-}
-
-/* The pixels from @x on. The edge is repeated. */
-INLINE Sums
-load_lanes (global const uchar *row, int x, int width, bool is_inside)
-{
-#if CPU_SHAPES
-  if (is_inside)
-    return convert_uint16 (UNALIGNED (global, uchar16, row + x));
-
-  union {
-    uint16 all;
-    uint lane[N_LANES];
-  } pixels;
-  for (int i = 0; i < N_LANES; i++)
-    pixels.lane[i] = row[clamp (x + i, 0, width - 1)];
-  return pixels.all;
-#else
-  return row[is_inside ? x : clamp (x, 0, width - 1)];
-#endif
 }
 
 /* Newton's method, because rsqrt() and division differ from device to device. */
@@ -96,83 +94,167 @@ inverse_root (Products variance)
   return y;
 }
 
+/* Copies the pixels around (@x, @y), and gives all taps the full weight. */
+INLINE void
+load_window (View view, Shape shape, int x, int y, local Window *window)
+{
+  const int side = 2 * shape.radius + 1, pitch = PITCH (side);
+
+  for (int row = 0; row < side + 2; row++) {
+    global const uchar *pixels = get_row (view, shape, y - shape.radius - 1 + row);
+
+    for (int i = get_local_id (0); i < pitch; i += ITEMS) {
+      window->ringed[row * pitch + i] =
+          pixels[min (max (x - shape.radius - 1 + i, 0), shape.width - 1)];
+      if (row < side)
+        window->weights[row * pitch + i] = i < side ? 64 : 0;
+    }
+  }
+  barrier (CLK_LOCAL_MEM_FENCE);
+}
+
 /* Pixels that differ from the centre weigh less. At the edge of an object they mostly belong to
  * another surface, which has another disparity. The whole group calls this. */
 INLINE Pattern
-make_pattern (View view, Shape shape, int x, int y, int row, local ushort2 *taps,
-              local uchar *pixels)
+make_pattern (View view, Shape shape, int x, int y, int row, local Window *window)
 {
-  const int side = 2 * shape.radius + 1, n = side * side;
+  const int side = 2 * shape.radius + 1, pitch = PITCH (side), n_taps = side * pitch;
+  local const uchar *pixels = window->ringed + pitch + 1;
   uint spread = 0, total_weight = 0, sum = 0, squares = 0;
   Pattern pattern;
 
-  for (int i = get_local_id (0); i < n; i += ITEMS)
-    pixels[i] = get_row (view, shape,
-                         y + i / side -
-                             shape.radius)[clamp (x + i % side - shape.radius, 0, shape.width - 1)];
+  load_window (view, shape, x, y, window);
+  const int centre = pixels[shape.radius * (pitch + 1)];
+  for (int i = 0; i < n_taps; i++)
+    spread += abs (pixels[i] - centre) * (window->weights[i] > 0);
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  for (int i = 0; i < n; i++)
-    spread += abs_diff (pixels[i], pixels[n / 2]);
-  for (int i = get_local_id (0); i < n; i += ITEMS) {
-    const uint difference = 3 * n * abs_diff (pixels[i], pixels[n / 2]);
-    uint weight = 64;
+  for (int i = get_local_id (0); i < n_taps; i += ITEMS) {
+    const uint difference = 3 * side * side * abs (pixels[i] - centre);
+    uint halvings = 0;
     UNROLL
     for (uint thirds = 1; thirds <= 6; thirds++)
-      weight >>= difference > thirds * spread;
-    taps[i] = (ushort2) (weight, weight * pixels[i]);
+      halvings += difference > thirds * spread;
+    window->weights[i] >>= halvings;
+    window->weighted[i] = window->weights[i] * pixels[i];
   }
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  for (int i = 0; i < n; i++) {
-    total_weight += taps[i].x;
-    sum += taps[i].y;
-    squares += (uint) taps[i].y * pixels[i];
+  for (int i = 0; i < n_taps; i++) {
+    total_weight += window->weights[i];
+    sum += window->weighted[i];
+    squares += window->weighted[i] * pixels[i];
   }
-  pattern.taps = taps;
+  pattern.window = window;
   pattern.row = row;
   pattern.total_weight = total_weight;
   pattern.sum = sum;
   pattern.squares = squares;
   const Scores root = { inverse_root (
-      (Products) ((long) total_weight * squares - (long) sum * sum)) };
+      (Products) ((Product) total_weight * squares - (Product) sum * sum)) };
   pattern.inverse_deviation = root.lane[0];
   return pattern;
 }
 
-INLINE Floats
-correlate_windows (const Pattern *pattern, View view, Shape shape, int column, bool is_inside)
+/* Weighted sums over a window: of its pixels, their squares, and their products with the pattern's.
+ */
+enum { SUM, SQUARES, PRODUCTS, N_SUMS };
+
+#if CPU_SHAPES
+/* A row of N_LANES neighbouring windows. */
+typedef short16 Row[(N_LANES + OCL_STEREO_MAX_WINDOW + 1) / 16];
+
+INLINE void
+load_rows (Row *rows, View view, Shape shape, int left, int top)
 {
-  local const ushort2 *tap = pattern->taps;
-  Sums sum = 0, squares = 0, products = 0;
+  const int side = 2 * shape.radius + 1;
+  const bool has_rows = top >= 0 && top + side <= shape.height;
 
-  for (int dy = -shape.radius; dy <= shape.radius; dy++) {
-    global const uchar *row = get_row (view, shape, pattern->row + dy);
+  for (int run = 0, x = left; run * 16 < N_LANES + side; run++, x += 16) {
+    if (has_rows && x >= 0 && x + 16 <= shape.width) {
+      global const uchar *first = get_row (view, shape, top) + x;
+      for (int y = 0; y < side; y++, first += view.stride)
+        rows[y][run] = convert_short16 (UNALIGNED (global, uchar16, first));
+      continue;
+    }
 
-    for (int dx = -shape.radius; dx <= shape.radius; dx++, tap++) {
-      const uint2 factors = convert_uint2 (*tap);
-      const Sums pixels = load_lanes (row, column + dx, shape.width, is_inside);
-      const Sums weighted = factors.x * pixels;
-      sum += weighted;
-      squares += weighted * pixels;
-      products += factors.y * pixels;
+    const Places columns = { min (max (x + LANE_NUMBERS, 0), shape.width - 1) };
+    for (int y = 0; y < side; y++) {
+      global const uchar *row = get_row (view, shape, top + y);
+      UNROLL
+      for (int i = 0; i < 16; i++)
+        ((short *) &rows[y][run])[i] = row[columns.lane[i]];
     }
   }
-
-  const Products total = CONVERT_LANES (long, sum);
-  const Products covariance =
-      pattern->total_weight * CONVERT_LANES (long, products) - pattern->sum * total;
-  const Products variance = pattern->total_weight * CONVERT_LANES (long, squares) - total * total;
-  return CONVERT_LANES (float, covariance) * pattern->inverse_deviation * inverse_root (variance);
 }
+
+INLINE short16
+repeat_pair (local const short *pair)
+{
+  return as_short16 ((int8) (*(local const int *) pair));
+}
+
+/* A CPU takes two taps at once, for the even columns and then for the odd ones. */
+INLINE void
+add_windows (const Pattern *pattern, View view, Shape shape, int column, Sums *sums)
+{
+  const int side = 2 * shape.radius + 1;
+  uint8 halves[2][N_SUMS] = { { 0, 0, 0 }, { 0, 0, 0 } };
+  Row rows[OCL_STEREO_MAX_WINDOW];
+
+  load_rows (rows, view, shape, column - shape.radius, pattern->row - shape.radius);
+  for (int y = 0; y < side; y++) {
+    for (int x = 0; x < side; x += 2) {
+      const short16 weights = repeat_pair (pattern->window->weights + y * PITCH (side) + x);
+      const short16 weighted = repeat_pair (pattern->window->weighted + y * PITCH (side) + x);
+
+      UNROLL
+      for (int odd = 0; odd < 2; odd++) {
+        const short16 pixels = UNALIGNED (private, short16, (short *) rows[y] + x + odd);
+        halves[odd][SUM] += as_uint8 (multiply_pairs (pixels, weights));
+        halves[odd][SQUARES] += as_uint8 (multiply_pairs (pixels, pixels * weights));
+        halves[odd][PRODUCTS] += as_uint8 (multiply_pairs (pixels, weighted));
+      }
+    }
+  }
+  UNROLL
+  for (int i = 0; i < N_SUMS; i++)
+    sums[i] = ((uint16) (halves[0][i], halves[1][i])).s08192a3b4c5d6e7f;
+}
+#else
+INLINE void
+add_windows (const Pattern *pattern, View view, Shape shape, int column, Sums *sums)
+{
+  const int side = 2 * shape.radius + 1, left = column - shape.radius;
+
+  sums[SUM] = sums[SQUARES] = sums[PRODUCTS] = 0;
+  for (int y = 0; y < side; y++) {
+    global const uchar *row = get_row (view, shape, pattern->row - shape.radius + y);
+
+    for (int x = 0, tap = y * PITCH (side); x < side; x++, tap++) {
+      const uint pixel = row[clamp (left + x, 0, shape.width - 1)];
+      const uint weighted = pattern->window->weights[tap] * pixel;
+      sums[SUM] += weighted;
+      sums[SQUARES] += weighted * pixel;
+      sums[PRODUCTS] += pattern->window->weighted[tap] * pixel;
+    }
+  }
+}
+#endif
 
 /* The correlation of @pattern with @view's windows at @column and, in further lanes, the next. */
 INLINE Floats
 correlate (const Pattern *pattern, View view, Shape shape, int column)
 {
-  if (column >= shape.radius && column + N_LANES + shape.radius <= shape.width)
-    return correlate_windows (pattern, view, shape, column, true);
-  return correlate_windows (pattern, view, shape, column, false);
+  const Product weight = pattern->total_weight;
+  Sums sums[N_SUMS];
+
+  add_windows (pattern, view, shape, column, sums);
+  const Products total = CONVERT_LANES (Product, sums[SUM]);
+  const Products covariance =
+      weight * CONVERT_LANES (Product, sums[PRODUCTS]) - (Product) pattern->sum * total;
+  const Products variance = weight * CONVERT_LANES (Product, sums[SQUARES]) - total * total;
+  return CONVERT_LANES (float, covariance) * pattern->inverse_deviation * inverse_root (variance);
 }
 
 /* The two best correlations of each of a group's lanes, and their columns. */
@@ -258,35 +340,29 @@ store_peak (const Pattern *pattern, View view, Shape shape, const OclStereoPeak 
   }
 }
 
-/* What the host needs to interpolate between the best window, at @column, and its neighbours. */
+/* What the host needs to interpolate between the @best window and its neighbours. */
 INLINE void
-store_sums (const Pattern *pattern, View view, Shape shape, int column, int window,
+store_sums (local const Window *left, local const Window *best, Shape shape, int neighbour,
             global OclStereoSums *sums)
 {
-  local const ushort2 *tap = pattern->taps;
+  const int side = 2 * shape.radius + 1, pitch = PITCH (side);
+  const int shift_x = (neighbour == OCL_STEREO_AFTER) - (neighbour == OCL_STEREO_BEFORE);
+  const int shift_y = (neighbour == OCL_STEREO_BELOW) - (neighbour == OCL_STEREO_ABOVE);
+  local const uchar *pixels = best->ringed + pitch + 1, *own = pixels + shift_y * pitch + shift_x;
   uint sum = 0, with_left = 0, with[OCL_STEREO_WINDOWS];
-  const int shift_x = (window == OCL_STEREO_AFTER) - (window == OCL_STEREO_BEFORE);
-  const int shift_y = (window == OCL_STEREO_BELOW) - (window == OCL_STEREO_ABOVE);
 
   UNROLL
   for (int i = 0; i < OCL_STEREO_WINDOWS; i++)
     with[i] = 0;
-  for (int y = pattern->row - shape.radius; y <= pattern->row + shape.radius; y++) {
-    global const uchar *own = get_row (view, shape, y + shift_y), *row = get_row (view, shape, y);
-    global const uchar *above = get_row (view, shape, y - 1), *below = get_row (view, shape, y + 1);
-
-    for (int x = column - shape.radius; x <= column + shape.radius; x++, tap++) {
-      const uint2 factors = convert_uint2 (*tap);
-      const int last = shape.width - 1, inside = clamp (x, 0, last);
-      const uint pixel = own[clamp (x + shift_x, 0, last)], weighted = factors.x * pixel;
-      sum += weighted;
-      with_left += factors.y * pixel;
-      with[OCL_STEREO_BEST] += weighted * row[inside];
-      with[OCL_STEREO_BEFORE] += weighted * row[clamp (x - 1, 0, last)];
-      with[OCL_STEREO_AFTER] += weighted * row[clamp (x + 1, 0, last)];
-      with[OCL_STEREO_ABOVE] += weighted * above[inside];
-      with[OCL_STEREO_BELOW] += weighted * below[inside];
-    }
+  for (int i = 0; i < side * pitch; i++) {
+    const uint weighted = left->weights[i] * own[i];
+    sum += weighted;
+    with_left += left->weighted[i] * own[i];
+    with[OCL_STEREO_BEST] += weighted * pixels[i];
+    with[OCL_STEREO_BEFORE] += weighted * pixels[i - 1];
+    with[OCL_STEREO_AFTER] += weighted * pixels[i + 1];
+    with[OCL_STEREO_ABOVE] += weighted * pixels[i - pitch];
+    with[OCL_STEREO_BELOW] += weighted * pixels[i + pitch];
   }
   sums->sum = sum;
   sums->with_left = with_left;
@@ -322,14 +398,13 @@ kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1), vec_type_hint (uint16
 stereo_survey (PLANE_ARGS (left), PLANE_ARGS (right), PLANE_ARGS (queries), int radius,
                int min_disparity, int max_disparity, global float *results)
 {
-  local ushort2 taps[MAX_TAPS];
-  local uchar pixels[MAX_TAPS];
+  local Window window;
   local Leaders leaders;
   global const OclStereoQuery *query =
       (global const OclStereoQuery *) queries_bytes + get_group_id (0);
   const Shape shape = make_shape (left.width, left.height, radius);
   const Pattern pattern = make_pattern (make_view (PLANE_ROW (left, 0), left.stride), shape,
-                                        query->x, query->y, query->row, taps, pixels);
+                                        query->x, query->y, query->row, &window);
   const OclStereoPeak peak = search (&pattern, make_view (PLANE_ROW (right, 0), right.stride),
                                      shape, max (query->x - max_disparity, 0),
                                      min (query->x - min_disparity, left.width - 1), &leaders);
@@ -342,8 +417,7 @@ kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1), vec_type_hint (uint16
 stereo (PLANE_ARGS (left), PLANE_ARGS (right), PLANE_ARGS (queries), int radius, int min_disparity,
         int max_disparity, global OclStereoResult *results)
 {
-  local ushort2 taps[2 * MAX_TAPS];
-  local uchar pixels[2 * MAX_TAPS];
+  local Window windows[2];
   local Leaders leaders[4];
   global const OclStereoQuery *query =
       (global const OclStereoQuery *) queries_bytes + get_group_id (0);
@@ -353,12 +427,11 @@ stereo (PLANE_ARGS (left), PLANE_ARGS (right), PLANE_ARGS (queries), int radius,
   const View right_view = make_view (PLANE_ROW (right, 0), right.stride);
   const Shape shape = make_shape (left.width, left.height, radius);
 
-  const Pattern own = make_pattern (left_view, shape, x, query->y, query->row, taps, pixels);
+  const Pattern own = make_pattern (left_view, shape, x, query->y, query->row, &windows[0]);
   const OclStereoPeak forward = search (&own, right_view, shape, max (x - max_disparity, 0),
                                         min (x - min_disparity, last), &leaders[0]);
   const int column = forward.column;
-  const Pattern other = make_pattern (right_view, shape, column, query->row, query->y,
-                                      taps + MAX_TAPS, pixels + MAX_TAPS);
+  const Pattern other = make_pattern (right_view, shape, column, query->row, query->y, &windows[1]);
   const OclStereoPeak back = search (&other, left_view, shape, max (column + min_disparity, 0),
                                      min (column + max_disparity, last), &leaders[1]);
 
@@ -373,7 +446,7 @@ stereo (PLANE_ARGS (left), PLANE_ARGS (right), PLANE_ARGS (queries), int radius,
   store_peak (&own, right_view, shape, &forward, forward_nearer, &result->forward);
   store_peak (&other, left_view, shape, &back, back_nearer, &result->back);
   for (int i = item; i < OCL_STEREO_WINDOWS; i += ITEMS)
-    store_sums (&own, right_view, shape, column, i, &result->right[i]);
+    store_sums (&windows[0], &windows[1], shape, i, &result->right[i]);
   if (item == 0) {
     result->total_weight = own.total_weight;
     result->left_sum = own.sum;
