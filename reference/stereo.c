@@ -114,7 +114,7 @@ has_rival (Window pattern, Window best, int first, int last)
 
   double before = rank (pattern, move (place, -1, 0)), after = rank (pattern, move (place, 1, 0));
   double top = rival + (fmax (before, after) <= rival ? fabs (before - after) / 2 : 0);
-  return rival >= rank (pattern, best) - 0.015 || top >= 1;
+  return rival >= rank (pattern, best) - 0.015F || top >= 1;
 }
 
 static double

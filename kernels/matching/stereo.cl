@@ -8,16 +8,15 @@
 #if CPU_SHAPES
 #define ITEMS 1
 #define N_LANES 16
-#define LANES_OF(type) PASTE (type, 16)
 #define LANE_NUMBERS (int16) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 DEFINE_UNALIGNED (uchar16);
 DEFINE_UNALIGNED (short16);
 #else
 #define ITEMS OCL_STEREO_GPU_ITEMS
-#define N_LANES 1
-#define LANES_OF(type) type
-#define LANE_NUMBERS 0
+#define N_LANES 4
+#define LANE_NUMBERS (int4) (0, 1, 2, 3)
 #endif
+#define LANES_OF(type) PASTE (type, N_LANES)
 
 /* Both types hold the products of two sums exactly. A CPU converts only doubles as vectors. */
 #if CPU_SHAPES && defined(cl_khr_fp64)
@@ -34,6 +33,8 @@ DEFINE_UNALIGNED (short16);
 #define PEAK_RADIUS 2
 /* A chance match rarely has a higher correlation. */
 #define CERTAIN 0.95f
+/* More than the host's correlations, in doubles, differ from these. */
+#define SLACK 0.0001f
 #define CONVERT_LANES(type, value) PASTE (convert_, LANES_OF (type)) (value)
 
 typedef LANES_OF (uint) Sums;
@@ -75,6 +76,50 @@ typedef struct {
   float inverse_deviation;
 } Pattern;
 
+/* Where the items of a group combine their shares. Each number starts at 0 and serves once. */
+typedef struct {
+  uint spread, total_weight, sum, squares;
+  uint best[2], rival[2], highest;
+} Totals;
+
+INLINE void
+clear_totals (local Totals *totals, int count)
+{
+  for (int i = get_local_id (0); i < count * (int) (sizeof *totals / sizeof (uint)); i += ITEMS)
+    ((local uint *) totals)[i] = 0;
+}
+
+INLINE void
+add_share (local uint *total, uint share)
+{
+  if (ITEMS == 1)
+    *total = share;
+  else
+    atomic_add (total, share);
+}
+
+/* The whole group calls these two. */
+INLINE uint
+find_largest (local uint *largest, uint own)
+{
+  if (ITEMS == 1)
+    return own;
+
+  atomic_max (largest, own);
+  barrier (CLK_LOCAL_MEM_FENCE);
+  return *largest;
+}
+
+/* Scores are ordered like their bits, once those of negative ones are inverted. */
+INLINE float
+find_highest (local uint *largest, float own)
+{
+  const uint sign = 0x80000000U;
+  const uint bits = find_largest (largest, own < 0.0f ? ~as_uint (own) : as_uint (own) | sign);
+
+  return as_float (bits & sign ? bits & ~sign : ~bits);
+}
+
 INLINE global const uchar *
 get_row (View view, Shape shape, int y)
 {
@@ -99,11 +144,12 @@ INLINE void
 load_window (View view, Shape shape, int x, int y, local Window *window)
 {
   const int side = 2 * shape.radius + 1, pitch = PITCH (side);
+  const int across = CPU_SHAPES ? 1 : 4, item = get_local_id (0);
 
-  for (int row = 0; row < side + 2; row++) {
+  for (int row = item / across; row < side + 2; row += ITEMS / across) {
     global const uchar *pixels = get_row (view, shape, y - shape.radius - 1 + row);
 
-    for (int i = get_local_id (0); i < pitch; i += ITEMS) {
+    for (int i = item % across; i < pitch; i += across) {
       window->ringed[row * pitch + i] =
           pixels[min (max (x - shape.radius - 1 + i, 0), shape.width - 1)];
       if (row < side)
@@ -116,7 +162,8 @@ load_window (View view, Shape shape, int x, int y, local Window *window)
 /* Pixels that differ from the centre weigh less. At the edge of an object they mostly belong to
  * another surface, which has another disparity. The whole group calls this. */
 INLINE Pattern
-make_pattern (View view, Shape shape, int x, int y, int row, local Window *window)
+make_pattern (View view, Shape shape, int x, int y, int row, local Window *window,
+              local Totals *totals)
 {
   const int side = 2 * shape.radius + 1, pitch = PITCH (side), n_taps = side * pitch;
   local const uchar *pixels = window->ringed + pitch + 1;
@@ -125,10 +172,12 @@ make_pattern (View view, Shape shape, int x, int y, int row, local Window *windo
 
   load_window (view, shape, x, y, window);
   const int centre = pixels[shape.radius * (pitch + 1)];
-  for (int i = 0; i < n_taps; i++)
+  for (int i = get_local_id (0); i < n_taps; i += ITEMS)
     spread += abs (pixels[i] - centre) * (window->weights[i] > 0);
+  add_share (&totals->spread, spread);
   barrier (CLK_LOCAL_MEM_FENCE);
 
+  spread = totals->spread;
   for (int i = get_local_id (0); i < n_taps; i += ITEMS) {
     const uint difference = 3 * side * side * abs (pixels[i] - centre);
     uint halvings = 0;
@@ -137,21 +186,22 @@ make_pattern (View view, Shape shape, int x, int y, int row, local Window *windo
       halvings += difference > thirds * spread;
     window->weights[i] >>= halvings;
     window->weighted[i] = window->weights[i] * pixels[i];
-  }
-  barrier (CLK_LOCAL_MEM_FENCE);
-
-  for (int i = 0; i < n_taps; i++) {
     total_weight += window->weights[i];
     sum += window->weighted[i];
     squares += window->weighted[i] * pixels[i];
   }
+  add_share (&totals->total_weight, total_weight);
+  add_share (&totals->sum, sum);
+  add_share (&totals->squares, squares);
+  barrier (CLK_LOCAL_MEM_FENCE);
+
   pattern.window = window;
   pattern.row = row;
-  pattern.total_weight = total_weight;
-  pattern.sum = sum;
-  pattern.squares = squares;
-  const Scores root = { inverse_root (
-      (Products) ((Product) total_weight * squares - (Product) sum * sum)) };
+  pattern.total_weight = totals->total_weight;
+  pattern.sum = totals->sum;
+  pattern.squares = totals->squares;
+  const Scores root = { inverse_root ((Products) ((Product) pattern.total_weight * pattern.squares -
+                                                  (Product) pattern.sum * pattern.sum)) };
   pattern.inverse_deviation = root.lane[0];
   return pattern;
 }
@@ -222,21 +272,27 @@ add_windows (const Pattern *pattern, View view, Shape shape, int column, Sums *s
     sums[i] = ((uint16) (halves[0][i], halves[1][i])).s08192a3b4c5d6e7f;
 }
 #else
+/* The lanes' pixels slide along the row, so each is loaded once. */
 INLINE void
 add_windows (const Pattern *pattern, View view, Shape shape, int column, Sums *sums)
 {
-  const int side = 2 * shape.radius + 1, left = column - shape.radius;
+  const int side = 2 * shape.radius + 1, left = column - shape.radius, last = shape.width - 1;
 
   sums[SUM] = sums[SQUARES] = sums[PRODUCTS] = 0;
   for (int y = 0; y < side; y++) {
     global const uchar *row = get_row (view, shape, pattern->row - shape.radius + y);
+    Sums pixels = (Sums) (0, row[clamp (left, 0, last)], row[clamp (left + 1, 0, last)],
+                          row[clamp (left + 2, 0, last)]);
+    Sums squares = pixels * pixels;
 
     for (int x = 0, tap = y * PITCH (side); x < side; x++, tap++) {
-      const uint pixel = row[clamp (left + x, 0, shape.width - 1)];
-      const uint weighted = pattern->window->weights[tap] * pixel;
-      sums[SUM] += weighted;
-      sums[SQUARES] += weighted * pixel;
-      sums[PRODUCTS] += pattern->window->weighted[tap] * pixel;
+      const uint next = row[clamp (left + x + 3, 0, last)], weight = pattern->window->weights[tap];
+
+      pixels = (Sums) (pixels.yzw, next);
+      squares = (Sums) (squares.yzw, next * next);
+      sums[SUM] += weight * pixels;
+      sums[SQUARES] += weight * squares;
+      sums[PRODUCTS] += (uint) pattern->window->weighted[tap] * pixels;
     }
   }
 }
@@ -257,19 +313,48 @@ correlate (const Pattern *pattern, View view, Shape shape, int column)
   return CONVERT_LANES (float, covariance) * pattern->inverse_deviation * inverse_root (variance);
 }
 
-/* The two best correlations of each of a group's lanes, and their columns. */
+/* The same, but -FLT_MAX in the lanes past the column @last. */
+INLINE Floats
+correlate_up_to (const Pattern *pattern, View view, Shape shape, int column, int last)
+{
+  return select (correlate (pattern, view, shape, column), (Floats) (-FLT_MAX),
+                 column + LANE_NUMBERS > last);
+}
+
+#define FOR_RUNS(column, first, last)                                                              \
+  for (int column = (first) + get_local_id (0) * N_LANES; column <= (last);                        \
+       column += ITEMS * N_LANES)
+
+/* The best correlation from @first to @last. The whole group calls this. */
+INLINE float
+find_best (const Pattern *pattern, View view, Shape shape, int first, int last,
+           local Totals *totals)
+{
+  Scores lanes = { (Floats) (-FLT_MAX) };
+  float best = -FLT_MAX;
+
+  FOR_RUNS (column, first, last)
+    lanes.all = max (lanes.all, correlate_up_to (pattern, view, shape, column, last));
+  UNROLL
+  for (int i = 0; i < N_LANES; i++)
+    best = max (best, lanes.lane[i]);
+  return find_highest (&totals->highest, best);
+}
+
+/* The two best correlations of each of an item's lanes, and their columns. */
 typedef struct {
-  Scores scores[2 * ITEMS];
-  Places columns[2 * ITEMS];
+  Scores scores[2];
+  Places columns[2];
 } Leaders;
 
-/* The leftmost of the best leaders that are more than @radius from @avoided. */
+/* The leftmost of the group's best leaders that are more than @radius from @avoided. */
 INLINE float
-pick_leader (local const Leaders *leaders, int avoided, int radius, int *best_column)
+pick_leader (const Leaders *leaders, int avoided, int radius, local uint *largest, int *best_column)
 {
   float best = -FLT_MAX;
 
-  for (int i = 0; i < 2 * ITEMS * N_LANES; i++) {
+  UNROLL
+  for (int i = 0; i < 2 * N_LANES; i++) {
     const float score = leaders->scores[i / N_LANES].lane[i % N_LANES];
     const int column = leaders->columns[i / N_LANES].lane[i % N_LANES];
     if ((int) abs (column - avoided) > radius &&
@@ -278,66 +363,60 @@ pick_leader (local const Leaders *leaders, int avoided, int radius, int *best_co
       *best_column = column;
     }
   }
-  return best;
+
+  const float highest = find_highest (&largest[0], best);
+  *best_column = ~find_largest (&largest[1], best == highest ? ~*best_column : 0);
+  return highest;
 }
 
 /* Finds the best column from @first to @last, and its rival. The whole group calls this. A lane has
  * at most one column of the best peak, so its two best include any rival. */
 INLINE OclStereoPeak
-search (const Pattern *pattern, View view, Shape shape, int first, int last, local Leaders *leaders)
+search (const Pattern *pattern, View view, Shape shape, int first, int last, local Totals *totals)
 {
-  const int item = get_local_id (0);
   Floats best = -FLT_MAX, second = -FLT_MAX;
   Columns best_columns = first, second_columns = first;
   int best_column = first, rival_column = first;
   OclStereoPeak peak;
 
-  for (int column = first + item * N_LANES; column <= last; column += ITEMS * N_LANES) {
+  FOR_RUNS (column, first, last) {
     const Columns columns = column + LANE_NUMBERS;
-    const Floats found =
-        select (correlate (pattern, view, shape, column), (Floats) (-FLT_MAX), columns > last);
+    const Floats found = correlate_up_to (pattern, view, shape, column, last);
+
     second_columns = select (second_columns, columns, found > second);
     second_columns = select (second_columns, best_columns, found > best);
     best_columns = select (best_columns, columns, found > best);
     second = max (second, min (best, found));
     best = max (best, found);
   }
-  leaders->scores[item].all = best;
-  leaders->columns[item].all = best_columns;
-  leaders->scores[ITEMS + item].all = second;
-  leaders->columns[ITEMS + item].all = second_columns;
-  barrier (CLK_LOCAL_MEM_FENCE);
 
-  peak.best = pick_leader (leaders, 0, -1, &best_column);
-  peak.rival = pick_leader (leaders, best_column, PEAK_RADIUS, &rival_column);
+  const Leaders leaders = { { { best }, { second } }, { { best_columns }, { second_columns } } };
+  peak.best = pick_leader (&leaders, 0, -1, totals->best, &best_column);
+  peak.rival = pick_leader (&leaders, best_column, PEAK_RADIUS, totals->rival, &rival_column);
   peak.column = best_column;
   peak.rival_column = rival_column;
   return peak;
 }
 
-/* The items share the work. */
+INLINE bool
+has_close_rival (const OclStereoPeak *peak)
+{
+  return peak->rival > peak->best - OCL_STEREO_RIVAL_MARGIN + SLACK;
+}
+
 INLINE void
 store_peak (const Pattern *pattern, View view, Shape shape, const OclStereoPeak *peak, float nearer,
             global OclStereoPeak *stored)
 {
-  const int item = get_local_id (0);
-
-#if CPU_SHAPES
   const Floats beside = correlate (pattern, view, shape, peak->rival_column - 1);
+
+  stored->column = peak->column;
+  stored->rival_column = peak->rival_column;
+  stored->best = peak->best;
+  stored->rival = peak->rival;
   stored->beside_rival[0] = beside.s0;
   stored->beside_rival[1] = beside.s2;
-#else
-  if (item < 2)
-    stored->beside_rival[item] =
-        correlate (pattern, view, shape, peak->rival_column - 1 + 2 * item);
-#endif
-  if (item == 0) {
-    stored->column = peak->column;
-    stored->rival_column = peak->rival_column;
-    stored->best = peak->best;
-    stored->rival = peak->rival;
-    stored->nearer = nearer;
-  }
+  stored->nearer = nearer;
 }
 
 /* What the host needs to interpolate between the @best window and its neighbours. */
@@ -396,29 +475,31 @@ make_shape (int width, int height, int radius)
  * search, here and below. */
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1), vec_type_hint (uint16))) void
 stereo_survey (PLANE_ARGS (left), PLANE_ARGS (right), PLANE_ARGS (queries), int radius,
-               int min_disparity, int max_disparity, global float *results)
+               int min_disparity, int max_disparity, float min_correlation, global float *results)
 {
   local Window window;
-  local Leaders leaders;
+  local Totals totals;
   global const OclStereoQuery *query =
       (global const OclStereoQuery *) queries_bytes + get_group_id (0);
   const Shape shape = make_shape (left.width, left.height, radius);
+
+  clear_totals (&totals, 1);
   const Pattern pattern = make_pattern (make_view (PLANE_ROW (left, 0), left.stride), shape,
-                                        query->x, query->y, query->row, &window);
-  const OclStereoPeak peak = search (&pattern, make_view (PLANE_ROW (right, 0), right.stride),
-                                     shape, max (query->x - max_disparity, 0),
-                                     min (query->x - min_disparity, left.width - 1), &leaders);
+                                        query->x, query->y, query->row, &window, &totals);
+  const float best = find_best (&pattern, make_view (PLANE_ROW (right, 0), right.stride), shape,
+                                max (query->x - max_disparity, 0),
+                                min (query->x - min_disparity, left.width - 1), &totals);
 
   if (get_local_id (0) == 0)
-    results[get_group_id (0)] = peak.best;
+    results[get_group_id (0)] = best;
 }
 
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1), vec_type_hint (uint16))) void
 stereo (PLANE_ARGS (left), PLANE_ARGS (right), PLANE_ARGS (queries), int radius, int min_disparity,
-        int max_disparity, global OclStereoResult *results)
+        int max_disparity, float min_correlation, global OclStereoResult *results)
 {
   local Window windows[2];
-  local Leaders leaders[4];
+  local Totals totals[2];
   global const OclStereoQuery *query =
       (global const OclStereoQuery *) queries_bytes + get_group_id (0);
   const int item = get_local_id (0), last = left.width - 1, x = query->x;
@@ -427,24 +508,32 @@ stereo (PLANE_ARGS (left), PLANE_ARGS (right), PLANE_ARGS (queries), int radius,
   const View right_view = make_view (PLANE_ROW (right, 0), right.stride);
   const Shape shape = make_shape (left.width, left.height, radius);
 
-  const Pattern own = make_pattern (left_view, shape, x, query->y, query->row, &windows[0]);
+  clear_totals (totals, 2);
+  const Pattern own =
+      make_pattern (left_view, shape, x, query->y, query->row, &windows[0], &totals[0]);
   const OclStereoPeak forward = search (&own, right_view, shape, max (x - max_disparity, 0),
-                                        min (x - min_disparity, last), &leaders[0]);
+                                        min (x - min_disparity, last), &totals[0]);
   const int column = forward.column;
-  const Pattern other = make_pattern (right_view, shape, column, query->row, query->y, &windows[1]);
+  const Pattern other =
+      make_pattern (right_view, shape, column, query->row, query->y, &windows[1], &totals[1]);
   const OclStereoPeak back = search (&other, left_view, shape, max (column + min_disparity, 0),
-                                     min (column + max_disparity, last), &leaders[1]);
+                                     min (column + max_disparity, last), &totals[1]);
 
-  /* Most points skip the rest of the row. An empty range keeps the barriers out of a branch. */
-  const bool in_doubt = forward.best < CERTAIN && abs (back.column - x) <= 1;
+  /* Most points skip the rest of the row: they are certain, or the host will drop them anyway. An
+   * empty range keeps the barriers out of a branch. */
+  const bool in_doubt = forward.best < CERTAIN && forward.best > min_correlation - SLACK &&
+                        abs (back.column - x) <= 1 && !has_close_rival (&forward) &&
+                        !has_close_rival (&back);
   const float forward_nearer =
-      search (&own, right_view, shape, 0, in_doubt ? x - max_disparity - 1 : -1, &leaders[2]).best;
-  const float back_nearer = search (&other, left_view, shape, column + max_disparity + 1,
-                                    in_doubt ? last : -1, &leaders[3])
-                                .best;
+      find_best (&own, right_view, shape, 0, in_doubt ? x - max_disparity - 1 : -1, &totals[0]);
+  const float back_nearer = find_best (&other, left_view, shape, column + max_disparity + 1,
+                                       in_doubt ? last : -1, &totals[1]);
 
-  store_peak (&own, right_view, shape, &forward, forward_nearer, &result->forward);
-  store_peak (&other, left_view, shape, &back, back_nearer, &result->back);
+  /* Items that are far apart can do this at the same time. */
+  if (item == 0)
+    store_peak (&own, right_view, shape, &forward, forward_nearer, &result->forward);
+  if (item == ITEMS / 2)
+    store_peak (&other, left_view, shape, &back, back_nearer, &result->back);
   for (int i = item; i < OCL_STEREO_WINDOWS; i += ITEMS)
     store_sums (&windows[0], &windows[1], shape, i, &result->right[i]);
   if (item == 0) {

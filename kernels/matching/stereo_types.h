@@ -13,6 +13,9 @@
 #define OCL_STEREO_MAX_ROW_OFFSET 3
 #define OCL_STEREO_ROWS (2 * OCL_STEREO_MAX_ROW_OFFSET + 1)
 
+/* A rival is as good as the match if it correlates within this margin. */
+#define OCL_STEREO_RIVAL_MARGIN 0.015F
+
 /* A pixel of the left view, and the row of the right view to search. */
 typedef struct {
   cl_int x, y, row;

@@ -46,6 +46,7 @@ run (const Search *search, const char *name, const OclStereoQuery *queries, guin
     return FALSE;
 
   cl_int radius = search->params->window_size / 2;
+  cl_float min_correlation = (cl_float) search->params->min_correlation;
   OclKernel kernel = { .source = ocl_source_stereo, .name = name, .is_followed = TRUE };
   OclGrid grid = { { (int) count, 1 },
                    { queue->device->cpu_shapes ? 1 : OCL_STEREO_GPU_ITEMS, 1 } };
@@ -55,6 +56,7 @@ run (const Search *search, const char *name, const OclStereoQuery *queries, guin
                     OCL_VALUE (radius),
                     OCL_VALUE (search->params->min_disparity),
                     OCL_VALUE (search->params->max_disparity),
+                    OCL_VALUE (min_correlation),
                     OCL_BUFFER (found, OCL_WRITE) };
   if (!ocl_kernel_launch (queue, &kernel, grid, args, G_N_ELEMENTS (args), error))
     return FALSE;

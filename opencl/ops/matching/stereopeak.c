@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-/* A rival is as good as the match if it correlates within this margin, or may be perfect. */
-#define RIVAL_MARGIN 0.015
 /* A place beyond the range wins with this share of what the match lacks to a correlation of 1. It
  * must be clearly better, so that a narrow range still settles a texture that repeats. */
 #define NEARER_SHARE 0.7
@@ -47,7 +45,7 @@ ocl_stereo_is_unique (const OclStereoPeak *peak)
   double before = peak->beside_rival[0], after = peak->beside_rival[1], rival = peak->rival;
   double top = rival + (fmax (before, after) <= rival ? fabs (before - after) / 2 : 0);
 
-  return rival < peak->best - RIVAL_MARGIN && top < 1 &&
+  return rival < peak->best - OCL_STEREO_RIVAL_MARGIN && top < 1 &&
          1.0 - peak->nearer > NEARER_SHARE * (1.0 - peak->best);
 }
 
