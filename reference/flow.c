@@ -2,8 +2,6 @@
  */
 #include "reference/flow.h"
 
-#include "reference/pyramid.h"
-
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -11,6 +9,7 @@
 
 #define LEAST_SIDE 12
 #define REACH 2
+#define WINDOW (2 * REACH + 1)
 #define PATCH 8
 #define PATCH_STEP 4
 #define TILE 32
@@ -111,34 +110,72 @@ contrast_at (const Contrast *contrast, int x, int y)
                             clamp (x + REACH, 0, contrast->width - 1)];
 }
 
-static int
-luma_at (const RefImage *luma, int x, int y)
+/* The 5x5 pixels around one, with the edges repeated. */
+static void
+read_window (const RefImage *luma, int x, int y, float window[WINDOW][WINDOW])
 {
-  const uint8_t *pixels = luma->channels[0].samples;
+  for (int i = 0; i < WINDOW * WINDOW; i++)
+    window[i / WINDOW][i % WINDOW] =
+        (float) ref_image_get (luma, 0, clamp (x + i % WINDOW - REACH, 0, luma->width - 1),
+                               clamp (y + i / WINDOW - REACH, 0, luma->height - 1));
+}
 
-  return pixels[(size_t) clamp (y, 0, luma->height - 1) * luma->width +
-                clamp (x, 0, luma->width - 1)];
+static float
+add (const float t[WINDOW])
+{
+  return (t[0] + t[4]) + (t[1] + t[3]) + t[2];
+}
+
+static float
+smooth (const float t[WINDOW])
+{
+  return ((t[0] + t[4]) + 4 * (t[1] + t[3]) + 6 * t[2]) / 16;
+}
+
+static float
+reduce (float window[WINDOW][WINDOW], float (*filter) (const float[WINDOW]))
+{
+  float rows[WINDOW];
+
+  for (int i = 0; i < WINDOW; i++)
+    rows[i] = filter (window[i]);
+  return filter (rows);
+}
+
+static RefImage *
+halve (const RefImage *luma)
+{
+  RefFormat format = ref_format_plain (REF_F32, 1);
+  RefImage *smaller = ref_image_new (&format, (luma->width + 1) / 2, (luma->height + 1) / 2);
+  float window[WINDOW][WINDOW];
+
+  for (int y = 0; y < smaller->height; y++) {
+    for (int x = 0; x < smaller->width; x++) {
+      read_window (luma, 2 * x, 2 * y, window);
+      ref_image_set (smaller, 0, x, y, reduce (window, smooth));
+    }
+  }
+  return smaller;
 }
 
 static Contrast
 normalize (const RefImage *luma)
 {
-  const int side = 2 * REACH + 1, area = side * side, noise_variance = 8;
+  const float area = WINDOW * WINDOW, noise_variance = luma->format.depth == REF_U8 ? 8 : 3;
   Contrast contrast = { luma->width + 2 * REACH, luma->height + 2 * REACH, NULL };
+  float window[WINDOW][WINDOW];
 
   contrast.samples = ref_allocate ((size_t) contrast.width * contrast.height, sizeof (float));
   for (int y = -REACH; y < luma->height + REACH; y++) {
     for (int x = -REACH; x < luma->width + REACH; x++) {
-      int sum = 0, squares = 0;
+      read_window (luma, x, y, window);
+      float middle = window[REACH][REACH], sum = reduce (window, add);
 
-      for (int i = 0; i < area; i++) {
-        int value = luma_at (luma, x + i % side - REACH, y + i / side - REACH);
-        sum += value;
-        squares += value * value;
-      }
+      for (int i = 0; i < WINDOW * WINDOW; i++)
+        window[i / WINDOW][i % WINDOW] *= window[i / WINDOW][i % WINDOW];
       *contrast_at (&contrast, x, y) =
-          (float) (area * luma_at (luma, x, y) - sum) *
-          inverse_root ((float) (area * squares - sum * sum + area * area * noise_variance));
+          (area * middle - sum) *
+          inverse_root (area * reduce (window, add) - sum * sum + area * area * noise_variance);
     }
   }
   return contrast;
@@ -204,7 +241,7 @@ read_patch (const Level *level, int column, int row)
       xy[x] += gradient.x * gradient.y;
     }
   }
-  patch.has_texture = add_columns (xx) + add_columns (yy) >= 2;
+  patch.has_texture = add_columns (xx) + add_columns (yy) >= 1.5f;
   patch.xx = add_columns (xx) + 1;
   patch.yy = add_columns (yy) + 1;
   patch.xy = add_columns (xy);
@@ -258,15 +295,15 @@ try_motion (Patch *patch, Vector motion, float handicap)
 static void
 search_patch (Patch *patch, const Vector *candidates, int count)
 {
-  patch->best = candidates[0];
+  patch->best = patch->next = candidates[0];
   try_motion (patch, candidates[0], 0);
-  if (!patch->has_texture || !stays_inside (patch, candidates[0]))
+  if (!patch->has_texture)
     return;
 
   for (int i = 1; i < count; i++) {
     float dx = candidates[i].x - candidates[0].x, dy = candidates[i].y - candidates[0].y;
     if (dx * dx + dy * dy >= 0.25f * 0.25f)
-      try_motion (patch, candidates[i], 0.5f);
+      try_motion (patch, candidates[i], 0.3f);
   }
   for (int i = 0; i < 2; i++)
     try_motion (patch, patch->next, 0);
@@ -337,7 +374,7 @@ densify (const Level *level, const Field *motions, const float *costs)
         int index = (y / PATCH_STEP + i / 2) * motions->width + x / PATCH_STEP + i % 2;
         Vector motion = motions->vectors[index];
         float difference = sample_moved (level, x, y, motion) - *contrast_at (&level->before, x, y);
-        float mismatch = 0.1f + 3.0f / (PATCH * PATCH) * costs[index] + fabsf (difference);
+        float mismatch = 0.1f + 5.0f / (PATCH * PATCH) * costs[index] + fabsf (difference);
         float root = inverse_root ((mismatch * mismatch) * (mismatch * mismatch));
 
         total += root * root;
@@ -395,7 +432,7 @@ linearize (Cell *cell, const Level *level, float x, float y)
 
   cell->gradient = g;
   cell->offset = cell->difference - (g.x * flow.x + g.y * flow.y);
-  cell->gain = is_seen ? trust * reciprocal (0.8f * total + trust * slope) : 0;
+  cell->gain = is_seen ? trust * reciprocal (0.6f * total + trust * slope) : 0;
 }
 
 static void
@@ -498,8 +535,7 @@ solve_pyramid (const RefImage *before, const RefImage *after, int n_skipped, int
   Field flow = { 0 };
 
   if (can_halve (before->width, before->height, 1)) {
-    RefImage *first = ref_pyramid_down (before, REF_CONVENTION_OPENCV, REF_BORDER_REFLECT_101, 0);
-    RefImage *second = ref_pyramid_down (after, REF_CONVENTION_OPENCV, REF_BORDER_REFLECT_101, 0);
+    RefImage *first = halve (before), *second = halve (after);
 
     flow = solve_pyramid (first, second, n_skipped - 1, n_refinements);
     ref_image_free (first);
@@ -520,7 +556,7 @@ RefImage *
 ref_flow (const RefImage *before, const RefImage *after, bool is_fast)
 {
   int finest = is_fast && can_halve (before->width, before->height, 2) ? 2 : 0, scale = 1 << finest;
-  Field flow = solve_pyramid (before, after, finest, is_fast ? 2 : 3);
+  Field flow = solve_pyramid (before, after, finest, is_fast ? 1 : 3);
   RefFormat format = ref_format_plain (REF_F32, 2);
   RefImage *map = ref_image_new (&format, before->width, before->height);
 

@@ -9,7 +9,24 @@
 #include "kernels/flow/flow_runs.h"
 
 #define LEAST_MISMATCH 0.1f
-#define COST_SHARE (3.0f / (OCL_FLOW_PATCH * OCL_FLOW_PATCH))
+#define COST_SHARE (5.0f / (OCL_FLOW_PATCH * OCL_FLOW_PATCH))
+
+/* Far enough outside the picture all samples are alike, so a run may be clamped as a whole. */
+INLINE Floats
+sample (PLANE_ARGS (contrast), int x, int y, float2 motion)
+{
+  const int whole_x = round_down (motion.x), whole_y = round_down (motion.y);
+  const int left = clamp (x + whole_x + OCL_FLOW_MARGIN, 0, contrast.width - RUN - 1);
+  const int top = clamp (y + whole_y + OCL_FLOW_MARGIN, 0, contrast.height - 2);
+  Floats rows[2];
+
+  UNROLL
+  for (int i = 0; i < 2; i++) {
+    global const float *at = (global const float *) PLANE_ROW (contrast, top + i) + left;
+    rows[i] = LERP (FLOATS_AT (global, at), FLOATS_AT (global, at + 1), motion.x - whole_x);
+  }
+  return LERP (rows[0], rows[1], motion.y - whole_y);
+}
 
 /* The rows of @flow have room for whole runs. */
 ITEM_KERNEL
@@ -25,12 +42,7 @@ densify (PLANE_ARGS (before), PLANE_ARGS (after), PLANE_ARGS (motions), PLANE_AR
       const int column = x / OCL_FLOW_PATCH_STEP + i % 2, row = y / OCL_FLOW_PATCH_STEP + i / 2;
       const float2 motion = FLOW_AT (motions, column, row);
       const float cost = ((global const float *) PLANE_ROW (costs, row))[column];
-      const Taps taps = find_taps (after_bytes, after, x, y, motion);
-      const Floats above =
-          LERP (FLOATS_AT (global, taps.above), FLOATS_AT (global, taps.above + 1), taps.share_x);
-      const Floats below =
-          LERP (FLOATS_AT (global, taps.below), FLOATS_AT (global, taps.below + 1), taps.share_x);
-      const Floats difference = LERP (above, below, taps.share_y) - value;
+      const Floats difference = sample (after_bytes, after, x, y, motion) - value;
       const Floats mismatch = LEAST_MISMATCH + COST_SHARE * cost +
                               REINTERPRET (float, REINTERPRET (int, difference) & INT_MAX);
       const Floats square = mismatch * mismatch, root = inverse_root (square * square);

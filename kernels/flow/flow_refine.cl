@@ -14,10 +14,11 @@
 #define STEP OCL_FLOW_TILE_STEP
 /* The tile has a frame of one pixel, which stays as it is. */
 #define SIDE (TILE + 2)
+#define ROOM ((SIDE * SIDE + RUN - 1) / RUN * RUN)
 #define RUNS_A_ROW (TILE / 2 / RUN)
 #define RUNS_AN_ITEM (TILE * RUNS_A_ROW / GROUP_SIZE)
 
-#define SMOOTHNESS 0.8f
+#define SMOOTHNESS 0.6f
 /* The squares of what counts as no change of the flow, no gradient and no mismatch. */
 #define FLAT_FLOW 0.0004f
 #define FLAT_CONTRAST 0.3f
@@ -27,7 +28,7 @@
 #define ROUNDER 12288.0f
 
 typedef struct {
-  float u[SIDE * SIDE], v[SIDE * SIDE], mean[SIDE * SIDE], difference[SIDE * SIDE];
+  float u[ROOM], v[ROOM], mean[ROOM], difference[ROOM];
 } Tile;
 
 /* Where a run and its neighbours to the right, left, below and above are kept. */
@@ -40,6 +41,7 @@ typedef struct {
   Floats weights[4], dx, dy, offset, gain;
 } Equation;
 
+#define LIMIT(run, highest) clamp (run, (Ints) 0, (Ints) (highest))
 #define AT(plane, index) FLOATS_AT (local, tile->plane + (index))
 
 INLINE int
@@ -58,24 +60,65 @@ find_run (int color, int turn)
   return (Place){ x, y, own, { left + 1, left, own + SIDE, own - SIDE } };
 }
 
+INLINE Ints
+round_run_down (Floats x)
+{
+  const Ints whole = CONVERT (int, x);
+
+  return x < CONVERT (float, whole) ? whole - 1 : whole;
+}
+
+INLINE Floats
+gather (global const float *samples, Ints indexes)
+{
+  const LANES (int) at = { indexes };
+  LANES (float) values;
+
+  FOR_LANES (i)
+    values.lane[i] = samples[at.lane[i]];
+  return values.run;
+}
+
+INLINE Floats
+sample (PLANE_ARGS (contrast), Ints x, Ints y, Floats u, Floats v)
+{
+  global const float *samples = (global const float *) PLANE_ROW (contrast, 0);
+  const int stride = contrast.stride / sizeof (float);
+  const Ints whole_u = round_run_down (u), whole_v = round_run_down (v);
+  const Floats share_x = u - CONVERT (float, whole_u), share_y = v - CONVERT (float, whole_v);
+  const Ints at = LIMIT (y + whole_v + OCL_FLOW_MARGIN, contrast.height - 2) * stride +
+                  LIMIT (x + whole_u + OCL_FLOW_MARGIN, contrast.width - 2);
+  Floats rows[2];
+
+  UNROLL
+  for (int i = 0; i < 2; i++) {
+    const Floats left = gather (samples + i * stride, at);
+    rows[i] = LERP (left, gather (samples + i * stride + 1, at), share_x);
+  }
+  return LERP (rows[0], rows[1], share_y);
+}
+
 INLINE void
 load_tile (local Tile *tile, int2 origin, PLANE_ARGS (before), PLANE_ARGS (after),
            PLANE_ARGS (flow))
 {
-  FOR_SHARE (i, SIDE * SIDE) {
-    const int x = clamp (origin.x + i % SIDE, 0, flow.width - 1);
-    const int y = clamp (origin.y + i / SIDE, 0, flow.height - 1);
-    const int index = get_index (i % SIDE, i / SIDE);
-    const float2 motion = FLOW_AT (flow, x, y);
-    const Taps taps = find_taps (after_bytes, after, x, y, motion);
-    const float above = LERP (taps.above[0], taps.above[1], taps.share_x);
-    const float below = LERP (taps.below[0], taps.below[1], taps.share_x);
-    const float moved = LERP (above, below, taps.share_y), value = *CONTRAST_AT (before, x, y);
+  global const float *motions = (global const float *) PLANE_ROW (flow, 0);
 
-    tile->u[index] = motion.x;
-    tile->v[index] = motion.y;
-    tile->mean[index] = 0.5f * (moved + value);
-    tile->difference[index] = moved - value;
+  FOR_SHARE (run, ROOM / RUN) {
+    const Ints index = run * RUN + LANE_NUMBERS, half_row = index / (SIDE / 2);
+    const Ints column = 2 * (index - half_row * (SIDE / 2)) + (half_row & 1);
+    const Ints x = LIMIT (origin.x + column, flow.width - 1);
+    const Ints y = LIMIT (origin.y + (half_row >> 1), flow.height - 1);
+    const Ints at = y * (flow.stride / (int) sizeof (float)) + 2 * x;
+    const Floats u = gather (motions, at), v = gather (motions + 1, at);
+    const Floats moved = sample (after_bytes, after, x, y, u, v);
+    const Floats value =
+        gather (CONTRAST_AT (before, 0, 0), y * (before.stride / (int) sizeof (float)) + x);
+
+    AT (u, run * RUN) = u;
+    AT (v, run * RUN) = v;
+    AT (mean, run * RUN) = 0.5f * (moved + value);
+    AT (difference, run * RUN) = moved - value;
   }
 }
 
@@ -128,6 +171,7 @@ relax (local Tile *tile, Place at, const Equation *e, float factor)
   AT (v, at.own) = LERP (old_v, v - pull * e->dy, factor);
 }
 
+/* PoCL 3.1 aborts if the number of sweeps is a constant. */
 GROUP_KERNEL
 refine (PLANE_ARGS (before), PLANE_ARGS (after), PLANE_ARGS (flow), int n_sweeps,
         PLANE_ARGS (refined))
@@ -157,11 +201,14 @@ refine (PLANE_ARGS (before), PLANE_ARGS (after), PLANE_ARGS (flow), int n_sweeps
     }
   }
 
-  FOR_SHARE (i, STEP * STEP) {
-    const int x = corner.x + i % STEP, y = corner.y + i / STEP;
-    const int index = get_index (x - origin.x, y - origin.y);
+  /* The rows of @refined have room for a whole last pair. */
+  FOR_SHARE (pair, STEP * STEP / 2) {
+    const int x = 2 * ((uint) pair % (STEP / 2)), y = (uint) pair / (STEP / 2);
+    const int left = get_index (x + RIM + 1, y + RIM + 1),
+              right = get_index (x + RIM + 2, y + RIM + 1);
 
-    if (x < flow.width && y < flow.height)
-      FLOW_AT (refined, x, y) = (float2) (tile.u[index], tile.v[index]) + ROUNDER - ROUNDER;
+    if (corner.x + x < flow.width && corner.y + y < flow.height)
+      *(global float4 *) &FLOW_AT (refined, corner.x + x, corner.y + y) =
+          (float4) (tile.u[left], tile.v[left], tile.u[right], tile.v[right]) + ROUNDER - ROUNDER;
   }
 }

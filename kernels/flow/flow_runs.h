@@ -74,25 +74,6 @@ round_down (float x)
   return whole - (x < whole);
 }
 
-/* The samples around where a motion takes a pixel. */
-typedef struct {
-  global const float *above, *below;
-  float share_x, share_y;
-} Taps;
-
-/* Far enough outside the picture all samples are alike, so a run of 4 may be clamped as a whole. */
-INLINE Taps
-find_taps (PLANE_ARGS (contrast), int x, int y, float2 motion)
-{
-  const int whole_x = round_down (motion.x), whole_y = round_down (motion.y);
-  const int column = clamp (x + whole_x + OCL_FLOW_MARGIN, 0, contrast.width - 5);
-  const int row = clamp (y + whole_y + OCL_FLOW_MARGIN, 0, contrast.height - 2);
-  global const float *above = (global const float *) PLANE_ROW (contrast, row) + column;
-
-  return (Taps){ above, above + contrast.stride / sizeof (float), motion.x - whole_x,
-                 motion.y - whole_y };
-}
-
 /* Interleaves runs of 1 or 4. */
 #if RUN == 1
 #define STORE_PAIRS(pointer, u, v) vstore2 ((float2) (u, v), 0, pointer)

@@ -15,9 +15,9 @@
 #define N_STEPS 2
 #define DAMPING 1.0f
 /* With less than this sum of squared gradients, a patch shows only noise. */
-#define LEAST_TEXTURE 2.0f
+#define LEAST_TEXTURE 1.5f
 /* A candidate must beat the first by so much, and is not tried if it is this near to it. */
-#define HANDICAP 0.5f
+#define HANDICAP 0.3f
 #define LEAST_DISTANCE 0.25f
 #define WORST_COST 200.0f
 
@@ -186,8 +186,7 @@ search_patch (int2 index, PLANE_ARGS (before), PLANE_ARGS (after), int2 size, in
 
   const int n_candidates = count_candidates (source);
   const float2 first = get_candidate (source, 0, index, patch.corner, guide_bytes, guide);
-  const bool can_move =
-      products.x + products.y >= LEAST_TEXTURE && stays_inside (get_target (&patch, first), size);
+  const bool can_move = products.x + products.y >= LEAST_TEXTURE;
   float2 best = first, next = first;
   float best_cost = FLT_MAX;
 

@@ -5,9 +5,10 @@
 
 /* A contrast plane has so many more samples beyond each edge, so that runs need no clamping. */
 #define OCL_FLOW_MARGIN 8
-/* The rows that an item of normalize_contrast makes, and the widest run that it writes. */
-#define OCL_FLOW_CONTRAST_ROWS 8
-#define OCL_FLOW_CONTRAST_RUN 16
+/* The rows that an item makes of a level. */
+#define OCL_FLOW_BAND_ROWS 4
+/* Every row of floats has room for a whole number of runs of this length. */
+#define OCL_FLOW_LONGEST_RUN 16
 
 #define OCL_FLOW_PATCH 8
 #define OCL_FLOW_PATCH_STEP 4

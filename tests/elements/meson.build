@@ -15,6 +15,7 @@ element_tests = [
   'equalize',
   'errors',
   'fill',
+  'flow',
   'harris',
   'hdr',
   'invert',

@@ -86,7 +86,7 @@ GST_START_TEST (test_planar_map_and_mixed_presets)
 GST_END_TEST
 
 /* At 4K the map takes 66 MB. The accurate preset adds two flows of that size, 90 MB of contrast,
- * and 11 MB each of lumas and patches. */
+ * and 30 MB of lumas and patches. */
 GST_START_TEST (test_memory_is_checked)
 {
   OclDevice device = { .name = "Small", .memory_size = 200000000, .max_buffer_size = 70000000 };
@@ -94,7 +94,7 @@ GST_START_TEST (test_memory_is_checked)
 
   assert_ok (ocl_flow_check_memory (&device, 3840, 2160, OCL_FLOW_FAST, &error));
   fail_if (ocl_flow_check_memory (&device, 3840, 2160, OCL_FLOW_ACCURATE, &total));
-  fail_unless (strstr (total->message, "3840x2160 needs 311 MB"), "%s", total->message);
+  fail_unless (strstr (total->message, "3840x2160 needs 319 MB"), "%s", total->message);
 
   device.max_buffer_size = 60000000;
   fail_if (ocl_flow_check_memory (&device, 3840, 2160, OCL_FLOW_FAST, &piece));

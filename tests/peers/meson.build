@@ -2,6 +2,7 @@ peer_tests = [
   'convert',
   'equalize',
   'example',
+  'flow',
   'harris',
   'maps',
   'matching',

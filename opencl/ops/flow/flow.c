@@ -6,15 +6,12 @@
 
 /* No level has a shorter side, unless the frame does. */
 #define LEAST_SIDE 12
-/* Rows of floats start on a cache line, and have room for a whole last run. */
-#define ROW_ALIGNMENT (OCL_FLOW_CONTRAST_RUN * sizeof (cl_float))
+#define N_SWEEPS 5
+#define ROW_ALIGNMENT (OCL_FLOW_LONGEST_RUN * sizeof (cl_float))
 
 static const struct {
-  int finest_level, n_searches, n_refinements, n_sweeps;
-} presets[] = {
-  [OCL_FLOW_ACCURATE] = { 0, 2, 3, 5 },
-  [OCL_FLOW_FAST] = { 2, 2, 2, 5 },
-};
+  int finest_level, n_refinements;
+} presets[] = { [OCL_FLOW_ACCURATE] = { 0, 3 }, [OCL_FLOW_FAST] = { 2, 1 } };
 
 typedef struct {
   OclQueue *queue;
@@ -69,7 +66,7 @@ count_patches (int side)
 static guint64
 count_bytes (int n_channels, int width, int height)
 {
-  return (guint64) ocl_divide_up (width * n_channels, OCL_FLOW_CONTRAST_RUN) * ROW_ALIGNMENT *
+  return (guint64) ocl_divide_up (width * n_channels, OCL_FLOW_LONGEST_RUN) * ROW_ALIGNMENT *
          height;
 }
 
@@ -86,7 +83,7 @@ ocl_flow_check_memory (const OclDevice *device, int width, int height, OclFlowPr
   for (int level = get_coarsest_level (width, height); level >= 0; level--) {
     across = shrink (width, level);
     down = shrink (height, level);
-    total += (guint64) across * down;
+    total += level > 0 ? count_bytes (1, across, down) : (guint64) across * down;
     if (level >= finest)
       total += 2 * count_bytes (1, across + 2 * OCL_FLOW_MARGIN, down + 2 * OCL_FLOW_MARGIN);
   }
@@ -151,20 +148,30 @@ cover (const OclDevice *device, int width, int height, int cpu_rows)
                     { across, down } };
 }
 
+/* Makes the new image @out from @luma. */
 static gboolean
-normalize_contrast (OclQueue *queue, const OclImage *luma, OclImage *contrast, GError **error)
+filter_luma (OclQueue *queue, const char *name, const OclImage *luma, OclImage *out, int width,
+             int height, GError **error)
 {
-  if (!allocate_floats (contrast, queue, 1, luma->width + 2 * OCL_FLOW_MARGIN,
-                        luma->height + 2 * OCL_FLOW_MARGIN, error))
+  if (!allocate_floats (out, queue, 1, width, height, error))
     return FALSE;
 
-  OclKernel kernel = { .source = ocl_source_flow_contrast,
-                       .name = "normalize_contrast",
-                       .is_followed = TRUE };
-  OclGrid grid = cover (queue->device, contrast->width,
-                        ocl_divide_up (contrast->height, OCL_FLOW_CONTRAST_ROWS), 1);
-  OclArg args[] = { OCL_PLANE (luma, OCL_READ), OCL_PLANE (contrast, OCL_WRITE) };
+  OclKernel kernel = { .source = ocl_source_flow_levels, .name = name, .is_followed = TRUE };
+  ocl_kernel_define (&kernel, "DEPTH", luma->format.depth);
+
+  OclGrid grid = cover (queue->device, width, ocl_divide_up (height, OCL_FLOW_BAND_ROWS), 1);
+  OclArg args[] = { OCL_PLANE (luma, OCL_READ), OCL_PLANE (out, OCL_WRITE) };
   return ocl_kernel_launch (queue, &kernel, grid, args, G_N_ELEMENTS (args), error);
+}
+
+static gboolean
+halve (OclQueue *queue, OclImage *level, GError **error)
+{
+  g_auto (OclImage) larger = *level;
+
+  *level = (OclImage){ 0 };
+  return filter_luma (queue, "halve_level", &larger, level, shrink (larger.width, 1),
+                      shrink (larger.height, 1), error);
 }
 
 static gboolean
@@ -204,11 +211,11 @@ densify (Work *work, const OclImage *before, const OclImage *after, cl_int2 size
 }
 
 static gboolean
-refine (Work *work, const OclImage *before, const OclImage *after, cl_int2 size, cl_int n_sweeps,
-        GError **error)
+refine (Work *work, const OclImage *before, const OclImage *after, cl_int2 size, GError **error)
 {
   swap (work->flows, size.x, size.y);
 
+  cl_int n_sweeps = N_SWEEPS;
   OclKernel kernel = { .source = ocl_source_flow_refine, .name = "refine", .is_followed = TRUE };
   OclGrid grid = { { ocl_divide_up (size.x, OCL_FLOW_TILE_STEP),
                      ocl_divide_up (size.y, OCL_FLOW_TILE_STEP) },
@@ -225,15 +232,14 @@ solve_level (Work *work, const OclImage *before, const OclImage *after, OclFlowP
 {
   cl_int2 size = { { before->width - 2 * OCL_FLOW_MARGIN, before->height - 2 * OCL_FLOW_MARGIN } };
 
-  for (int i = 0; i < presets[preset].n_searches; i++) {
-    if (!search_patches (work, before, after, size, i == 0 ? source : OCL_FLOW_FROM_NEIGHBORS,
-                         error))
-      return FALSE;
-  }
+  if (!search_patches (work, before, after, size, source, error))
+    return FALSE;
+  if (!search_patches (work, before, after, size, OCL_FLOW_FROM_NEIGHBORS, error))
+    return FALSE;
   if (!densify (work, before, after, size, error))
     return FALSE;
   for (int i = 0; i < presets[preset].n_refinements; i++) {
-    if (!refine (work, before, after, size, presets[preset].n_sweeps, error))
+    if (!refine (work, before, after, size, error))
       return FALSE;
   }
   return TRUE;
@@ -255,14 +261,17 @@ gboolean
 ocl_flow_frame_prepare (OclFlowFrame *frame, OclQueue *queue, const OclImage *luma,
                         OclFlowPreset preset, GError **error)
 {
-  OclPyramidParams params = { .levels = get_coarsest_level (luma->width, luma->height) + 1 };
-  g_auto (OclPyramid) pyramid = { 0 };
+  int coarsest = get_coarsest_level (luma->width, luma->height);
+  int finest = get_finest_level (luma->width, luma->height, preset);
+  g_auto (OclImage) level = ocl_image_ref (luma);
 
   *frame = (OclFlowFrame){ .width = luma->width, .height = luma->height, .preset = preset };
-  if (!ocl_pyramid_build (&pyramid, queue, luma, &params, sizeof (cl_uint), error))
-    return FALSE;
-  for (int n = get_finest_level (luma->width, luma->height, preset); n < params.levels; n++) {
-    if (!normalize_contrast (queue, &pyramid.levels[n].image, &frame->contrasts[n], error))
+  for (int n = 0; n <= coarsest; n++) {
+    if (n > 0 && !halve (queue, &level, error))
+      return FALSE;
+    if (n >= finest &&
+        !filter_luma (queue, "normalize_contrast", &level, &frame->contrasts[n],
+                      level.width + 2 * OCL_FLOW_MARGIN, level.height + 2 * OCL_FLOW_MARGIN, error))
       return FALSE;
   }
   return TRUE;
@@ -271,7 +280,7 @@ ocl_flow_frame_prepare (OclFlowFrame *frame, OclQueue *queue, const OclImage *lu
 void
 ocl_flow_frame_clear (OclFlowFrame *frame)
 {
-  for (int n = 0; n < OCL_MAX_LEVELS; n++)
+  for (int n = 0; n < OCL_FLOW_MAX_LEVELS; n++)
     ocl_image_clear (&frame->contrasts[n]);
   *frame = (OclFlowFrame){ 0 };
 }

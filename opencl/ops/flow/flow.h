@@ -4,7 +4,10 @@
  * Each frame is prepared once, and then serves as the later and as the earlier one of a pair. */
 #pragma once
 
-#include "opencl/ops/tracking/pyramid.h"
+#include "opencl/runtime/image.h"
+
+/* Enough for the largest frame. */
+#define OCL_FLOW_MAX_LEVELS 11
 
 typedef enum { OCL_FLOW_ACCURATE, OCL_FLOW_FAST } OclFlowPreset;
 
@@ -12,7 +15,7 @@ typedef enum { OCL_FLOW_ACCURATE, OCL_FLOW_FAST } OclFlowPreset;
 typedef struct {
   int width, height;
   OclFlowPreset preset;
-  OclImage contrasts[OCL_MAX_LEVELS]; /* Only the levels that the preset uses have a buffer. */
+  OclImage contrasts[OCL_FLOW_MAX_LEVELS]; /* Only the levels that the preset uses have a buffer. */
 } OclFlowFrame;
 
 /* Fails, with the memory that is needed, if @device cannot hold the work and the map. */
