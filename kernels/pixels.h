@@ -136,9 +136,12 @@ load_pixels (const Image *image, int x, int y, InRun pixels[4])
 #define OUT_IS_PACKED_BYTES (OUT_SIZE == 1 && STEP (OUT_0) >= 3)
 
 #if CPU_SHAPES && OUT_IS_PACKED_BYTES
+typedef uint16 PixelWords;
+DEFINE_UNALIGNED (PixelWords);
+
 /* A word a pixel, made by shifts, takes a CPU half the instructions that shuffling bytes does. */
-INLINE void
-pack_pixels (OutBlock *block, const OutRun pixels[4])
+INLINE uint16
+pack_words (const OutRun pixels[4])
 {
   uint16 words = 0;
   uint padding = ~0u;
@@ -149,9 +152,15 @@ pack_pixels (OutBlock *block, const OutRun pixels[4])
       padding &= ~(0xffu << 8 * OFFSET (OUT_CHANNEL (c)));
     }
   }
+  return STEP (OUT_0) == 4 ? words | padding : words;
+}
+
+INLINE void
+pack_pixels (OutBlock *block, const OutRun pixels[4])
+{
+  const uint16 words = pack_words (pixels);
 
   if (STEP (OUT_0) == 4) {
-    words |= padding;
     UNROLL
     for (int i = 0; i < 4; i++)
       block->whole[i].run = as_uchar16 (i == 0   ? words.lo.lo
@@ -172,6 +181,16 @@ pack_pixels (OutBlock *block, const OutRun pixels[4])
 INLINE void
 store_pixels (const Image *image, int x, int y, const OutRun pixels[4])
 {
+#if CPU_SHAPES && OUT_IS_PACKED_BYTES && STEP(OUT_0) == 4 && !STREAMS
+  /* Through a block, these would be stored in many small pieces. */
+  if (x + RUN <= image->width) {
+    global uchar *to = plane_row (image, OUT_0, y) + 4 * x;
+    PREFETCH (to, BLOCKS_AHEAD * 4 * RUN);
+    UNALIGNED (global, PixelWords, to) = pack_words (pixels);
+    return;
+  }
+#endif
+
   UNROLL
   for (int plane = 0; plane < 4; plane++) {
     OutBlock block;

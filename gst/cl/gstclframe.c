@@ -25,10 +25,12 @@ apply_video_meta (GstClFrame *frame, const GstVideoMeta *meta, GError **error)
 {
   OclImage *layout = &frame->layout;
   gsize size = gst_buffer_get_size (frame->buffer);
+  /* Bayer has no GstVideoFormat, so v4l2src calls it encoded. */
+  gboolean is_same_format = meta->format == GST_VIDEO_INFO_FORMAT (&frame->info->video) ||
+                            (frame->info->is_bayer && meta->format == GST_VIDEO_FORMAT_ENCODED);
 
-  if ((meta->format != GST_VIDEO_INFO_FORMAT (&frame->info->video) && !frame->info->is_bayer) ||
-      (int) meta->n_planes != layout->format.n_planes || MIN (meta->width, meta->height) < 1 ||
-      MAX (meta->width, meta->height) > G_MAXUINT16)
+  if (!is_same_format || (int) meta->n_planes != layout->format.n_planes ||
+      MIN (meta->width, meta->height) < 1 || MAX (meta->width, meta->height) > G_MAXUINT16)
     return FORMAT_ERROR (error,
                          "The buffer's GstVideoMeta (format %d, %ux%u, %u planes) does not fit its "
                          "caps, which say %s.",
@@ -39,6 +41,7 @@ apply_video_meta (GstClFrame *frame, const GstVideoMeta *meta, GError **error)
     GstClFrameInfo whole;
     if (!gst_cl_get_default_layout (meta, &whole, error))
       return FALSE;
+    whole.layout.format = layout->format;
     *layout = whole.layout;
     return TRUE;
   }

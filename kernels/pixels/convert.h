@@ -86,18 +86,14 @@ finish_row (const Image *out, int x, int y, const ValueRun values[4], const Cons
 /* Converts the run at @x and @y of one grid of the output: 0 for luma, 1 for subsampled chroma. */
 INLINE void
 resize_row (const Image *in, const Columns *columns, const Axis axes[2][2], int grid, int y,
-            const Constants *k, ValueRun values[4])
+            RowPair *pairs, const Constants *k, ValueRun values[4])
 {
-  ValueRun sampled[4];
-  Taps taps[2] = { { 0 }, { 0 } };
+  ValueRun sampled[4] = { 0 };
 
-  FOR_CHANNELS (c) {
-    const int chroma = SUB_X (IN_CHANNEL (c)) > 0;
-    sampled[c] = 0;
-    if (IN_CHANNEL (c))
-      sampled[c] = sample_channel (in, IN_CHANNEL (c), &columns[chroma], axes[chroma],
-                                   k->area_scales[OCL_SAMPLING (grid, chroma)], y, taps);
-  }
+  UNROLL
+  for (int chroma = 0; chroma < SOURCES; chroma++)
+    sample_channels (in, chroma, &columns[chroma], axes[chroma],
+                     k->area_scales[OCL_SAMPLING (grid, chroma)], y, &pairs[chroma], sampled);
 #if TRANSFER
   tone_map (sampled, &k->tone_map);
 #endif
@@ -113,6 +109,7 @@ resize_rows (const Image *in, const Image *out, int top, const Axis axes[2][2][2
              const Constants *k, int4 content, ulong opaque)
 {
   Columns columns[CHUNK][GRIDS][SOURCES];
+  RowPair pairs[CHUNK][GRIDS][SOURCES];
 
   for (int left = get_global_id (0) * RUN; left < out->width;
        left += CPU_SHAPES ? CHUNK * RUN : out->width) {
@@ -124,6 +121,7 @@ resize_rows (const Image *in, const Image *out, int top, const Axis axes[2][2][2
         const int grid = i / SOURCES, chroma = i % SOURCES;
         find_columns (&columns[run][grid][chroma], in, IN_CHANNEL (chroma), axes[grid][chroma][0],
                       left + run * RUN - content.x, grid ? OUT_SUB_X : 0);
+        pairs[run][grid][chroma].top = NO_ROW;
       }
     }
 
@@ -131,10 +129,10 @@ resize_rows (const Image *in, const Image *out, int top, const Axis axes[2][2][2
       for (int run = 0; run < runs; run++) {
         ValueRun values[4] = { 0 };
         if (y >= content.y && y < content.w) {
-          resize_row (in, columns[run][0], axes[0], 0, y - content.y, k, values);
+          resize_row (in, columns[run][0], axes[0], 0, y - content.y, pairs[run][0], k, values);
           if (OUT_SUB_X && y % (1 << OUT_SUB_Y) == 0)
-            resize_row (in, columns[run][GRIDS - 1], axes[1], 1, (y - content.y) >> OUT_SUB_Y, k,
-                        values);
+            resize_row (in, columns[run][GRIDS - 1], axes[1], 1, (y - content.y) >> OUT_SUB_Y,
+                        pairs[run][GRIDS - 1], k, values);
         }
         finish_row (out, left + run * RUN, y, values, k, content, opaque);
       }

@@ -8,7 +8,7 @@
 
 #define ITEMS OCL_DEBAYER_ITEMS (CPU_SHAPES)
 #define TILE_WIDTH OCL_DEBAYER_TILE_WIDTH (CPU_SHAPES)
-#define TILE_HEIGHT OCL_DEBAYER_TILE_HEIGHT
+#define TILE_HEIGHT OCL_DEBAYER_TILE_HEIGHT (CPU_SHAPES)
 /* Differences and their variation are found in a margin round the tile, from samples in a wider
  * one. */
 #define MARGIN (RUN == 16 ? 8 : 4)
@@ -23,7 +23,7 @@
 #if CPU_SHAPES && IN_BITS == 8
 #define Work short
 #define WorkBits short
-#define MAGNITUDE(run) REINTERPRET (short, abs (run))
+#define MAGNITUDE(run) ((run) < (short) 0 ? -(run) : (run)) /* PoCL's abs() goes lane by lane. */
 #define SUM_TO_FLOAT(run) CONVERT (float, CONVERT (int, REINTERPRET (ushort, run)))
 #define FLOOR_OF_16TH(run) ((run) >> (short) 4)
 #else
@@ -143,29 +143,49 @@ sum_variation (SHARED const Work *m, SHARED Work *across, SHARED Work *down, int
   }
 }
 
-/* The less the estimates vary along a direction, the more that one counts. */
-INLINE FloatRun
-get_cost (SHARED const Work *sums, int x, int y)
+INLINE WorkRun
+sum_window (SHARED const Work *sums, int x, int y)
 {
-  const FloatRun sum =
-      SUM_TO_FLOAT (fetch (sums, x, -2, y) + fetch (sums, x, -1, y) + fetch (sums, x, 0, y) +
-                    fetch (sums, x, 1, y) + fetch (sums, x, 2, y));
-  return sum * sum + 1;
+  return fetch (sums, x, -2, y) + fetch (sums, x, -1, y) + fetch (sums, x, 0, y) +
+         fetch (sums, x, 1, y) + fetch (sums, x, 2, y);
 }
 
+/* The less the estimates vary along a direction, the more that one counts. */
 INLINE WorkRun
-blend_estimates (SHARED const Work *m, SHARED const Work *across, SHARED const Work *down, int x,
-                 int y)
+blend (WorkRun h, WorkRun v, WorkRun variation_h, WorkRun variation_v)
 {
-  const WorkRun own = fetch (m, x, 0, y);
-  const WorkRun h = estimate (fetch (m, x, -2, y), fetch (m, x, -1, y), own, fetch (m, x, 1, y),
-                              fetch (m, x, 2, y));
-  const WorkRun v = estimate (fetch (m, x, 0, y - 2), fetch (m, x, 0, y - 1), own,
-                              fetch (m, x, 0, y + 1), fetch (m, x, 0, y + 2));
-  const FloatRun cost_h = get_cost (across, x, y), cost_v = get_cost (down, x, y);
+  const FloatRun sum_h = SUM_TO_FLOAT (variation_h), sum_v = SUM_TO_FLOAT (variation_v);
+  const FloatRun cost_h = sum_h * sum_h + 1, cost_v = sum_v * sum_v + 1;
   const FloatRun step = CONVERT (float, h - v) * (cost_v / (cost_h + cost_v));
 
   return v + CONVERT (Work, (step + 0x1.8p23f) - 0x1.8p23f);
+}
+
+/* Does rows @y and @y + 1. Each column has one red or blue pixel in them, so no lane is wasted. */
+INLINE void
+find_differences (SHARED const Work *m, SHARED const Work *across, SHARED const Work *down,
+                  SHARED Work *differences, int x, int y, int2 red)
+{
+  const RUN_OF (WorkBits) is_above = find_red_and_blue (y, red);
+  WorkRun h[2], v[2], variation_h[2], variation_v[2];
+
+  UNROLL
+  for (int i = 0; i < 2; i++) {
+    const int row = y + i;
+    const WorkRun own = fetch (m, x, 0, row);
+    h[i] = estimate (fetch (m, x, -2, row), fetch (m, x, -1, row), own, fetch (m, x, 1, row),
+                     fetch (m, x, 2, row));
+    v[i] = estimate (fetch (m, x, 0, row - 2), fetch (m, x, 0, row - 1), own,
+                     fetch (m, x, 0, row + 1), fetch (m, x, 0, row + 2));
+    variation_h[i] = sum_window (across, x, row);
+    variation_v[i] = sum_window (down, x, row);
+  }
+
+  const WorkRun blended = blend (is_above ? h[0] : h[1], is_above ? v[0] : v[1],
+                                 is_above ? variation_h[0] : variation_h[1],
+                                 is_above ? variation_v[0] : variation_v[1]);
+  RUN_AT (differences, x, y) = is_above ? blended : (Work) 0;
+  RUN_AT (differences, x, y + 1) = is_above ? (Work) 0 : blended;
 }
 
 /* Differences are 0 at green pixels, so this interpolates them along a row, and doubles them. */
@@ -198,6 +218,16 @@ interpolate (SHARED const Work *m, SHARED const Work *differences, int x, int y,
   colors[1] = is_not_green ? TIMES (4, beside + above_and_below) : sample;
   colors[2] = is_not_green ? TIMES (4, corners) : TIMES (8, above_and_below);
 #endif
+}
+
+INLINE WorkRun
+round_sixteenths (WorkRun run)
+{
+  const WorkRun white = (1 << IN_BITS) - 1;
+
+  run = FLOOR_OF_16TH (run + (Work) 8);
+  run = run > (Work) 0 ? run : (Work) 0;
+  return run < white ? run : white;
 }
 
 INLINE void
@@ -243,38 +273,34 @@ debayer (IMAGE_ARGS (in), IMAGE_ARGS (out), int2 red, OclDebayerColor color)
   const Image in = IMAGE (in), out = IMAGE (out);
   const int left = get_group_id (0) * TILE_WIDTH, top = get_group_id (1) * TILE_HEIGHT;
 
-  FOR_TILE (x, y, DIRECTIONAL ? 2 * MARGIN : RUN, -HALO, TILE_HEIGHT + 2 * HALO)
-  {
+  FOR_TILE (x, y, DIRECTIONAL ? 2 * MARGIN : RUN, -HALO, TILE_HEIGHT + 2 * HALO) {
     RUN_AT (m, x, y) = load_samples (&in, left + x, top + y);
   }
   barrier (CLK_LOCAL_MEM_FENCE);
 
 #if DIRECTIONAL
-  FOR_TILE (x, strip, MARGIN, 0, INNER_ROWS / STRIP)
-  {
+  FOR_TILE (x, strip, MARGIN, 0, INNER_ROWS / STRIP) {
     sum_variation (m, across, down, x, strip * STRIP - 1);
   }
   barrier (CLK_LOCAL_MEM_FENCE);
-  FOR_TILE (x, y, MARGIN, -1, INNER_ROWS)
-  {
-    RUN_AT (differences, x, y) =
-        find_red_and_blue (y, red) ? blend_estimates (m, across, down, x, y) : (Work) 0;
+  FOR_TILE (x, pair, MARGIN, 0, INNER_ROWS / 2) {
+    find_differences (m, across, down, differences, x, 2 * pair - 1, red);
   }
   barrier (CLK_LOCAL_MEM_FENCE);
 #endif
 
-  FOR_TILE (x, y, 0, 0, TILE_HEIGHT)
-  {
-    WorkRun colors[3], rgb[3];
+  FOR_TILE (x, y, 0, 0, TILE_HEIGHT) {
+    WorkRun colors[3];
     if (left + x >= out.width || top + y >= out.height)
       continue;
 
     interpolate (m, differences, x, y, red, colors);
     UNROLL
-    for (int c = 0; c < 3; c++) {
-      const WorkRun sixteenths = (y + red.y) % 2 ? colors[2 - c] : colors[c];
-      rgb[c] = clamp (FLOOR_OF_16TH (sixteenths + (Work) 8), (Work) 0, (Work) ((1 << IN_BITS) - 1));
-    }
+    for (int c = 0; c < 3; c++)
+      colors[c] = round_sixteenths (colors[c]);
+    const bool is_red_row = (y + red.y) % 2 == 0;
+    const WorkRun rgb[3] = { is_red_row ? colors[0] : colors[2], colors[1],
+                             is_red_row ? colors[2] : colors[0] };
     finish (&out, left + x, top + y, rgb, &color);
   }
 }

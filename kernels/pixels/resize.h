@@ -196,30 +196,61 @@ sum_row (const Image *image, global const uchar *row, int channel, const Columns
 }
 #endif
 
-/* @axes are across and down, and @y is the output's row of samples. */
-INLINE ValueRun
-sample_channel (const Image *image, int channel, const Columns *columns, const Axis axes[2],
-                Real area_scale, int y, Taps taps[2])
+/* The two rows that a run's last samples lay between, already interpolated across. A CPU walks down
+ * the output, and often needs one or both of them again. */
+typedef struct {
+  int top;
+  ValueRun above[4], below[4];
+} RowPair;
+
+#define NO_ROW (INT_MIN / 2)
+
+/* Samples the channels that have the subsampling @chroma. @axes are across and down, and @y is the
+ * output's row of samples. */
+INLINE void
+sample_channels (const Image *image, int chroma, const Columns *columns, const Axis axes[2],
+                 Real area_scale, int y, RowPair *pair, ValueRun sampled[4])
 {
+#define FOR_SAMPLED(c)                                                                             \
+  FOR_CHANNELS (c)                                                                                 \
+    if (IN_CHANNEL (c) && (SUB_X (IN_CHANNEL (c)) > 0) == chroma)
+
   const long position = axes[1].start + y * axes[1].step;
   const int top = position >> 32;
 
 #if RESIZE == OCL_RESIZE_NEAREST
-  return gather (image, find_row (image, channel, top), channel, columns->left);
-#elif RESIZE == OCL_RESIZE_BILINEAR
-  ValueRun above =
-      interpolate_row (image, find_row (image, channel, top), channel, columns, &taps[0]);
-  ValueRun below =
-      interpolate_row (image, find_row (image, channel, top + 1), channel, columns, &taps[1]);
-  return above + (below - above) * weight (position & (ONE - 1));
-#else
-  ValueRun sum = 0;
-  for (int row = top; overlap (position, axes[1].step, row) > 0; row++) {
-    const Real share = weight (overlap (position, axes[1].step, row));
-    if (share > 0)
-      sum +=
-          share * sum_row (image, find_row (image, channel, row), channel, columns, axes[0].step);
+  FOR_SAMPLED (c) {
+    sampled[c] =
+        gather (image, find_row (image, IN_CHANNEL (c), top), IN_CHANNEL (c), columns->left);
   }
-  return sum * area_scale;
+#elif RESIZE == OCL_RESIZE_BILINEAR
+  const int advance = CPU_SHAPES ? top - pair->top : 2;
+  Taps above = { 0 }, below = { 0 };
+
+  if (advance != 0) {
+    FOR_SAMPLED (c) {
+      const int channel = IN_CHANNEL (c);
+      pair->above[c] = advance == 1 ? pair->below[c]
+                                    : interpolate_row (image, find_row (image, channel, top),
+                                                       channel, columns, &above);
+      pair->below[c] =
+          interpolate_row (image, find_row (image, channel, top + 1), channel, columns, &below);
+    }
+  }
+  pair->top = top;
+  FOR_SAMPLED (c) {
+    sampled[c] = pair->above[c] + (pair->below[c] - pair->above[c]) * weight (position & (ONE - 1));
+  }
+#else
+  FOR_SAMPLED (c) {
+    ValueRun sum = 0;
+    for (int row = top; overlap (position, axes[1].step, row) > 0; row++) {
+      const Real share = weight (overlap (position, axes[1].step, row));
+      if (share > 0)
+        sum += share * sum_row (image, find_row (image, IN_CHANNEL (c), row), IN_CHANNEL (c),
+                                columns, axes[0].step);
+    }
+    sampled[c] = sum * area_scale;
+  }
 #endif
 }

@@ -154,7 +154,7 @@ plan_batch (const BenchScene *scene)
                                                     (Side){ &support_f32_planar_x3, TENSOR },
                                                     CROP_SIDE, CROP_SIDE) };
 
-  batch.params.scale = 1.0 / 255;
+  batch.params.to = ocl_color_full_range (3, 1);
   memcpy (batch.params.mean, (const double[]){ 0.485, 0.456, 0.406 }, 3 * sizeof (double));
   memcpy (batch.params.std, (const double[]){ 0.229, 0.224, 0.225 }, 3 * sizeof (double));
   for (int i = 0; i < N_CROPS; i++) {

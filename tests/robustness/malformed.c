@@ -313,14 +313,15 @@ malformed_suite (void)
 
 #define TAKES_FRAMES (scenario->chain && scenario->output != SCENARIO_WRITES_TEXT)
 #define READS_PIXELS (scenario->chain && !scenario->ignores_pixels)
-/* An element that makes a new frame has to carry the keypoints over. */
+/* An element that makes a new frame has to carry the keypoints over, unless it makes batches. */
 #define READS_KEYPOINTS                                                                            \
-  (scenario->chain && (scenario->needs_keypoints || scenario->changes_pixels ||                    \
-                       scenario->output == SCENARIO_MAKES_FRAMES))
+  (scenario->chain && !scenario->needs_region &&                                                   \
+   (scenario->needs_keypoints || scenario->changes_pixels ||                                       \
+    scenario->output == SCENARIO_MAKES_FRAMES))
   tcase_add_checked_fixture (tcase, rig_hold_device, rig_release_device);
   scenarios_add_registry_test (tcase);
   scenarios_add_test (tcase, inputs_past_the_limit, TAKES_FRAMES);
-  scenarios_add_test (tcase, malformed_tensor_caps, TAKES_FRAMES);
+  scenarios_add_test (tcase, malformed_tensor_caps, TAKES_FRAMES && !scenario->takes_bayer);
   scenarios_add_test (tcase, short_buffers, READS_PIXELS);
   scenarios_add_test (tcase, video_metas_outside_the_buffer, READS_PIXELS);
   scenarios_add_test (tcase, crops_outside_the_picture, READS_PIXELS);

@@ -46,7 +46,7 @@ ocl_debayer (OclQueue *queue, const OclImage *in, const OclImage *out,
     return FALSE;
 
   OclGrid grid = { { ocl_divide_up (out->width, OCL_DEBAYER_TILE_WIDTH (on_cpu)),
-                     ocl_divide_up (out->height, OCL_DEBAYER_TILE_HEIGHT) },
+                     ocl_divide_up (out->height, OCL_DEBAYER_TILE_HEIGHT (on_cpu)) },
                    { OCL_DEBAYER_ITEMS (on_cpu), 1 } };
   cl_int2 red = { { params->red_x, params->red_y } };
   OclDebayerColor color = get_color (params, in->format.bits);
