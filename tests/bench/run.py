@@ -165,6 +165,20 @@ class Run:
         for name, times in samples.items():
             self.add({"name": name, "size": size, "implementation": OURS, "samples_us": times})
 
+    def time_command(self) -> None:
+        options = self.options
+        if not search(options.only, "command-stabilize") or SIZES["1080p"] not in options.sizes:
+            return
+        if not shutil.which("ffmpeg"):
+            self.results.notes.append("Without ffmpeg, gst-cl stabilize has no clip to steady.")
+            return
+        for row in read_rows([sys.executable, str(HERE / "stabilize_files.py"),
+                              str(options.build_dir / "gst/tools/gst-cl"), str(options.photo),
+                              str(self.scratch), *([] if options.no_peers else options.peers)]):
+            self.add(row)
+            if "error" in row and row["implementation"] == OURS:
+                raise Failure(row["error"])
+
     def time_peer(self, command: list[str], **env: str) -> None:
         rows = [f"{row['name']}/{row['size']}" for row in self.results.rows
                 if row["implementation"] == OURS]
@@ -231,6 +245,7 @@ def main() -> int:
         try:
             run.time_ours()
             run.time_first_frame()
+            run.time_command()
         except (Failure, OSError) as failure:
             run.results.notes.append(f"gst-cl-bench FAILED: {failure}.")
             failed = True

@@ -46,8 +46,8 @@ def within(name: str, size: str, microseconds: float) -> Target:
     return Target(f"{name} {size}", "us", lambda r: get(r, name, size), most=microseconds)
 
 
-def rate(name: str, least: float) -> Target:
-    return Target(f"{name} 1080p", "frames/s", lambda r: 1e6 / get(r, name, "1080p"), least=least)
+def rate(name: str, least: float, size: str = "1080p") -> Target:
+    return Target(f"{name} {size}", "frames/s", lambda r: 1e6 / get(r, name, size), least=least)
 
 
 def at_most(name: str, key: str, unit: str, most: float) -> Target:
@@ -108,6 +108,9 @@ BY_DEVICE_TYPE = {
         Target("pipeline-corners-x16 1080p", "% of the upload rate", share_of_upload, least=80),
         rate("track", 2000),
         rate("pipeline-track", 5000),
+        rate("pipeline-track-alone", 7000),
+        rate("pipeline-track-anchored", 5000),
+        rate("pipeline-stereo-odometry", 1500, "1242x376"),
         faster("track", "1080p", "opencv-opencl", 10),
         within("corners", "4K", 150),
         within("corners-noise", "4K", 2000),
@@ -137,6 +140,8 @@ BY_DEVICE_TYPE = {
         faster("disparity", "1080p", "opencv-cpu", 1),
         faster("track", "1080p", "opencv-cpu", 2),
         faster("pipeline-track", "1080p", "opencv-cpu", 5),
+        faster("pipeline-track-alone", "1080p", "opencv-cpu", 8),
+        faster("pipeline-stereo-odometry", "1242x376", "opencv-cpu", 3),
         *(faster(name, "4K", "opencv-cpu", 1) for name in (*WARPS, "fisheye-gray")),
         faster("equalize-clahe", "1080p", "opencv-cpu", 1),
         faster("equalize-global", "1080p", "opencv-cpu", 1),
@@ -149,6 +154,7 @@ BY_DEVICE_TYPE = {
         faster("tags", "1080p", "apriltag", 2),
         faster("homography", "1080p", "opencv-cpu", 3),
         faster("pipeline-stabilize", "1080p", "vid.stab", 10),
+        faster("command-stabilize", "1080p", "vid.stab", 2),
         faster("pipeline-odometry", "1080p", "opencv-cpu", 4),
     ],
 }

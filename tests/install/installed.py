@@ -22,7 +22,7 @@ EXAMPLES = {
     "two_stage.py": ([PEOPLE, "3"], r"frame 2, box \d: feet at"),
     "letterbox.py": (["camera.png"], r"left .*, top "),
     "gyroscope.py": (["coffee.webm", "camera.json", "gyroscope.csv"], r"119: [1-9]\d* followed"),
-    "trajectory.py": (["coffee.webm", "camera.json", "path.svg"], "The camera ends"),
+    "depth_camera.py": (["coffee.webm", "/dev/zero", "camera.json"], "frame 119: lost"),
 }
 MODULES = {"frames.py"}
 
