@@ -228,7 +228,8 @@ load_rows (Row *rows, View view, Shape shape, int left, int top)
       continue;
     }
 
-    const Places columns = { min (max (x + LANE_NUMBERS, 0), shape.width - 1) };
+    const Places columns = { min (max (x + LANE_NUMBERS, (Columns) 0),
+                                  (Columns) (shape.width - 1)) };
     for (int y = 0; y < side; y++) {
       global const uchar *row = get_row (view, shape, top + y);
       UNROLL
