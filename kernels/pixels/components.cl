@@ -6,15 +6,17 @@
  * counts. Each has a group for each tile. */
 
 #include "kernels/groups.h"
+#include "kernels/masks.h"
 #include "kernels/pixels/components_types.h"
 
 #define TILE OCL_COMPONENT_TILE
 
 #if DEPTH == U8
-typedef uchar Sample;
+#define SAMPLE uchar
 #else
-typedef ushort Sample;
+#define SAMPLE ushort
 #endif
+typedef SAMPLE Sample;
 
 #define ARGS PLANE_ARGS (image), OclJoining joining, global uint *labels, global uint *sizes
 #define ROW(y) ((global const Sample *) PLANE_ROW (image, y))
@@ -62,27 +64,94 @@ typedef ushort Sample;
 
 DEFINE_FOREST (global)
 
-INLINE bool
-joins (OclJoining joining, int a, int b)
+#if CPU_SHAPES
+/* A CPU takes a row in spans of so many pixels, with a bit for each. Only the first pixel of a run
+ * is a node of the forest, until resolve_labels() fills in the rest. */
+#define SPAN 64
+/* So many components keep their counts in a group before those are added to the sizes. */
+#define TALLIES 256
+
+typedef PASTE (SAMPLE, 16) Samples;
+DEFINE_UNALIGNED (Samples);
+
+/* Beyond the row's ends, they are invalid. */
+INLINE Samples
+load_samples (global const Sample *row, int x, int width, Sample invalid)
 {
-  return (a != joining.invalid) & (b != joining.invalid) & (abs (a - b) <= joining.tolerance);
+  if (x >= 0 && x + 16 <= width)
+    return UNALIGNED (global const, Samples, row + x);
+
+  Sample samples[16];
+  for (int i = 0; i < 16; i++)
+    samples[i] = x + i >= 0 && x + i < width ? row[x + i] : invalid;
+  return vload16 (0, samples);
 }
 
-#if CPU_SHAPES
-/* Joins the tree of @node to the one of @root, in a tile that no other item touches. */
-INLINE uint
-absorb (global uint *labels, global uint *sizes, uint root, uint node)
+/* Which pixels of the span at @x are joined to those of @other, @back pixels earlier. */
+INLINE ulong
+get_joins (OclJoining joining, global const Sample *row, global const Sample *other, int back,
+           int x, int width)
 {
-  while (labels[node] != node)
-    node = labels[node] = labels[labels[node]];
-  if (node == root)
-    return root;
+  Sample invalid = joining.invalid, tolerance = joining.tolerance;
+  ulong bits = 0;
 
-  uint first = min (node, root), later = max (node, root);
-  labels[later] = first;
-  sizes[first] += sizes[later];
-  sizes[later] = 0;
-  return first;
+  UNROLL
+  for (int i = 0; i < SPAN; i += 16) {
+    Samples a = load_samples (row, x + i, width, invalid);
+    Samples b = load_samples (other, x + i - back, width, invalid);
+    Samples difference = (a > b ? a : b) - (a > b ? b : a);
+    bits |= pack_mask (convert_char16 ((a != invalid) & (b != invalid) & (difference <= tolerance)))
+            << i;
+  }
+  return bits;
+}
+
+/* The run that holds the pixel @bit of the span at the index @span. @earlier is the run that
+ * reaches into the span. A bit of @left joins its pixel to the one before. */
+INLINE uint
+get_run (uint span, ulong left, int bit, uint earlier)
+{
+  ulong starts = ~left << (SPAN - 1 - bit);
+  return starts ? span + bit - (uint) clz (starts) : earlier;
+}
+
+INLINE uint
+find_within_tile (global uint *labels, uint node)
+{
+  while (labels[labels[node]] != labels[node])
+    node = labels[node] = labels[labels[node]];
+  return labels[node];
+}
+
+/* Links the runs of row @y to those above. Only at a tile's edge can other items meet this one. */
+INLINE void
+link_row (ARGS, int y, bool is_edge)
+{
+  global const Sample *row = ROW (y), *above = ROW (y - 1);
+  int width = image.width;
+  uint run = 0, run_above = 0;
+
+  for (int x = 0; x < width; x += SPAN) {
+    uint span = y * width + x;
+    ulong left = get_joins (joining, row, row, 1, x, width);
+    ulong left_above = get_joins (joining, above, above, 1, x, width);
+    ulong up = get_joins (joining, row, above, 0, x, width);
+
+    /* Two runs need one link, however far they lie side by side. */
+    FOR_BITS (bit, up & ~(left & left_above & up << 1)) {
+      uint a = get_run (span, left, bit, run);
+      uint b = get_run (span - width, left_above, bit, run_above);
+      if (is_edge) {
+        unite_global (labels, a, b);
+        continue;
+      }
+      a = find_within_tile (labels, a);
+      b = find_within_tile (labels, b);
+      labels[max (a, b)] = min (a, b);
+    }
+    run = get_run (span, left, SPAN - 1, run);
+    run_above = get_run (span - width, left_above, SPAN - 1, run_above);
+  }
 }
 
 GROUP_KERNEL
@@ -91,60 +160,94 @@ label_tiles (ARGS)
   int top = get_group_id (1) * TILE, width = image.width;
 
   for (int y = top; y < min (top + TILE, image.height); y++) {
-    global const Sample *row = ROW (y), *above = ROW (max (y - 1, 0));
-    global uint *row_labels = labels + y * width;
+    global const Sample *row = ROW (y);
+    for (int x = 0; x < width; x += SPAN) {
+      uint span = y * width + x;
+      ulong valid = get_joins (joining, row, row, 0, x, width);
+      ulong starts = valid & ~get_joins (joining, row, row, 1, x, width);
 
-    for (int x = 0; x < width; x++) {
-      row_labels[x] = OCL_NO_COMPONENT;
-      sizes[y * width + x] = 0;
+      FOR_BITS (bit, starts)
+        labels[span + bit] = span + bit;
+      /* Only a run with nothing above its first pixel can become a root. */
+      FOR_BITS (bit, starts & ~(y > 0 ? get_joins (joining, row, ROW (y - 1), 0, x, width) : 0))
+        sizes[span + bit] = 0;
     }
-    for (int x = 0; x < width;) {
-      if (row[x] == joining.invalid) {
-        x++;
-        continue;
-      }
-
-      int start = x;
-      uint root = y * width + x, seen = OCL_NO_COMPONENT;
-      do {
-        row_labels[x] = root;
-        if (y > top && joins (joining, row[x], above[x]) & (row_labels[x - width] != seen)) {
-          seen = row_labels[x - width];
-          root = absorb (labels, sizes, root, seen);
-        }
-        x++;
-      } while (x < width && joins (joining, row[x], row[x - 1]));
-      sizes[root] += x - start;
-    }
+    if (y > top)
+      link_row (image_bytes, image, joining, labels, sizes, y, false);
   }
+}
+
+GROUP_KERNEL
+join_tiles (ARGS)
+{
+  if (get_group_id (1) > 0)
+    link_row (image_bytes, image, joining, labels, sizes, get_group_id (1) * TILE, true);
+}
+
+/* It changes nothing, which spares the atomic operations of find_global(). */
+INLINE uint
+climb (global uint *labels, uint node)
+{
+  for (uint parent; (parent = LOAD (global, labels + node)) < node;)
+    node = parent;
+  return node;
+}
+
+typedef struct {
+  uint root, count;
+} Tally;
+
+INLINE void
+add_up (global uint *sizes, Tally tally)
+{
+  if (tally.count > 0)
+    atomic_add (sizes + tally.root, tally.count);
 }
 
 GROUP_KERNEL
 resolve_labels (ARGS)
 {
-  int top = get_group_id (1) * TILE;
-  uint first = top * image.width;
+  int top = get_group_id (1) * TILE, width = image.width;
+  Tally tallies[TALLIES] = { 0 };
+  uint root = 0, roots[2 * SPAN];
 
   for (int y = top; y < min (top + TILE, image.height); y++) {
-    for (uint i = y * image.width; i < (y + 1) * image.width; i++) {
-      uint parent = LOAD (global, labels + i);
-      bool is_root = parent >= i;
-      if (parent >= first) {
-        /* A parent in this tile is resolved already. */
-        STORE (labels + i, LOAD (global, labels + (is_root ? i : parent)));
-        if (is_root | (LOAD (global, sizes + i) == 0))
-          continue;
-      }
+    global const Sample *row = ROW (y);
+    for (int x = 0; x < width; x += SPAN) {
+      uint span = y * width + x;
+      ulong valid = get_joins (joining, row, row, 0, x, width);
+      ulong left = get_joins (joining, row, row, 1, x, width);
 
-      uint root = find_global (labels, i);
-      STORE (labels + i, root);
-      if (sizes[i])
-        atomic_add (sizes + root, sizes[i]);
+      /* Each run fills a whole span, of which the next run overwrites what is too much. */
+      FOR_BITS (bit, valid & (~left | 1)) {
+        if (!(left >> bit & 1))
+          root = climb (labels, span + bit);
+        UNROLL
+        for (int i = 0; i < SPAN; i++)
+          roots[bit + i] = root;
+
+        Tally *tally = &tallies[root % TALLIES];
+        if (tally->root != root) {
+          add_up (sizes, *tally);
+          *tally = (Tally){ root, 0 };
+        }
+        tally->count += 1 + get_lowest_bit (~(left >> bit >> 1));
+      }
+      for (int i = 0; i < min (SPAN, width - x); i++)
+        STORE (labels + span + i, row[x + i] == joining.invalid ? OCL_NO_COMPONENT : roots[i]);
     }
   }
+  for (int i = 0; i < TALLIES; i++)
+    add_up (sizes, tallies[i]);
 }
 #else
 DEFINE_FOREST (local)
+
+INLINE bool
+joins (OclJoining joining, int a, int b)
+{
+  return (a != joining.invalid) & (b != joining.invalid) & (abs (a - b) <= joining.tolerance);
+}
 
 /* Where the run of pixels begins that holds column @x. A bit of @left joins its pixel to the one
  * before. */
@@ -223,6 +326,37 @@ label_tiles (ARGS)
   }
 }
 
+/* Links the pixels along the tile's top and left edges to those beyond. */
+GROUP_KERNEL
+join_tiles (ARGS)
+{
+  int2 corner = (int2) (get_group_id (0), get_group_id (1)) * TILE;
+  int width = min (image.width - corner.x, TILE);
+  int height = min (image.height - corner.y, TILE);
+
+  FOR_SHARE (i, width + height) {
+    bool is_top = i < width;
+    int2 along = is_top ? (int2) (1, 0) : (int2) (0, 1);
+    int step = is_top ? i : i - width;
+    int2 at = corner + along * step, beyond = at - along.yx;
+    if (beyond.x < 0 || beyond.y < 0)
+      continue;
+
+    int here = ROW (at.y)[at.x], there = ROW (beyond.y)[beyond.x];
+    if (!joins (joining, here, there))
+      continue;
+    if (step > 0) {
+      int before = ROW (at.y - along.y)[at.x - along.x];
+      int across = ROW (beyond.y - along.y)[beyond.x - along.x];
+      /* The pair before this one makes the same link. */
+      if (joins (joining, before, across) & joins (joining, before, here) &
+          joins (joining, across, there))
+        continue;
+    }
+    unite_global (labels, at.y * image.width + at.x, beyond.y * image.width + beyond.x);
+  }
+}
+
 GROUP_KERNEL
 resolve_labels (ARGS)
 {
@@ -252,34 +386,3 @@ resolve_labels (ARGS)
   }
 }
 #endif
-
-/* Links the pixels along the tile's top and left edges to those beyond. */
-GROUP_KERNEL
-join_tiles (ARGS)
-{
-  int2 corner = (int2) (get_group_id (0), get_group_id (1)) * TILE;
-  int width = CPU_SHAPES ? image.width : min (image.width - corner.x, TILE);
-  int height = CPU_SHAPES ? 0 : min (image.height - corner.y, TILE);
-
-  FOR_SHARE (i, width + height) {
-    bool is_top = i < width;
-    int2 along = is_top ? (int2) (1, 0) : (int2) (0, 1);
-    int step = is_top ? i : i - width;
-    int2 at = corner + along * step, beyond = at - along.yx;
-    if (beyond.x < 0 || beyond.y < 0)
-      continue;
-
-    int here = ROW (at.y)[at.x], there = ROW (beyond.y)[beyond.x];
-    if (!joins (joining, here, there))
-      continue;
-    if (step > 0) {
-      int before = ROW (at.y - along.y)[at.x - along.x];
-      int across = ROW (beyond.y - along.y)[beyond.x - along.x];
-      /* The pair before this one makes the same link. */
-      if (joins (joining, before, across) & joins (joining, before, here) &
-          joins (joining, across, there))
-        continue;
-    }
-    unite_global (labels, at.y * image.width + at.x, beyond.y * image.width + beyond.x);
-  }
-}

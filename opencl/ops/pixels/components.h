@@ -14,7 +14,8 @@ typedef struct {
 } OclComponents;
 
 /* Enqueues the labelling of @image, which is one plane of OCL_U8 or OCL_U16. Neighbours are joined
- * if they differ by at most @tolerance. Pixels of the value @invalid are in no component. */
+ * if they differ by at most @tolerance. Pixels of the value @invalid are in no component. Both
+ * numbers fit the depth. */
 gboolean ocl_components_find (OclQueue *queue, const OclImage *image, int tolerance, int invalid,
                               OclComponents *components, GError **error);
 void ocl_components_clear (OclComponents *components);
