@@ -2,18 +2,21 @@
 
 #include "reference/components.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
 #define TILE 4
 #define MIN_CONTRAST 8
 #define SHRINK 3
-#define MIN_PIXELS 16
+#define MIN_PIXELS 24
 #define DIRECTIONS 16
 #define STATIONS 16
 #define ROUNDS 3
 #define MIN_REACH 1.25F
 #define MAX_GRID 11
+#define CLEAN 0.04F
+#define EATEN 0.2F
 
 typedef RefTagPoint Point;
 
@@ -32,13 +35,11 @@ get_pixel (const RefImage *gray, int x, int y)
                               ref_border_index (y, gray->height, REF_BORDER_REPLICATE));
 }
 
-/* It has whole tiles. */
 static RefImage *
 shrink (const RefImage *gray, int scale)
 {
-  int tile = TILE * scale;
-  RefImage *small = ref_image_new_gray ((gray->width + tile - 1) / tile * TILE,
-                                        (gray->height + tile - 1) / tile * TILE);
+  RefImage *small =
+      ref_image_new_gray ((gray->width + scale - 1) / scale, (gray->height + scale - 1) / scale);
 
   for (int y = 0; y < small->height; y++) {
     for (int x = 0; x < small->width; x++) {
@@ -67,15 +68,15 @@ get_threshold (const RefImage *gray, int left, int top, double share)
 }
 
 static RefImage *
-find_dark_pixels (const RefImage *gray, int scale)
+find_dark_pixels (const RefImage *gray, int scale, double share)
 {
   RefImage *small = shrink (gray, scale), *dark = ref_image_new_gray (small->width, small->height);
 
   for (int top = 0; top < small->height; top += TILE) {
     for (int left = 0; left < small->width; left += TILE) {
-      double threshold = get_threshold (small, left, top, scale == 1 ? 0.5 : 0.3125);
-      for (int y = top; y < top + TILE && y * scale < gray->height; y++) {
-        for (int x = left; x < left + TILE && x * scale < gray->width; x++)
+      double threshold = get_threshold (small, left, top, share);
+      for (int y = top; y < top + TILE && y < small->height; y++) {
+        for (int x = left; x < left + TILE && x < small->width; x++)
           ref_image_set (dark, 0, x, y, get_pixel (small, x, y) < threshold);
       }
     }
@@ -168,7 +169,8 @@ sample (const RefImage *gray, Point at)
 {
   float x = fminf (fmaxf (at.x, 0), (float) (gray->width - 1));
   float y = fminf (fmaxf (at.y, 0), (float) (gray->height - 1));
-  int column = (int) x, row = (int) y;
+  int column = (int) fminf (x, (float) (gray->width - 2));
+  int row = (int) fminf (y, (float) (gray->height - 2));
   float rows[2];
 
   for (int i = 0; i < 2; i++) {
@@ -392,32 +394,30 @@ get_level (const Cell *all, int grid, int ring, int x, int y)
   float sum = 0, total = 0;
   int last = grid - 1 - ring;
 
-  for (int side = 0; side < 4; side++) {
-    float side_sum = 0, side_total = 0;
-    for (int step = ring; step < last; step++) {
-      const int places[] = { step, last, grid - 1 - step, ring };
+  for (int step = ring; step < last; step++) {
+    const int places[] = { step, last, grid - 1 - step, ring };
+    for (int side = 0; side < 4; side++) {
       int i = places[side], j = places[(side + 3) % 4];
       float weight = 1 / (float) (2 + (i - x) * (i - x) + (j - y) * (j - y));
-      side_sum += weight * all[j * grid + i].value;
-      side_total += weight;
+      sum += weight * all[j * grid + i].value;
+      total += weight;
     }
-    sum += side_sum;
-    total += side_total;
   }
   return sum / total;
 }
 
 static bool
-sample_cells (const RefImage *gray, const Outline *outline, int grid, Cell *all)
+sample_cells (const RefImage *gray, const Outline *outline, int grid, float eaten, Cell *all)
 {
+  float side = (float) (grid - 2) - 2 * eaten;
+
   for (int c = 0; c < grid * grid; c++) {
     int x = c % grid, y = c / grid, ring = get_ring (x, y, grid);
     float sum = 0, greatest = 0;
 
     for (int i = 0; i < 4; i++) {
-      Point at =
-          place (outline, grid - 2, ((float) x + (i % 2 ? -0.3F : -0.7F)) / (float) (grid - 2),
-                 ((float) y + (i / 2 ? -0.3F : -0.7F)) / (float) (grid - 2));
+      Point at = place (outline, grid - 2, ((float) x + (i % 2 ? -0.35F : -0.65F) - eaten) / side,
+                        ((float) y + (i / 2 ? -0.35F : -0.65F) - eaten) / side);
       if (ring > 1 && !is_inside (gray, at, 0))
         return false;
       all[c].parts[i] = sample (gray, at);
@@ -460,8 +460,8 @@ read_bits (const Cell *all, int grid, uint64_t turned[4])
     float errors = 0;
 
     if (ring > 1)
-      is_white = all[c].shade + 0.6F * (4 * all[c].shade - all[c - 1].shade - all[c + 1].shade -
-                                        all[c - grid].shade - all[c + grid].shade) >
+      is_white = all[c].shade + (4 * all[c].shade - all[c - 1].shade - all[c + 1].shade -
+                                 all[c - grid].shade - all[c + grid].shade) >
                  0;
     for (int i = 0; i < 4; i++) {
       float error = fmaxf (1 - (is_white ? all[c].parts[i] : -all[c].parts[i]), 0);
@@ -478,19 +478,24 @@ read_bits (const Cell *all, int grid, uint64_t turned[4])
   return sum / (float) (4 * (grid - 2) * (grid - 2));
 }
 
+/* Replaces @reading if the cells, with so much of the border @eaten away, are cleaner. Fails if
+ * they cannot be read. */
 static bool
-decode (const RefImage *gray, const Outline *outline, const RefTagParams *params,
+decode (const RefImage *gray, const Outline *outline, const RefTagParams *params, float eaten,
         RefTagReading *reading)
 {
   int grid = params->bits + 4;
   Cell all[MAX_GRID * MAX_GRID] = { 0 };
   uint64_t turned[4] = { 0 };
 
-  if (!sample_cells (gray, outline, grid, all) || !shade_cells (grid, all))
+  if (!sample_cells (gray, outline, grid, eaten, all) || !shade_cells (grid, all))
     return false;
 
-  reading->mismatch = read_bits (all, grid, turned);
-  reading->hamming = params->max_hamming + 1;
+  float mismatch = read_bits (all, grid, turned);
+  if (mismatch >= reading->mismatch)
+    return true;
+
+  *reading = (RefTagReading){ .hamming = INT_MAX, .mismatch = mismatch };
   for (int id = 0; id < params->n_codes; id++) {
     for (int turn = 0; turn < 4; turn++) {
       int hamming = __builtin_popcountll (turned[turn] ^ params->codes[id]);
@@ -502,7 +507,7 @@ decode (const RefImage *gray, const Outline *outline, const RefTagParams *params
         reading->corners[i] = outline->corners[(i + turn) % 4];
     }
   }
-  return reading->hamming <= params->max_hamming;
+  return true;
 }
 
 static bool
@@ -521,14 +526,21 @@ read_shape (const RefImage *gray, const Hull *hull, int scale, const RefTagParam
     if (!refine_outline (gray, &outline, cells, round))
       return false;
   }
-  return decode (gray, &outline, params, reading);
+
+  reading->mismatch = INFINITY;
+  if (!decode (gray, &outline, params, 0, reading))
+    return false;
+  if (reading->mismatch > CLEAN)
+    decode (gray, &outline, params, EATEN, reading);
+  return reading->hamming <= params->max_hamming;
 }
 
 /* Returns how many @readings it made. */
 static int
-read_at_scale (const RefImage *gray, int scale, const RefTagParams *params, RefTagReading *readings)
+read_copy (const RefImage *gray, int scale, double share, const RefTagParams *params,
+           RefTagReading *readings)
 {
-  RefImage *dark = find_dark_pixels (gray, scale);
+  RefImage *dark = find_dark_pixels (gray, scale, share);
   int n_pixels = dark->width * dark->height, count = 0;
   uint32_t *labels = ref_allocate (n_pixels, sizeof *labels);
   uint32_t *sizes = ref_allocate (n_pixels, sizeof *sizes);
@@ -557,7 +569,8 @@ ref_read_tags (const RefImage *gray, const RefTagParams *params, int *count)
 {
   RefTagReading *readings = ref_allocate (gray->width * gray->height + 1, sizeof *readings);
 
-  *count = read_at_scale (gray, 1, params, readings);
-  *count += read_at_scale (gray, SHRINK, params, readings + *count);
+  *count = read_copy (gray, 1, 10.0 / 16, params, readings);
+  *count += read_copy (gray, 1, 7.0 / 16, params, readings + *count);
+  *count += read_copy (gray, SHRINK, 5.0 / 16, params, readings + *count);
   return readings;
 }

@@ -21,5 +21,5 @@ typedef struct {
   RefTagPoint corners[4];
 } RefTagReading;
 
-/* Every reading of a tag in @gray, for free(). A tag may be read once at each scale. */
+/* Every reading of a tag in @gray, for free(). A tag may be read once for each threshold. */
 RefTagReading *ref_read_tags (const RefImage *gray, const RefTagParams *params, int *count);

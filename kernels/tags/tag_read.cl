@@ -11,6 +11,7 @@
 #endif
 
 #include "kernels/groups.h"
+#include "kernels/tags/tag_samples.h"
 
 #define ROUNDS 3
 /* An edge is sought at so many places along it. */
@@ -19,14 +20,13 @@
 #define EDGES_AT_ONCE (CPU_SHAPES ? 1 : 4)
 /* Pixels to either side of an edge. */
 #define MIN_REACH 1.25F
-/* The cells along a side, with the border and the margin. */
-#define MAX_GRID 11
+/* With the border and the margin there are at most 11x11, which whole vectors round up. */
+#define MAX_CELLS 128
 #define NO_MATCH 0xffffffffU
-
-typedef struct {
-  global const uchar *bytes;
-  int stride, width, height;
-} Gray;
+/* Too much light eats into the black square. A tag whose mismatch is above the first number is read
+ * again, as if so much of a cell were lost on each side. */
+#define CLEAN 0.04F
+#define EATEN 0.2F
 
 /* It runs clockwise, and its middle lies @bow outside the line between its ends. */
 typedef struct {
@@ -40,21 +40,20 @@ typedef struct {
   float a, b, c;
 } Curve;
 
-typedef struct {
-  float offset, weight;
-} Crossing;
-
 /* What a group knows of its quadrilateral. */
 typedef struct {
   Edge edges[4];
   float2 corners[4];
   Curve curves[4];
-  Crossing crossings[4 * STATIONS];
-  float4 parts[MAX_GRID * MAX_GRID];
-  float values[MAX_GRID * MAX_GRID], shades[MAX_GRID * MAX_GRID], errors[MAX_GRID * MAX_GRID];
+  /* Where each station finds its edge, and the contrast there or 0. */
+  float offsets[4 * STATIONS], weights[4 * STATIONS];
+  float parts[4 * MAX_CELLS]; /* Four samples in each cell. */
+  float values[MAX_CELLS], whites[MAX_CELLS], blacks[MAX_CELLS], errors[MAX_CELLS];
   uint halves[8]; /* Of the bits, with each corner in turn at the top left. */
   uint match;
-  uint is_refused;
+  uint is_unreadable;
+  OclTagReading best;
+  uint is_over;
 } Work;
 
 INLINE float
@@ -63,55 +62,21 @@ cross_2d (float2 a, float2 b)
   return a.x * b.y - a.y * b.x;
 }
 
-/* These are quicker than fmin() and fmax() on a CPU. Both give @b if @a is NaN. */
-INLINE float
-at_most (float a, float b)
-{
-  return a < b ? a : b;
-}
-
-INLINE float
-at_least (float a, float b)
-{
-  return a > b ? a : b;
-}
-
-INLINE float
-sample (Gray gray, float2 at)
-{
-  float x = at_most (at_least (at.x, 0), gray.width - 1),
-        y = at_most (at_least (at.y, 0), gray.height - 1);
-  int column = (int) x, row = (int) y, next = min (column + 1, gray.width - 1);
-  global const uchar *upper = gray.bytes + (long) row * gray.stride;
-  global const uchar *lower = upper + (row + 1 < gray.height ? gray.stride : 0);
-  float above = upper[column] + (x - column) * (upper[next] - upper[column]);
-  float below = lower[column] + (x - column) * (lower[next] - lower[column]);
-
-  return above + (y - row) * (below - above);
-}
-
-INLINE bool
-is_inside (Gray gray, float2 at, float margin)
-{
-  return at.x >= margin && at.y >= margin && at.x <= gray.width - 1 - margin &&
-         at.y <= gray.height - 1 - margin;
-}
-
 INLINE void
-refuse (local Work *work)
+stop (local Work *work)
 {
-  atomic_or (&work->is_refused, 1);
+  atomic_or (&work->is_over, 1);
 }
 
 /* Waits for the step before, and returns how many of its @count parts the next one is to do: none
- * for a refused shape. Returning early would put barriers in branches, which PoCL gets wrong. */
+ * after stop(). Returning early would put barriers in branches, which PoCL gets wrong. */
 INLINE int
 begin_step (local Work *work, int count)
 {
   barrier (CLK_LOCAL_MEM_FENCE);
-  bool is_refused = work->is_refused;
+  bool is_over = work->is_over;
   barrier (CLK_LOCAL_MEM_FENCE);
-  return is_refused ? 0 : count;
+  return is_over ? 0 : count;
 }
 
 #define FOR_STEP(i, count)                                                                         \
@@ -124,14 +89,14 @@ join_corners (local Work *work, int cells, float least_cell)
   FOR_STEP (e, 4) {
     float2 start = work->corners[e], along = work->corners[(e + 1) % 4] - start;
     float length = sqrt (along.x * along.x + along.y * along.y);
-    float depth = at_most (cross_2d (along, work->corners[(e + 2) % 4] - start),
+    float depth = AT_MOST (cross_2d (along, work->corners[(e + 2) % 4] - start),
                            cross_2d (along, work->corners[(e + 3) % 4] - start));
     float cell = depth / (length * cells);
 
     work->edges[e] =
         (Edge){ start, along, (float2) (along.y, -along.x) / length, -work->curves[e].c, cell };
     if (!(cell >= least_cell && cell <= 8192))
-      refuse (work);
+      stop (work);
   }
 }
 
@@ -164,56 +129,64 @@ get_spacing (int cells)
   return (1 - 1.0F / cells) / (STATIONS - 1);
 }
 
-INLINE float
-get_station (int k, float spacing)
-{
-  return (2 * k + 1 - STATIONS) * spacing;
-}
+#define GET_STATION(k, spacing) ((2 * (k) + (1 - STATIONS)) * (spacing))
 
 /* With two samples a pixel apart, a sharp edge is found in its true place within a pixel. */
-INLINE float
-sample_across (Gray gray, float2 base, float2 normal, float offset)
+INLINE Floats
+sample_across (Gray gray, Points base, float2 normal, Floats offset)
 {
-  return sample (gray, base + (offset - 0.5F) * normal) +
-         sample (gray, base + (offset + 0.5F) * normal);
+  return sample (gray, advance (base, offset - 0.5F, normal)) +
+         sample (gray, advance (base, offset + 0.5F, normal));
 }
 
-/* The offset and the value of the darker (@sign -1) or lighter (1) of two places on that side. The
- * nearer one serves where the white margin is narrow. */
-INLINE float2
-find_side (Gray gray, float2 base, float2 normal, float reach, float sign)
-{
-  float near = at_least (reach / 4, MIN_REACH);
-  float far_value = sample_across (gray, base, normal, sign * reach);
-  float near_value = near == reach ? far_value : sample_across (gray, base, normal, sign * near);
+typedef struct {
+  Floats offset, value;
+} Probe;
 
-  return sign * near_value > sign * far_value ? (float2) (sign * near, near_value)
-                                              : (float2) (sign * reach, far_value);
+INLINE Probe
+choose (Ints is_first, Probe first, Probe second)
+{
+  return (Probe){ is_first ? first.offset : second.offset, is_first ? first.value : second.value };
 }
 
-/* Where the picture is halfway between the border's black and the margin's white. */
-INLINE Crossing
-find_crossing (Gray gray, Edge edge, float t, float reach)
+/* The darker (@sign -1) or lighter (1) of two places on that side. The nearer one serves where the
+ * white margin is narrow. */
+INLINE Probe
+find_side (Gray gray, Points base, float2 normal, float reach, float sign)
 {
-  float bow = edge.bow * (1 - t * t);
-  float2 base = edge.start + (t + 1) / 2 * edge.along + bow * edge.normal;
-  float2 dark = find_side (gray, base, edge.normal, reach, -1);
-  float2 light = find_side (gray, base, edge.normal, reach, 1);
-  float contrast = light.y - dark.y, level = (dark.y + light.y) / 2;
+  float shorter = AT_LEAST (reach / 4, MIN_REACH);
+  Probe far = { sign * reach, sample_across (gray, base, normal, sign * reach) };
+  if (shorter == reach)
+    return far;
 
-  if (contrast < 6)
-    return (Crossing){ 0, 0 };
-  while (light.x - dark.x > 0.75F) {
-    float offset = (dark.x + light.x) / 2;
-    float2 middle = (float2) (offset, sample_across (gray, base, edge.normal, offset));
-    light = middle.y > level ? middle : light;
-    dark = middle.y > level ? dark : middle;
+  Probe near = { sign * shorter, sample_across (gray, base, normal, sign * shorter) };
+  return choose (sign * near.value > sign * far.value, near, far);
+}
+
+/* Where the picture is halfway between the border's black and the margin's white, and the contrast
+ * between those. Both are 0 where there is no edge. */
+INLINE Probe
+find_crossing (Gray gray, Edge edge, Floats t, float reach)
+{
+  Floats bow = edge.bow * (1 - t * t);
+  Points base = advance (advance ((Points){ edge.start.x, edge.start.y }, (t + 1) / 2, edge.along),
+                         bow, edge.normal);
+  Probe dark = find_side (gray, base, edge.normal, reach, -1);
+  Probe light = find_side (gray, base, edge.normal, reach, 1);
+  Floats contrast = light.value - dark.value, level = (dark.value + light.value) / 2;
+  Ints is_edge = contrast >= 6;
+
+  for (Ints is_wide; ANY (is_wide = is_edge & (light.offset - dark.offset > 0.75F));) {
+    Floats offset = (dark.offset + light.offset) / 2;
+    Probe middle = { offset, sample_across (gray, base, edge.normal, offset) };
+    light = choose (is_wide & (middle.value > level), middle, light);
+    dark = choose (is_wide & (middle.value <= level), middle, dark);
   }
 
-  float offset = dark.x + (light.x - dark.x) * (level - dark.y) / (light.y - dark.y);
-  if (!is_inside (gray, base + offset * edge.normal, 0.25F))
-    return (Crossing){ 0, 0 };
-  return (Crossing){ bow + offset, contrast };
+  Floats offset = dark.offset +
+                  (light.offset - dark.offset) * (level - dark.value) / (light.value - dark.value);
+  return choose (is_edge & is_inside (gray, advance (base, offset, edge.normal), 0.25F),
+                 (Probe){ bow + offset, contrast }, (Probe){ 0, 0 });
 }
 
 INLINE float
@@ -225,7 +198,8 @@ evaluate (Curve curve, float t)
 /* Least squares, and then twice more with less weight on the crossings that lie off the curve.
  * Returns how many lie on it. */
 INLINE int
-fit_curve (local const Crossing *crossings, float cell, float spacing, Curve *curve)
+fit_curve (local const float *offsets, local const float *weights, float cell, float spacing,
+           Curve *curve)
 {
   float width = 0.4F + 0.05F * cell, inverse_width = 1 / width;
   int agreeing = 0;
@@ -234,7 +208,7 @@ fit_curve (local const Crossing *crossings, float cell, float spacing, Curve *cu
     float s[5] = { 0, 0, 0, 0, 0 }, m[3] = { 0, 0, 0 }, squares = 0;
     UNROLL
     for (int k = 0; k < STATIONS; k++) {
-      float t = get_station (k, spacing), y = crossings[k].offset, w = crossings[k].weight;
+      float t = GET_STATION (k, spacing), y = offsets[k], w = weights[k];
       if (pass > 0) {
         float error = (y - evaluate (*curve, t)) * inverse_width;
         w /= (1 + error * error) * (1 + error * error);
@@ -258,8 +232,8 @@ fit_curve (local const Crossing *crossings, float cell, float spacing, Curve *cu
     curve->a = m[0] / s[0] - p * curve->b - q * curve->c;
   }
   for (int k = 0; k < STATIONS; k++)
-    agreeing += crossings[k].weight > 0 &&
-                fabs (crossings[k].offset - evaluate (*curve, get_station (k, spacing))) <= width;
+    agreeing +=
+        weights[k] > 0 && fabs (offsets[k] - evaluate (*curve, GET_STATION (k, spacing))) <= width;
   return agreeing;
 }
 
@@ -269,37 +243,40 @@ fit_edges (Gray gray, local Work *work, int cells, int round)
   float spacing = get_spacing (cells);
 
   for (int first = 0; first < 4; first += EDGES_AT_ONCE) {
-    FOR_STEP (i, EDGES_AT_ONCE * STATIONS) {
-      Edge edge = work->edges[first + i / STATIONS];
-      float reach = round + 1 < ROUNDS ? edge.cell / 2 : at_most (edge.cell / 2, 2 + edge.cell / 8);
-      work->crossings[i] = find_crossing (gray, edge, get_station (i % STATIONS, spacing),
-                                          at_least (reach, MIN_REACH));
+    FOR_STEP (i, EDGES_AT_ONCE * STATIONS / LANES) {
+      Edge edge = work->edges[first + i * LANES / STATIONS];
+      float reach = round + 1 < ROUNDS ? edge.cell / 2 : AT_MOST (edge.cell / 2, 2 + edge.cell / 8);
+      Floats t = GET_STATION (TO_FLOATS (i * LANES % STATIONS + LANE_NUMBERS), spacing);
+      Probe crossing = find_crossing (gray, edge, t, AT_LEAST (reach, MIN_REACH));
+      STORE_LANES (crossing.offset, i, work->offsets);
+      STORE_LANES (crossing.value, i, work->weights);
     }
     FOR_STEP (i, EDGES_AT_ONCE) {
       Curve curve = { 0, 0, 0 };
-      if (fit_curve (work->crossings + i * STATIONS, work->edges[first + i].cell, spacing, &curve) <
-          (round == 0 ? 7 : 9))
-        refuse (work);
+      if (fit_curve (work->offsets + i * STATIONS, work->weights + i * STATIONS,
+                     work->edges[first + i].cell, spacing, &curve) < (round == 0 ? 7 : 9))
+        stop (work);
       work->curves[first + i] = curve;
     }
   }
 }
 
 /* Where the point (u, v) of the unit square lies: in perspective, and bent as the edges are. */
-INLINE float2
-place (local const Work *work, float u, float v)
+INLINE Points
+place (local const Work *work, Floats u, Floats v)
 {
   local const float2 *p = work->corners;
   float2 skew = (p[0] - p[1]) - (p[3] - p[2]), right = p[1] - p[2], bottom = p[3] - p[2];
   float g = cross_2d (skew, bottom) / cross_2d (right, bottom),
         h = cross_2d (right, skew) / cross_2d (right, bottom);
-  float depth = 1 + g * u + h * v, across = 4 * u * (1 - u), down = 4 * v * (1 - v);
-  float2 at = p[0] + u * (1 + g) / depth * (p[1] - p[0]) + v * (1 + h) / depth * (p[3] - p[0]);
-  const float shares[] = { across * (1 - v), down * u, across * v, down * (1 - u) };
+  Floats depth = 1 + g * u + h * v, across = 4 * u * (1 - u), down = 4 * v * (1 - v);
+  Points at = advance (advance ((Points){ p[0].x, p[0].y }, u * (1 + g) / depth, p[1] - p[0]),
+                       v * (1 + h) / depth, p[3] - p[0]);
+  const Floats shares[] = { across * (1 - v), down * u, across * v, down * (1 - u) };
 
   UNROLL
   for (int e = 0; e < 4; e++)
-    at += shares[e] * work->edges[e].bow * work->edges[e].normal;
+    at = advance (at, shares[e] * work->edges[e].bow, work->edges[e].normal);
   return at;
 }
 
@@ -310,59 +287,78 @@ get_ring (int x, int y, int grid)
   return min (min (x, grid - 1 - x), min (y, grid - 1 - y));
 }
 
+/* The column and the row of a cell. A CPU cannot divide a vector of integers. */
+INLINE Points
+locate (Ints cell, int grid)
+{
+  Ints row = cell * (0x10000 / grid + 1) >> 16;
+  return (Points){ TO_FLOATS (cell - row * grid), TO_FLOATS (row) };
+}
+
 /* Four samples in each cell. The margin takes the lightest, since it may be narrower than a cell.
  */
 INLINE void
-sample_cells (Gray gray, local Work *work, int grid)
+sample_cells (Gray gray, local Work *work, int grid, float eaten)
 {
-  FOR_STEP (cell, grid * grid) {
-    int x = cell % grid, y = cell / grid, ring = get_ring (x, y, grid);
-    float parts[4], sum = 0, greatest = 0;
+  FOR_STEP (i, (4 * grid * grid + LANES - 1) / LANES) {
+    Ints part = i * LANES + LANE_NUMBERS;
+    Points cell = locate (part >> 2, grid);
+    Floats u = cell.x + ((part & 1) != 0 ? (Floats) -0.35F : -0.65F);
+    Floats v = cell.y + ((part & 2) != 0 ? (Floats) -0.35F : -0.65F);
+    Ints is_bit = (cell.x > 1) & (cell.y > 1) & (cell.x < grid - 2) & (cell.y < grid - 2);
+    Points at =
+        place (work, (u - eaten) / (grid - 2 - 2 * eaten), (v - eaten) / (grid - 2 - 2 * eaten));
 
-    UNROLL
-    for (int i = 0; i < 4; i++) {
-      float2 at = place (work, (x + (i % 2 ? -0.3F : -0.7F)) / (grid - 2),
-                         (y + (i / 2 ? -0.3F : -0.7F)) / (grid - 2));
-      if (ring > 1 && !is_inside (gray, at, 0))
-        refuse (work);
-      parts[i] = sample (gray, at);
-      sum += parts[i];
-      greatest = at_least (parts[i], greatest);
-    }
-    work->values[cell] = ring == 0 ? greatest : sum / 4;
-    work->parts[cell] = ring == 0 ? greatest : (float4) (parts[0], parts[1], parts[2], parts[3]);
+    if (ANY (is_bit & !is_inside (gray, at, 0)))
+      atomic_or (&work->is_unreadable, 1);
+    STORE_LANES (sample (gray, at), i, work->parts);
+  }
+  FOR_STEP (cell, grid * grid) {
+    float4 p = vload4 (cell, work->parts);
+    float greatest = AT_LEAST (AT_LEAST (p.x, p.y), AT_LEAST (p.z, p.w));
+    bool is_margin = get_ring (cell % grid, cell / grid, grid) == 0;
+
+    work->values[cell] = is_margin ? greatest : (p.x + p.y + p.z + p.w) / 4;
+    vstore4 (is_margin ? greatest : p, cell, work->parts);
   }
 }
 
 /* The value of a ring at the cell (x, y): its mean, in which nearer cells count for more. */
-INLINE float
-get_level (local const Work *work, int grid, int ring, int x, int y)
+INLINE Floats
+get_level (local const Work *work, int grid, int ring, Points cell)
 {
-  float4 sums = 0, totals = 0;
+  Floats sum = 0, total = 0;
   int last = grid - 1 - ring;
 
   for (int step = ring; step < last; step++) {
-    int4 i = (int4) (step, last, grid - 1 - step, ring), j = i.wxyz, cells = j * grid + i;
-    float4 weights = 1 / convert_float4 (2 + (i - x) * (i - x) + (j - y) * (j - y));
-    sums += weights * (float4) (work->values[cells.x], work->values[cells.y], work->values[cells.z],
-                                work->values[cells.w]);
-    totals += weights;
+    const int places[] = { step, last, grid - 1 - step, ring };
+    UNROLL
+    for (int side = 0; side < 4; side++) {
+      int i = places[side], j = places[(side + 3) % 4];
+      Floats weight = 1 / (2 + (i - cell.x) * (i - cell.x) + (j - cell.y) * (j - cell.y));
+      sum += weight * work->values[j * grid + i];
+      total += weight;
+    }
   }
-  return (sums.x + sums.y + sums.z + sums.w) / (totals.x + totals.y + totals.z + totals.w);
+  return sum / total;
 }
 
 /* Scales each cell so that the black near it is -1 and the white 1. */
 INLINE void
 shade_cells (local Work *work, int grid)
 {
+  FOR_STEP (i, (grid * grid + LANES - 1) / LANES) {
+    Points cell = locate (i * LANES + LANE_NUMBERS, grid);
+    STORE_LANES (get_level (work, grid, 0, cell), i, work->whites);
+    STORE_LANES (get_level (work, grid, 1, cell), i, work->blacks);
+  }
   FOR_STEP (cell, grid * grid) {
-    float white = get_level (work, grid, 0, cell % grid, cell / grid);
-    float black = get_level (work, grid, 1, cell % grid, cell / grid);
+    float white = work->whites[cell], black = work->blacks[cell];
 
     if (white - black < 4)
-      refuse (work);
-    work->shades[cell] = (2 * work->values[cell] - white - black) / (white - black);
-    work->parts[cell] = (2 * work->parts[cell] - white - black) / (white - black);
+      atomic_or (&work->is_unreadable, 1);
+    work->values[cell] = (2 * work->values[cell] - white - black) / (white - black);
+    vstore4 ((2 * vload4 (cell, work->parts) - white - black) / (white - black), cell, work->parts);
   }
 }
 
@@ -374,10 +370,11 @@ read_bits (local Work *work, int grid)
   FOR_STEP (cell, grid * grid) {
     int2 at = (int2) (cell % grid, cell / grid);
     int ring = get_ring (at.x, at.y, grid);
-    local const float *s = work->shades + cell;
+    local const float *s = work->values + cell;
     /* Sharpening gives back what blur has spread to the neighbours. */
-    bool is_set = ring > 1 && s[0] + 0.6F * (4 * s[0] - s[-1] - s[1] - s[-grid] - s[grid]) > 0;
-    float4 error = fmax (1 - (is_set || ring == 0 ? work->parts[cell] : -work->parts[cell]), 0);
+    bool is_set = ring > 1 && s[0] + (4 * s[0] - s[-1] - s[1] - s[-grid] - s[grid]) > 0;
+    float4 parts = vload4 (cell, work->parts);
+    float4 error = fmax (1 - (is_set || ring == 0 ? parts : -parts), 0);
 
     error *= error;
     work->errors[cell] = error.x + error.y + error.z + error.w;
@@ -408,19 +405,40 @@ match_codes (local Work *work, global const ulong *codes, int n_codes)
 }
 
 INLINE void
-write_reading (local const Work *work, int grid, global OclTagReading *reading)
+keep_cleaner_reading (local Work *work, int grid)
 {
-  float sum = 0;
+  FOR_STEP (i, 1) {
+    float sum = 0;
+    for (int cell = 0; cell < grid * grid; cell++)
+      sum += work->errors[cell];
 
-  for (int cell = 0; cell < grid * grid; cell++)
-    sum += work->errors[cell];
-  reading->id = (work->match & 0xffff) >> 2;
-  reading->hamming = work->match >> 16;
-  reading->mismatch = sum / (4 * (grid - 2) * (grid - 2));
-  for (int i = 0; i < 4; i++) {
-    reading->corners[2 * i] = work->corners[(i + work->match) % 4].x;
-    reading->corners[2 * i + 1] = work->corners[(i + work->match) % 4].y;
+    float mismatch = sum / (4 * (grid - 2) * (grid - 2));
+    if (work->is_unreadable || mismatch <= CLEAN)
+      stop (work);
+    if (work->is_unreadable || mismatch >= work->best.mismatch)
+      continue;
+
+    work->best.id = (work->match & 0xffff) >> 2;
+    work->best.hamming = work->match >> 16;
+    work->best.mismatch = mismatch;
+    for (int c = 0; c < 4; c++)
+      vstore2 (work->corners[(c + work->match) % 4], c, work->best.corners);
   }
+}
+
+INLINE void
+decode (Gray gray, local Work *work, int grid, float eaten, global const ulong *codes, int n_codes)
+{
+  FOR_STEP (i, 1) {
+    vstore8 ((uint8) 0, 0, work->halves);
+    work->match = NO_MATCH;
+    work->is_unreadable = 0;
+  }
+  sample_cells (gray, work, grid, eaten);
+  shade_cells (work, grid);
+  read_bits (work, grid);
+  match_codes (work, codes, n_codes);
+  keep_cleaner_reading (work, grid);
 }
 
 /* The first edges lie half a pixel outside the centres of the quadrilateral's pixels. */
@@ -431,10 +449,10 @@ start_work (local Work *work, global const OclTagQuad *quad)
   FOR_SHARE (e, 4) {
     work->corners[e] = (float2) (quad->x[e], quad->y[e]);
     work->curves[e] = (Curve){ 0.5F * quad->scale, 0, 0 };
-    work->halves[2 * e] = work->halves[2 * e + 1] = 0;
     if (e == 0) {
-      work->is_refused = 0;
-      work->match = NO_MATCH;
+      work->is_over = 0;
+      work->best.hamming = INT_MAX;
+      work->best.mismatch = INFINITY;
     }
   }
 }
@@ -457,14 +475,15 @@ read_tags (PLANE_ARGS (picture), global const OclTagQuad *quads, uint capacity, 
       follow_curves (work, cells);
     }
 
-    sample_cells (gray, work, cells + 2);
-    shade_cells (work, cells + 2);
-    read_bits (work, cells + 2);
-    match_codes (work, (global const ulong *) PLANE_ROW (codes, 0), codes.width / sizeof (ulong));
-    FOR_STEP (i, 1) {
-      uint index = work->match >> 16 <= max_hamming ? atomic_inc (&counts->readings) : capacity;
+    for (int look = 0; look < 2; look++)
+      decode (gray, work, cells + 2, look * EATEN, (global const ulong *) PLANE_ROW (codes, 0),
+              codes.width / sizeof (ulong));
+
+    /* The item that wrote the best reading needs no barrier to see it. */
+    FOR_SHARE (i, 1) {
+      uint index = work->best.hamming <= max_hamming ? atomic_inc (&counts->readings) : capacity;
       if (index < capacity)
-        write_reading (work, cells + 2, (global OclTagReading *) (counts + 1) + index);
+        ((global OclTagReading *) (counts + 1))[index] = work->best;
     }
   }
 }

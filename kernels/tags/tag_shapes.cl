@@ -2,9 +2,11 @@
  *
  * fill_atlas() and mark_dark() make the picture that components.cl labels. list_shapes() then gives
  * each component of some size a hull, extend_hulls() finds its farthest pixels, and find_quads()
- * picks four of those. All but the last have an item for each tile. */
+ * picks four of those. All but the last take a block of tiles at a time: one tile on a GPU, and
+ * four in a row on a CPU. */
 
 #include "kernels/groups.h"
+#include "kernels/masks.h"
 #include "kernels/pixels/components_types.h"
 #include "kernels/tags/tag_types.h"
 
@@ -14,31 +16,53 @@
 
 /* Gray levels. Where the picture varies less, nothing is dark. */
 #define MIN_CONTRAST 8
-/* A tile's least and greatest value, if it has no pixels. */
-#define BLANK ((uchar2) (255, 0))
 #define NO_HULL OCL_NO_COMPONENT
 
-#define FOR_TILES(column)                                                                          \
-  for (int column = get_global_id (0); column < atlas.columns; column += get_global_size (0))
-/* The index, in the atlas, of the four pixels on this @line of a tile. */
-#define WORD(column, line) (((int) get_global_id (1) * TILE + (line)) * atlas.columns + (column))
+/* A block's line of pixels. Its other types have one element for each tile. */
+#if CPU_SHAPES
+#define BLOCK 4
+#define OF_TILES(type) type##4
+#define OF_PIXELS(type) type##16
+#define COLUMNS ((uchar16) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+typedef ulong Mask;
+#else
+#define BLOCK 1
+#define OF_TILES(type) type
+#define OF_PIXELS(type) type##4
+#define COLUMNS ((uchar4) (0, 1, 2, 3))
+typedef ushort Mask;
+#endif
+typedef OF_PIXELS (uchar) Pixels;
+typedef OF_TILES (uint) Words;
+typedef OF_TILES (uchar) Bytes;
+DEFINE_UNALIGNED (Pixels);
+DEFINE_UNALIGNED (Bytes);
+#define AS_PIXELS OF_PIXELS (as_uchar)
+#define AS_WORDS OF_TILES (as_uint)
 
-DEFINE_UNALIGNED (uchar4);
+#define FOR_BLOCKS(column)                                                                         \
+  for (int column = get_global_id (0) * BLOCK; column < atlas.columns;                             \
+       column += get_global_size (0) * BLOCK)
+/* The index, in the atlas, of this @line of a block. */
+#define LINE(column, line)                                                                         \
+  ((((int) get_global_id (1) * TILE + (line)) * atlas.columns + (column)) / BLOCK)
 
 /* The part of the picture that a tile shows. */
 typedef struct {
   int2 corner;
   int scale;
+  int sixteenths; /* How much of the range of values around a pixel is dark. */
 } Source;
 
+/* The high threshold keeps a thin border whole where blur or glare has lightened it. The low ones
+ * keep a margin light that lies in shadow, or beside something brighter. */
 INLINE Source
 get_source (OclTagAtlas atlas, int column, int row)
 {
-  bool is_small = row >= atlas.small_row;
-  int scale = is_small ? SHRINK : 1;
+  int copy = (row >= atlas.pitch) + (row >= 2 * atlas.pitch), scale = copy == 2 ? SHRINK : 1;
+  int2 tile = (int2) (column - OCL_TAG_BLOCK, row - copy * atlas.pitch - 1);
 
-  return (Source){ (int2) (column - 1, row - (is_small ? atlas.small_row : 1)) * TILE * scale,
-                   scale };
+  return (Source){ tile * TILE * scale, scale, copy == 0 ? 10 : copy == 1 ? 7 : 5 };
 }
 
 INLINE bool
@@ -48,150 +72,206 @@ is_blank (Source source, int2 size)
          source.corner.y >= size.y;
 }
 
-INLINE uchar4
-load_four (global const uchar *row, int x, int width)
+/* PoCL's min() and max() of bytes are slow. */
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+
+/* Beyond the picture, its edge goes on. */
+INLINE Pixels
+load_line (PLANE_ARGS (gray), int x, int y)
 {
-  if (CPU_SHAPES && x + 4 <= width)
-    return UNALIGNED (global const, uchar4, row + x);
-  return (uchar4) (row[min (x, width - 1)], row[min (x + 1, width - 1)],
-                   row[min (x + 2, width - 1)], row[min (x + 3, width - 1)]);
+  global const uchar *row = PLANE_ROW (gray, min (y, gray.height - 1));
+  int last = gray.width - 1;
+
+#if CPU_SHAPES
+  if (x + 15 <= last)
+    return UNALIGNED (global const, Pixels, row + x);
+
+  Pixels pixels = row[last];
+  for (int i = 0; x + i < last; i++)
+    ((uchar *) &pixels)[i] = row[x + i];
+  return pixels;
+#else
+  return (uchar4) (row[min (x, last)], row[min (x + 1, last)], row[min (x + 2, last)],
+                   row[min (x + 3, last)]);
+#endif
 }
 
-/* Copies the picture, notes each tile's range of values, and empties the lists. */
+INLINE Pixels
+shrink_line (PLANE_ARGS (gray), int x, int y)
+{
+  OF_PIXELS (ushort) sums[SHRINK] = { 0 };
+
+  UNROLL
+  for (int i = 0; i < SHRINK * SHRINK; i++)
+    sums[i % SHRINK] += OF_PIXELS (convert_ushort) (
+        load_line (gray_bytes, gray, x + i % SHRINK * BLOCK * TILE, y + i / SHRINK));
+
+  OF_PIXELS (ushort) a = sums[0], b = sums[1], c = sums[2];
+#if CPU_SHAPES
+  ushort16 sum = (ushort16) (a.s0369, a.scf, b.s258b, b.se, c.s147a, c.sd) +
+                 (ushort16) (a.s147a, a.sd, b.s0369, b.scf, c.s258b, c.se) +
+                 (ushort16) (a.s258b, a.se, b.s147a, b.sd, c.s0369, c.scf);
+#else
+  ushort4 sum =
+      (ushort4) (a.xw, b.z, c.y) + (ushort4) (a.y, b.xw, c.z) + (ushort4) (a.z, b.y, c.xw);
+#endif
+  return OF_PIXELS (convert_uchar) (sum / (ushort) (SHRINK * SHRINK));
+}
+
+/* Which of a block's columns of pixels show the picture: 255 or 0. */
+INLINE Pixels
+get_inside (Source source, int width)
+{
+  int count = (width - source.corner.x + source.scale - 1) / source.scale;
+  return AS_PIXELS (COLUMNS < (uchar) min (count, BLOCK * TILE));
+}
+
+/* The greatest of each tile's four. */
+INLINE Bytes
+reduce (Pixels pixels)
+{
+  pixels = GREATER (pixels, AS_PIXELS (AS_WORDS (pixels) >> 16));
+  pixels = GREATER (pixels, AS_PIXELS (AS_WORDS (pixels) >> 8));
+  return OF_TILES (convert_uchar) (AS_WORDS (pixels));
+}
+
+/* Copies the picture, notes each tile's darkest and lightest value, and empties the lists. The
+ * darkest is inverted, so both are maxima, and 0 for a tile that has no pixels. */
 ITEM_KERNEL
-fill_atlas (PLANE_ARGS (gray), OclTagAtlas atlas, global uchar4 *restrict words,
-            global uchar2 *restrict ranges, global OclTagCounts *counts)
+fill_atlas (PLANE_ARGS (gray), OclTagAtlas atlas, global Pixels *restrict lines,
+            global Bytes *restrict darkest, global Bytes *restrict lightest,
+            global OclTagCounts *counts)
 {
   int row = get_global_id (1);
 
   if (get_global_id (0) == 0 && row == 0)
     counts->hulls = counts->quads = counts->readings = 0;
 
-  FOR_TILES (column) {
+  FOR_BLOCKS (column) {
     Source source = get_source (atlas, column, row);
-    if (is_blank (source, (int2) (gray.width, gray.height))) {
-      ranges[row * atlas.columns + column] = BLANK;
-      continue;
-    }
+    Pixels least = 255, greatest = 0, inside = 0;
 
-    uchar4 least = 255, greatest = 0;
-    UNROLL
-    for (int line = 0; line < TILE; line++) {
-      int x = source.corner.x, y = source.corner.y + line * source.scale;
-      uchar4 values;
-      if (source.scale == 1) {
-        values = load_four (PLANE_ROW (gray, min (y, gray.height - 1)), x, gray.width);
-      } else {
-        int4 a = 0, b = 0, c = 0;
-        UNROLL
-        for (int i = 0; i < SHRINK; i++) {
-          global const uchar *pixels = PLANE_ROW (gray, min (y + i, gray.height - 1));
-          a += convert_int4 (load_four (pixels, x, gray.width));
-          b += convert_int4 (load_four (pixels, x + 4, gray.width));
-          c += convert_int4 (load_four (pixels, x + 8, gray.width));
+    if (!is_blank (source, (int2) (gray.width, gray.height))) {
+      inside = get_inside (source, gray.width);
+      for (int line = 0; line < TILE; line++) {
+        int x = source.corner.x, y = source.corner.y + line * source.scale;
+        Pixels values = source.scale == 1 ? load_line (gray_bytes, gray, x, y)
+                                          : shrink_line (gray_bytes, gray, x, y);
+        lines[LINE (column, line)] = values;
+        if (y < gray.height) {
+          least = LESSER (least, values);
+          greatest = GREATER (greatest, values);
         }
-        values = convert_uchar4 (
-            ((int4) (a.xw, b.z, c.y) + (int4) (a.y, b.xw, c.z) + (int4) (a.z, b.y, c.xw)) /
-            (SHRINK * SHRINK));
       }
-      words[WORD (column, line)] = values;
-      least = min (least, values);
-      greatest = max (greatest, values);
     }
-    ranges[row * atlas.columns + column] =
-        (uchar2) (min (min (least.x, least.y), min (least.z, least.w)),
-                  max (max (greatest.x, greatest.y), max (greatest.z, greatest.w)));
+    darkest[(row * atlas.columns + column) / BLOCK] = reduce (~least & inside);
+    lightest[(row * atlas.columns + column) / BLOCK] = reduce (greatest & inside);
   }
 }
 
-/* Replaces each pixel with 1 if it is dark among the 3x3 tiles around it, and else with 0. */
+/* The greatest of the 3x3 @values around each tile. */
+INLINE
+OF_TILES (int) get_greatest_around (global const uchar *values, int columns)
+{
+  Bytes greatest = 0;
+
+  UNROLL
+  for (int i = 0; i < 9; i++) {
+    Bytes other = UNALIGNED (global const, Bytes, values + (i / 3 - 1) * columns + i % 3 - 1);
+    greatest = GREATER (greatest, other);
+  }
+  return OF_TILES (convert_int) (greatest);
+}
+
+/* Replaces each pixel with 1 if it is dark among the 3x3 tiles around it, and else with 0. @masks
+ * gets the same as bits: a block's pixel (x, y) is the bit 4 x + y. */
 ITEM_KERNEL
-mark_dark (int2 size, OclTagAtlas atlas, global uchar4 *restrict words,
-           global const uchar2 *restrict ranges)
+mark_dark (int2 size, OclTagAtlas atlas, global Pixels *restrict lines,
+           global const uchar *restrict darkest, global const uchar *restrict lightest,
+           global OF_TILES (ushort) *restrict masks)
 {
   int row = get_global_id (1);
 
-  FOR_TILES (column) {
+  FOR_BLOCKS (column) {
     Source source = get_source (atlas, column, row);
-    int least = BLANK.x, greatest = BLANK.y;
+    int tile = row * atlas.columns + column;
+    Pixels levels = 0;
+    Words bits = 0;
 
     if (!is_blank (source, size)) {
-      UNROLL
-      for (int i = 0; i < 9; i++) {
-        uchar2 range = ranges[(row + i / 3 - 1) * atlas.columns + column + i % 3 - 1];
-        least = min (least, (int) range.x);
-        greatest = max (greatest, (int) range.y);
-      }
+      OF_TILES (int) least = 255 - get_greatest_around (darkest + tile, atlas.columns);
+      OF_TILES (int) contrast = get_greatest_around (lightest + tile, atlas.columns) - least;
+      Words level = AS_WORDS (
+          contrast >= MIN_CONTRAST ? least + ((contrast * source.sixteenths + 15) >> 4) : 0);
+      levels = AS_PIXELS (level * 0x01010101U) & get_inside (source, size.x);
     }
 
-    /* The small copy's lower level keeps white paper light where a shadow falls across it. */
-    int sixteenths = source.scale == 1 ? 8 : 5, contrast = greatest - least;
-    int level = contrast >= MIN_CONTRAST ? least + (contrast * sixteenths + 15) / 16 : 0;
-    int4 is_inside = source.corner.x + (int4) (0, 1, 2, 3) * source.scale < size.x;
-    uchar4 levels = convert_uchar4 (is_inside & level);
     UNROLL
     for (int line = 0; line < TILE; line++) {
       uchar one = source.corner.y + line * source.scale < size.y;
-      words[WORD (column, line)] = as_uchar4 (words[WORD (column, line)] < levels) & one;
+      Pixels dark = AS_PIXELS (lines[LINE (column, line)] < levels) & one;
+      lines[LINE (column, line)] = dark;
+      bits |= AS_WORDS (dark) << line;
     }
+    bits |= bits >> 4;
+    masks[tile / BLOCK] = OF_TILES (convert_ushort) ((bits & 0xff) | (bits >> 8 & 0xff00));
   }
 }
 
-/* A bit for each of a tile's pixels, at 8 * x + y: whether it is dark, and whether the pixels
- * beside it are not. */
+/* Which of a block's dark pixels have no dark one on that side. */
 typedef struct {
-  uint dark, open_left, open_right, open_above, open_below;
-} Tile;
+  Mask left, right, above, below;
+} Outline;
 
-INLINE Tile
-load_tile (OclTagAtlas atlas, global const uchar4 *words, int column)
+INLINE Outline
+load_outline (OclTagAtlas atlas, global const Mask *masks, int column)
 {
-  uint dark = 0, left = 0, right = 0;
+  global const Mask *own = masks + ((int) get_global_id (1) * atlas.columns + column) / BLOCK;
+  const Mask dark = *own, tops = (Mask) 0x1111111111111111UL, bottoms = tops << 3;
+  const int across = 16 * BLOCK - 4, down = atlas.columns / BLOCK;
 
+  /* The blank blocks at the atlas's edge end here. */
+  if (!dark)
+    return (Outline){ 0 };
+  return (Outline){ dark & ~(dark << 4 | own[-1] >> across), dark & ~(dark >> 4 | own[1] << across),
+                    dark & ~((dark << 1 & ~tops) | (own[-down] >> 3 & tops)),
+                    dark & ~((dark >> 1 & ~bottoms) | (own[down] << 3 & bottoms)) };
+}
+
+/* The place in the atlas of a block's pixel. */
+INLINE uint
+get_index (OclTagAtlas atlas, int column, uint bit)
+{
+  return ((get_global_id (1) * TILE + bit % 4) * atlas.columns + column) * TILE + bit / 4;
+}
+
+INLINE void
+prefetch_labels (OclTagAtlas atlas, global const uint *labels, int column)
+{
   UNROLL
   for (int line = 0; line < TILE; line++)
-    dark |= as_uint (words[WORD (column, line)]) << line;
-  if (!dark || column == 0 || get_global_id (1) == 0)
-    return (Tile){ 0 };
-
-  UNROLL
-  for (int line = 0; line < TILE; line++) {
-    left |= as_uint (words[WORD (column - 1, line)]) << line;
-    right |= as_uint (words[WORD (column + 1, line)]) << line;
-  }
-  return (Tile){ dark, ~(dark << 8 | left >> 24), ~(dark >> 8 | right << 24),
-                 ~(dark << 1 | as_uint (words[WORD (column, -1)])),
-                 ~(dark >> 1 | as_uint (words[WORD (column, TILE)]) << 3) };
-}
-
-/* Takes one bit out of @pixels, and returns its number. */
-INLINE int
-take_bit (uint *pixels)
-{
-  int bit = 31 - clz (*pixels);
-
-  *pixels ^= 1U << bit;
-  return bit;
+    PREFETCH (labels + get_index (atlas, column, line), 512);
 }
 
 /* Replaces each component's size with the number of its hull. */
 ITEM_KERNEL
-list_shapes (OclTagAtlas atlas, global const uchar4 *words, global const uint *labels,
+list_shapes (OclTagAtlas atlas, global const Mask *masks, global const uint *labels,
              global uint *sizes, global OclTagHull *hulls, global OclTagCounts *counts)
 {
-  FOR_TILES (column) {
-    Tile tile = load_tile (atlas, words, column);
+  FOR_BLOCKS (column) {
+    Outline outline = load_outline (atlas, masks, column);
 
-    for (uint firsts = tile.dark & tile.open_left & tile.open_above; firsts;) {
-      int bit = take_bit (&firsts);
-      uint index = WORD (column, bit % 8) * TILE + bit / 8;
+    prefetch_labels (atlas, labels, column);
+    FOR_BITS (bit, outline.left & outline.above) {
+      uint index = get_index (atlas, column, bit);
       if (labels[index] != index)
         continue;
 
       uint hull = sizes[index] >= OCL_TAG_MIN_PIXELS ? atomic_inc (&counts->hulls) : NO_HULL;
       sizes[index] = hull;
-      for (int d = 0; d < DIRECTIONS && hull < atlas.capacity; d++)
-        hulls[hull].keys[d] = 0;
+      if (hull < atlas.capacity)
+        hulls[hull] = (OclTagHull){ .scale = get_source (atlas, column, get_global_id (1)).scale };
     }
   }
 }
@@ -208,15 +288,16 @@ get_direction (int d)
   return d & 8 ? -direction : direction;
 }
 
-/* A key holds a pixel's distance along a direction above its x. Distances count from the far side
- * of the largest atlas, so they are positive and fit the other 17 bits. */
+/* A key holds a pixel's distance along a direction above its x, both in the picture. Distances
+ * count from the far side of the largest picture, so they are positive and fit the other 17 bits.
+ */
 #define X_BITS 15
-#define LARGEST_ATLAS ((int2) (16400, 21900))
+#define LARGEST_SIDE 16384
 
 INLINE int
 get_bias (int2 direction)
 {
-  return max (-direction.x, 0) * LARGEST_ATLAS.x + max (-direction.y, 0) * LARGEST_ATLAS.y;
+  return (max (-direction.x, 0) + max (-direction.y, 0)) * LARGEST_SIDE;
 }
 
 INLINE uint
@@ -243,21 +324,21 @@ raise_key (global uint *record, uint key)
 }
 
 ITEM_KERNEL
-extend_hulls (OclTagAtlas atlas, global const uchar4 *words, global const uint *labels,
+extend_hulls (OclTagAtlas atlas, global const Mask *masks, global const uint *labels,
               global const uint *hull_numbers, global OclTagHull *hulls)
 {
-  FOR_TILES (column) {
-    Tile tile = load_tile (atlas, words, column);
-    const uint quadrants[] = { tile.open_right & tile.open_below, tile.open_left & tile.open_below,
-                               tile.open_left & tile.open_above,
-                               tile.open_right & tile.open_above };
+  FOR_BLOCKS (column) {
+    Outline outline = load_outline (atlas, masks, column);
+    Source source = get_source (atlas, column, get_global_id (1));
+    const Mask corners[] = { outline.right & outline.below, outline.left & outline.below,
+                             outline.left & outline.above, outline.right & outline.above };
 
+    prefetch_labels (atlas, labels, column);
     UNROLL
     for (int q = 0; q < 4; q++) {
-      for (uint corners = tile.dark & quadrants[q]; corners;) {
-        int bit = take_bit (&corners);
-        int2 at = (int2) (column, get_global_id (1)) * TILE + (int2) (bit / 8, bit % 8);
-        uint index = at.y * atlas.columns * TILE + at.x;
+      FOR_BITS (bit, corners[q]) {
+        int2 at = source.corner + (int2) (bit / 4, bit % 4) * source.scale;
+        uint index = get_index (atlas, column, bit);
         uint hull = hull_numbers[min (labels[index], index)];
         if (hull >= atlas.capacity)
           continue;
@@ -301,7 +382,8 @@ find_quads (OclTagAtlas atlas, int cells, global const OclTagHull *hulls, global
   for (uint h = get_global_id (0); h < min (counts->hulls, atlas.capacity);
        h += get_global_size (0)) {
     int2 points[DIRECTIONS], corners[4];
-    int whole = 0, largest = 0, least = 3 * cells * cells / 2;
+    int scale = hulls[h].scale, least = 3 * cells * cells / 2 * scale * scale;
+    int whole = 0, largest = 0;
 
     UNROLL
     for (int d = 0; d < DIRECTIONS; d++)
@@ -328,13 +410,11 @@ find_quads (OclTagAtlas atlas, int cells, global const OclTagHull *hulls, global
     uint place = atomic_inc (&counts->quads);
     if (place >= atlas.capacity)
       continue;
+    quads[place].scale = scale;
     UNROLL
     for (int i = 0; i < 4; i++) {
-      Source source = get_source (atlas, corners[i].x / TILE, corners[i].y / TILE);
-      int2 at = source.corner + corners[i] % TILE * source.scale + source.scale / 2;
-      quads[place].x[i] = at.x;
-      quads[place].y[i] = at.y;
-      quads[place].scale = source.scale;
+      quads[place].x[i] = corners[i].x + scale / 2;
+      quads[place].y[i] = corners[i].y + scale / 2;
     }
   }
 }

@@ -1,23 +1,26 @@
 /* What opencl/ops/tags/tagsearch.c shares with its kernels.
  *
- * Dark shapes are sought in an atlas, which holds the picture and below it a copy that is
- * OCL_TAG_SHRINK times smaller. It is cut into square tiles. A blank tile lies on every side of
- * each copy, so no shape joins the two and no kernel tests for an edge. */
+ * Dark shapes are sought in an atlas, which holds three copies of the picture, one below the other.
+ * Each has its own threshold, and the last is OCL_TAG_SHRINK times smaller. The atlas is cut into
+ * square tiles. Blank tiles lie on every side of each copy, so no shape joins two copies and no
+ * kernel tests for an edge. */
 #pragma once
 
 #include "kernels/shared.h"
 
 #define OCL_TAG_TILE 4
+/* So many tiles in a row fill a CPU's vector. The blank margins at the sides are as wide. */
+#define OCL_TAG_BLOCK 4
 #define OCL_TAG_SHRINK 3
 /* A smaller dark shape cannot be a tag's border. */
-#define OCL_TAG_MIN_PIXELS 16
+#define OCL_TAG_MIN_PIXELS 24
 #define OCL_TAG_DIRECTIONS 16
 /* The items that read one tag on a GPU. */
 #define OCL_TAG_ITEMS 64
 
 typedef struct {
-  cl_int columns;   /* Of tiles. */
-  cl_int small_row; /* The row of tiles at which the small copy begins. */
+  cl_int columns; /* Of tiles. */
+  cl_int pitch;   /* The rows of tiles from one copy to the next. */
   /* Each list has room for so many entries, which is more than there can be shapes. */
   cl_uint capacity;
 } OclTagAtlas;
@@ -25,9 +28,10 @@ typedef struct {
 /* A shape's farthest pixel in each direction. tag_shapes.cl says how it is packed. */
 typedef struct {
   cl_uint keys[OCL_TAG_DIRECTIONS];
+  cl_int scale; /* The size of a pixel of the copy that shows it. */
 } OclTagHull;
 
-/* Four pixels of the picture, clockwise, and the size of a pixel of the copy that showed them. */
+/* Four pixels of the picture, clockwise, and the hull's scale. */
 typedef struct {
   cl_short x[4], y[4];
   cl_int scale;

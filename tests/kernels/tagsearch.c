@@ -137,7 +137,7 @@ GST_START_TEST (test_the_far_end_of_the_longest_sides)
     g_autoptr (GArray) tags = search (picture, OCL_TAG_36H11);
     fail_unless_equals_int (tags->len, 1);
     fail_unless (support_compare_corners (&g_array_index (tags, OclTag, 0), &truth) < 0.1);
-    fail_unless_equals_int (assert_equals_reference (picture, truth.family), 2);
+    fail_unless_equals_int (assert_equals_reference (picture, truth.family), 3);
   }
 }
 GST_END_TEST

@@ -155,6 +155,12 @@ class Tags(unittest.TestCase):
         y, x = np.indices((HEIGHT, WIDTH))
         shadows = 0.4 + 0.6 * blur(np.float32(np.sin((x + y) / 45) > 0), 3)
         usual = render((50, 80))
+        picture, truth = render((18, 24), (0, 30), columns=8)
+        in_shade, lights = (15 + picture * 0.6, truth), np.zeros((HEIGHT, WIDTH), np.uint8)
+        for tag in truth:
+            middle = tag["corners"].mean(axis=0)
+            beside = middle + 1.6 * (tag["corners"][:2] - middle)
+            cv2.polylines(lights, [np.int32(beside)], False, 1, 2)
         changes: dict[str, tuple[tuple[Array, list[Tag]], Callable[[Array], Array], int]] = {
             "small": (render((14, 22), columns=8), expose, 42),
             "tilted": (render((50, 70), (65, 78), columns=5), expose, 18),
@@ -162,6 +168,9 @@ class Tags(unittest.TestCase):
             "smeared": (usual, lambda picture: expose(cv2.blur(picture, (7, 1))), 12),
             "noisy": (usual, lambda picture: expose(picture, 22), 12),
             "dark": (usual, lambda picture: expose(picture * 0.08, 1), 12),
+            "overexposed": (render((45, 55), (0, 25)),
+                            lambda picture: expose(blur(picture, 1.2) * 2.8), 12),
+            "in shade": (in_shade, lambda picture: expose(np.where(lights, 255, picture)), 36),
             "unevenly lit": (usual, lambda picture: expose(picture * (0.1 + x / 700)), 12),
             "under shadows": (usual, lambda picture: expose(picture * shadows), 11),
         }

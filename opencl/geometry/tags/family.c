@@ -73,5 +73,5 @@ ocl_tag_family_get_mismatch_limit (const OclTagFamily *family, int n_ids, int id
    * to blur. */
   double complexity = get_complexity (family->codes[id], family->bits);
   double evidence = MAX (family->bits * family->bits * complexity - log2 (accepted), 0);
-  return 0.11 * complexity + 0.0009 * evidence * evidence;
+  return 0.08 * complexity + 0.0009 * evidence * evidence;
 }

@@ -17,7 +17,7 @@ typedef struct {
   int rows; /* Of tiles. */
   OclImage dark;
   OclComponents components;
-  OclBuffer *ranges, *hulls, *quads, *results;
+  OclBuffer *darkest, *lightest, *masks, *hulls, *quads, *results;
 } Search;
 
 static void
@@ -25,7 +25,9 @@ search_clear (Search *search)
 {
   ocl_image_clear (&search->dark);
   ocl_components_clear (&search->components);
-  g_clear_pointer (&search->ranges, ocl_buffer_unref);
+  g_clear_pointer (&search->darkest, ocl_buffer_unref);
+  g_clear_pointer (&search->lightest, ocl_buffer_unref);
+  g_clear_pointer (&search->masks, ocl_buffer_unref);
   g_clear_pointer (&search->hulls, ocl_buffer_unref);
   g_clear_pointer (&search->quads, ocl_buffer_unref);
   g_clear_pointer (&search->results, ocl_buffer_unref);
@@ -44,20 +46,23 @@ allocate (Search *search, const OclImage *gray, GError **error)
 {
   OclTagAtlas *atlas = &search->atlas;
 
-  atlas->columns = ocl_divide_up (gray->width, OCL_TAG_TILE) + 2;
-  atlas->small_row = ocl_divide_up (gray->height, OCL_TAG_TILE) + 2;
-  search->rows = atlas->small_row + ocl_divide_up (gray->height, OCL_TAG_TILE * OCL_TAG_SHRINK) + 1;
+  atlas->columns = (ocl_divide_up (gray->width, OCL_TAG_TILE * OCL_TAG_BLOCK) + 2) * OCL_TAG_BLOCK;
+  atlas->pitch = ocl_divide_up (gray->height, OCL_TAG_TILE) + 1;
+  search->rows = 2 * atlas->pitch + ocl_divide_up (gray->height, OCL_TAG_TILE * OCL_TAG_SHRINK) + 2;
 
   int small_pixels =
       ocl_divide_up (gray->width, OCL_TAG_SHRINK) * ocl_divide_up (gray->height, OCL_TAG_SHRINK);
-  atlas->capacity = (gray->width * gray->height + small_pixels) / OCL_TAG_MIN_PIXELS + 1;
+  atlas->capacity = (2 * gray->width * gray->height + small_pixels) / OCL_TAG_MIN_PIXELS + 1;
 
+  gsize n_tiles = (gsize) atlas->columns * search->rows;
   const struct {
     OclBuffer **buffer;
     OclBufferKind kind;
     gsize size;
   } lists[] = {
-    { &search->ranges, OCL_BUFFER_DEVICE, (gsize) atlas->columns * search->rows * 2 },
+    { &search->darkest, OCL_BUFFER_DEVICE, n_tiles },
+    { &search->lightest, OCL_BUFFER_DEVICE, n_tiles },
+    { &search->masks, OCL_BUFFER_DEVICE, n_tiles * sizeof (cl_ushort) },
     { &search->hulls, OCL_BUFFER_DEVICE, atlas->capacity * sizeof (OclTagHull) },
     { &search->quads, OCL_BUFFER_DEVICE, atlas->capacity * sizeof (OclTagQuad) },
     { &search->results, OCL_BUFFER_RESULTS, get_results_size (atlas->capacity) },
@@ -108,11 +113,18 @@ find_dark_shapes (Search *search, const OclImage *gray, GError **error)
 {
   OclBuffer *dark = search->dark.planes[0].buffer;
   cl_int2 size = { { gray->width, gray->height } };
-  OclArg to_fill[] = { OCL_PLANE (gray, OCL_READ), OCL_VALUE (search->atlas),
-                       OCL_BUFFER (dark, OCL_WRITE), OCL_BUFFER (search->ranges, OCL_WRITE),
+  OclArg to_fill[] = { OCL_PLANE (gray, OCL_READ),
+                       OCL_VALUE (search->atlas),
+                       OCL_BUFFER (dark, OCL_WRITE),
+                       OCL_BUFFER (search->darkest, OCL_WRITE),
+                       OCL_BUFFER (search->lightest, OCL_WRITE),
                        OCL_BUFFER (search->results, OCL_WRITE) };
-  OclArg to_mark[] = { OCL_VALUE (size), OCL_VALUE (search->atlas),
-                       OCL_BUFFER (dark, OCL_READ_WRITE), OCL_BUFFER (search->ranges, OCL_READ) };
+  OclArg to_mark[] = { OCL_VALUE (size),
+                       OCL_VALUE (search->atlas),
+                       OCL_BUFFER (dark, OCL_READ_WRITE),
+                       OCL_BUFFER (search->darkest, OCL_READ),
+                       OCL_BUFFER (search->lightest, OCL_READ),
+                       OCL_BUFFER (search->masks, OCL_WRITE) };
 
   if (!launch_on_tiles (search, "fill_atlas", to_fill, G_N_ELEMENTS (to_fill), error))
     return FALSE;
@@ -125,7 +137,7 @@ static gboolean
 find_quads (const Search *search, cl_int cells, GError **error)
 {
   OclArg to_list[] = { OCL_VALUE (search->atlas),
-                       OCL_BUFFER (search->dark.planes[0].buffer, OCL_READ),
+                       OCL_BUFFER (search->masks, OCL_READ),
                        OCL_BUFFER (search->components.labels, OCL_READ),
                        OCL_BUFFER (search->components.sizes, OCL_READ_WRITE),
                        OCL_BUFFER (search->hulls, OCL_READ_WRITE),
