@@ -1,4 +1,4 @@
-#include "opencl/ops/tracking/tracker.h"
+#include "opencl/ops/tracking/refill.h"
 #include "tests/support/scenes.h"
 #include "tests/support/support.h"
 
@@ -121,6 +121,24 @@ GST_START_TEST (test_a_rare_match_is_chance)
 }
 GST_END_TEST;
 
+/* One track lies near all four corners of the bright square. */
+GST_START_TEST (test_refills_from_weak_corners_if_the_strong_ones_are_taken)
+{
+  g_auto (OclTracker) tracker = { 0 };
+  g_autoptr (OclHarris) harris = ocl_harris_new (support_queue ());
+  g_autoptr (RefImage) picture = ref_image_new_gray (90, 32);
+  OclTrackerParams params = defaults;
+
+  params.max_tracks = 2;
+  support_fill_rect (picture, (RefRect){ 10, 10, 13, 13 }, 200);
+  support_fill_rect (picture, (RefRect){ 60, 10, 13, 13 }, 100);
+  update (&tracker, picture, &(OclKeypoint){ .x = 16, .y = 16 }, 1, &params);
+  assert_ok (ocl_tracker_refill (&tracker, harris, NULL, &params, &error));
+  fail_unless_equals_int (tracker.tracks->count, 2);
+  fail_unless (tracker.tracks->points[1].x >= 59);
+}
+GST_END_TEST;
+
 static Suite *
 tracker_suite (void)
 {
@@ -128,6 +146,7 @@ tracker_suite (void)
   TCase *tcase = support_add_tcase (suite, "general");
 
   tcase_add_test (tcase, test_life_of_tracks);
+  tcase_add_test (tcase, test_refills_from_weak_corners_if_the_strong_ones_are_taken);
   tcase_add_test (tcase, test_starts_tracks_clear_of_each_other);
   if (!support_is_quick ())
     tcase_add_loop_test (tcase, test_a_rare_match_is_chance, 0, 2);
