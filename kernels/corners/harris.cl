@@ -74,8 +74,13 @@ any_lane (Ints flags)
 #if RUN == 1
   return flags;
 #else
-  long4 folded = as_long4 (flags.lo | flags.hi);
-  return (folded.x | folded.y | folded.z | folded.w) != 0;
+  const int8 folded = flags.lo | flags.hi;
+#if NATIVE_CLANG && defined(__AVX__)
+  return __builtin_ia32_movmskps256 (as_float8 (folded)) != 0;
+#else
+  const long4 four = as_long4 (folded);
+  return (four.x | four.y | four.z | four.w) != 0;
+#endif
 #endif
 }
 
@@ -304,19 +309,26 @@ find_maxima (local const float *scores, int first, int columns, int rows, float 
              PLANE_ARGS (mask), const OclSearch *search, int2 at, local ushort *found,
              local uint *count)
 {
+  const Scores cuts = LANE_NUMBERS < columns ? (Scores) cut : (Scores) INFINITY;
+
   for (int row = 0; row < rows; row++) {
     const int index = first + row * TILE_WIDTH;
     const Scores value = AT (local, Scores, scores + index);
-    Ints peaks = (value > cut) & (LANE_NUMBERS < columns);
-    if (!any_lane (peaks))
+    if (!any_lane (value > cuts))
       continue;
 
+    /* A tie goes to the later pixel. */
+    Scores earlier = -INFINITY, later = cuts;
     UNROLL
     for (int i = 1; i <= 4; i++) {
       const int distance = i == 4 ? 1 : TILE_WIDTH + i - 2;
-      peaks &= (value >= AT (local, Scores, scores + index - distance)) &
-               (value > AT (local, Scores, scores + index + distance));
+      const Scores before = AT (local, Scores, scores + index - distance);
+      const Scores after = AT (local, Scores, scores + index + distance);
+      earlier = before > earlier ? before : earlier;
+      later = after > later ? after : later;
     }
+
+    Ints peaks = (value >= earlier) & (value > later);
     if (!any_lane (peaks))
       continue;
 
