@@ -12,6 +12,7 @@
 #define WINDOW (2 * REACH + 1)
 #define PATCH 8
 #define PATCH_STEP 4
+#define GRID 9
 #define TILE 32
 #define RIM 2
 #define N_SWEEPS 5
@@ -211,7 +212,7 @@ typedef struct {
   bool has_texture;
   /* The best motion so far, and where a Gauss-Newton step leads from there. */
   Vector best, next;
-  float cost;
+  float cost, toll;
 } Patch;
 
 static float
@@ -259,7 +260,7 @@ stays_inside (const Patch *patch, Vector motion)
 }
 
 static void
-try_motion (Patch *patch, Vector motion, float handicap)
+try_motion (Patch *patch, Vector motion, float handicap, float toll)
 {
   const Level *level = patch->level;
   const RefRect picture = { 0, 0, level->width, level->height };
@@ -284,9 +285,10 @@ try_motion (Patch *patch, Vector motion, float handicap)
   float cost = add_columns (squares), x = add_columns (along_x), y = add_columns (along_y);
   if (count < PATCH * PATCH)
     cost = cost * (PATCH * PATCH) * reciprocal ((float) count);
-  if (cost + handicap >= patch->cost)
+  if (cost + handicap + toll >= patch->cost + patch->toll)
     return;
   patch->cost = cost;
+  patch->toll = toll;
   patch->best = motion;
   patch->next = (Vector){ motion.x - patch->scale * (patch->yy * x - patch->xy * y),
                           motion.y - patch->scale * (patch->xx * y - patch->xy * x) };
@@ -295,24 +297,26 @@ try_motion (Patch *patch, Vector motion, float handicap)
 static void
 search_patch (Patch *patch, const Vector *candidates, int count)
 {
+  float toll_rate = count == GRID * GRID ? 1.5f : 0;
+
   patch->best = patch->next = candidates[0];
-  try_motion (patch, candidates[0], 0);
+  try_motion (patch, candidates[0], 0, 0);
   if (!patch->has_texture)
     return;
 
   for (int i = 1; i < count; i++) {
     float dx = candidates[i].x - candidates[0].x, dy = candidates[i].y - candidates[0].y;
     if (dx * dx + dy * dy >= 0.25f * 0.25f)
-      try_motion (patch, candidates[i], 0.3f);
+      try_motion (patch, candidates[i], 0.3f, toll_rate * (fabsf (dx) + fabsf (dy)));
   }
   for (int i = 0; i < 2; i++)
-    try_motion (patch, patch->next, 0);
+    try_motion (patch, patch->next, 0, patch->toll);
 }
 
 /* They come from the patches' @motions so far, or else from the @coarser flow, or else a grid. */
 static int
 list_candidates (const Patch *patch, int column, int row, const Field *motions,
-                 const Field *coarser, Vector candidates[25])
+                 const Field *coarser, Vector candidates[GRID * GRID])
 {
   if (motions->vectors) {
     candidates[0] = *field_at (motions, column, row);
@@ -334,11 +338,12 @@ list_candidates (const Patch *patch, int column, int row, const Field *motions,
     return 5;
   }
 
-  for (int i = 0; i < 25; i++) {
-    int x = (i + 12) % 5 - 2, y = (i + 12) % 25 / 5 - 2;
-    candidates[i] = (Vector){ (float) (2 * x), (float) (2 * y) };
+  for (int i = 0; i < GRID * GRID; i++) {
+    int cell = (i + GRID * GRID / 2) % (GRID * GRID);
+    int x = cell % GRID - GRID / 2, y = cell / GRID - GRID / 2;
+    candidates[i] = (Vector){ (float) x, (float) y };
   }
-  return 25;
+  return GRID * GRID;
 }
 
 static Field
@@ -349,7 +354,7 @@ search (const Level *level, const Field *motions, const Field *coarser, float *c
   for (int row = 0; row < found.height; row++) {
     for (int column = 0; column < found.width; column++) {
       Patch patch = read_patch (level, column, row);
-      Vector candidates[25];
+      Vector candidates[GRID * GRID];
       int count = list_candidates (&patch, column, row, motions, coarser, candidates);
 
       search_patch (&patch, candidates, count);

@@ -21,8 +21,10 @@
 #define LEAST_DISTANCE 0.25f
 #define WORST_COST 200.0f
 
-#define GRID_SIDE 5
-#define GRID_STEP 2
+#define GRID_SIDE 9
+/* A candidate of the grid pays this for each pixel, so the least motion wins where a pattern
+ * repeats. */
+#define GRID_TOLL 1.5f
 #define COARSER_REACH 5
 
 static constant int2 neighbors[] = { (int2) (0, 0),  (int2) (1, 0),  (int2) (-1, 0),
@@ -157,8 +159,7 @@ get_candidate (int source, int number, int2 index, int2 corner, PLANE_ARGS (guid
 {
   if (source == OCL_FLOW_FROM_GRID) {
     const int cell = (number + GRID_SIDE * GRID_SIDE / 2) % (GRID_SIDE * GRID_SIDE);
-    return (float2) (GRID_STEP * (cell % GRID_SIDE - GRID_SIDE / 2),
-                     GRID_STEP * (cell / GRID_SIDE - GRID_SIDE / 2));
+    return (float2) (cell % GRID_SIDE - GRID_SIDE / 2, cell / GRID_SIDE - GRID_SIDE / 2);
   }
 
   const bool is_coarser = source == OCL_FLOW_FROM_COARSER;
@@ -188,7 +189,8 @@ search_patch (int2 index, PLANE_ARGS (before), PLANE_ARGS (after), int2 size, in
   const float2 first = get_candidate (source, 0, index, patch.corner, guide_bytes, guide);
   const bool can_move = products.x + products.y >= LEAST_TEXTURE;
   float2 best = first, next = first;
-  float best_cost = FLT_MAX;
+  float best_cost = FLT_MAX, best_toll = 0;
+  const float toll_rate = source == OCL_FLOW_FROM_GRID ? GRID_TOLL : 0.0f;
 
   for (int number = 0; number < n_candidates + N_STEPS; number++) {
     const bool is_rival = number > 0 && number < n_candidates;
@@ -212,7 +214,10 @@ search_patch (int2 index, PLANE_ARGS (before), PLANE_ARGS (after), int2 size, in
 
     const int count = count_inside (target.x, size.x) * count_inside (target.y, size.y);
     const float cost = count == PATCH * PATCH ? sums.z : sums.z * (PATCH * PATCH) * invert (count);
-    if (cost + (is_rival ? HANDICAP : 0.0f) < best_cost) {
+    const float toll =
+        number < n_candidates ? toll_rate * (fabs (away.x) + fabs (away.y)) : best_toll;
+    if (cost + (is_rival ? HANDICAP : 0.0f) + toll < best_cost + best_toll) {
+      best_toll = toll;
       best = motion;
       best_cost = cost;
       next = motion - scale * (float2) (yy * sums.x - xy * sums.y, xx * sums.y - xy * sums.x);

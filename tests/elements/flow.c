@@ -120,6 +120,18 @@ GST_START_TEST (test_a_blank_area_moves_with_what_surrounds_it)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_tiled_wall_moves_by_less_than_a_tile)
+{
+  const SupportMotion nudge = { .dx = 2, .dy = 1 };
+  g_autoptr (RefImage) before =
+      support_chessboard (2 * WIDTH, 2 * HEIGHT, 12, (SupportMotion){ 0 });
+  g_autoptr (RefImage) after = support_chessboard (2 * WIDTH, 2 * HEIGHT, 12, nudge);
+
+  for (int i = 0; i < 2; i++)
+    assert_motion (find_flow (presets[i], before, after), nudge, 0.5);
+}
+GST_END_TEST
+
 /* Each size starts anew. The frames are crops of NV12, of which only the luma counts. */
 GST_START_TEST (test_odd_and_tiny_sizes_in_one_stream)
 {
@@ -231,6 +243,7 @@ flow_suite (void)
   tcase_add_test (tcase, test_finds_a_turn_and_survives_a_change_of_exposure);
   tcase_add_test (tcase, test_a_blank_wall_and_a_covered_lens_are_at_rest);
   tcase_add_test (tcase, test_a_blank_area_moves_with_what_surrounds_it);
+  tcase_add_test (tcase, test_a_tiled_wall_moves_by_less_than_a_tile);
   tcase_add_test (tcase, test_odd_and_tiny_sizes_in_one_stream);
   tcase_add_test (tcase, test_the_map_after_a_gap_is_unknown);
   tcase_add_test (tcase, test_the_map_after_a_seek_is_unknown);
