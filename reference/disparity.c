@@ -12,12 +12,15 @@
 #define NO_MATCH 0xffff
 #define BLOCK_WIDTH 64
 #define BLOCK_HEIGHT 32
+#define MARGIN 16
+#define CELL 16
 
 typedef struct {
   const RefImage *left, *right;
   int width, height, min_disparity, max_disparity;
   /* Candidate i is the disparity last - i. */
   int count, last;
+  uint32_t *left_census, *right_census;
 } Search;
 
 static int
@@ -77,18 +80,24 @@ take_census (const RefImage *view, bool wraps)
   return census;
 }
 
+static int
+get_distance (const Search *search, int x, int y, int candidate)
+{
+  int row = y * search->width, column = wrap (x - search->last + candidate, search->width);
+
+  return __builtin_popcount (search->left_census[row + x] ^ search->right_census[row + column]);
+}
+
 static uint8_t *
-measure_distances (const Search *search, const uint32_t *left, const uint32_t *right)
+measure_distances (const Search *search)
 {
   size_t n_pixels = (size_t) search->width * search->height;
   uint8_t *distances = ref_allocate (n_pixels, search->count);
 
   for (size_t at = 0; at < n_pixels; at++) {
-    int x = (int) (at % search->width);
-    for (int i = 0; i < search->count; i++) {
-      uint32_t other = right[at - x + wrap (x - search->last + i, search->width)];
-      distances[at * search->count + i] = __builtin_popcount (left[at] ^ other);
-    }
+    int x = (int) (at % search->width), y = (int) (at / search->width);
+    for (int i = 0; i < search->count; i++)
+      distances[at * search->count + i] = get_distance (search, x, y, i);
   }
   return distances;
 }
@@ -181,18 +190,16 @@ match_pixel (const Search *search, const uint16_t *row, int x)
 static uint16_t *
 match_pixels (const Search *search)
 {
-  uint32_t *left = take_census (search->left, false), *right = take_census (search->right, true);
-  uint8_t *distances = measure_distances (search, left, right);
+  uint8_t *distances = measure_distances (search);
   uint16_t *sums = add_up_paths (search, distances);
   uint16_t *matches = ref_allocate ((size_t) search->width * search->height, sizeof *matches);
 
   for (int at = 0; at < search->width * search->height; at++) {
     int x = at % search->width;
-    matches[at] =
-        left[at] ? match_pixel (search, sums + (size_t) (at - x) * search->count, x) : NO_MATCH;
+    matches[at] = search->left_census[at]
+                      ? match_pixel (search, sums + (size_t) (at - x) * search->count, x)
+                      : NO_MATCH;
   }
-  free (left);
-  free (right);
   free (distances);
   free (sums);
   return matches;
@@ -232,7 +239,6 @@ repeats (const Search *search, int left, int top, int side)
 {
   bool was_unlike = false;
 
-  left = greatest (least (left, search->width - BLOCK_WIDTH), 0);
   for (int shift = 1; shift <= search->max_disparity - search->min_disparity; shift++) {
     int energy = 0, distance = 0;
 
@@ -251,6 +257,23 @@ repeats (const Search *search, int left, int top, int side)
   return false;
 }
 
+static bool
+is_ambiguous (const Search *search, int left, int top)
+{
+  int64_t count = 0, sum = 0, energy = 0;
+
+  left = greatest (least (left, search->width - BLOCK_WIDTH), 0);
+  for (int y = top + 2; y < top + BLOCK_HEIGHT; y += 4) {
+    for (int x = left; x < left + BLOCK_WIDTH; x++, count++) {
+      int64_t slope = get_slope (search->left, x, y);
+      sum += slope;
+      energy += slope * slope;
+    }
+  }
+  return energy - sum * sum / count < 8 * count || repeats (search, left, top, 1) ||
+         repeats (search, left, top, -1);
+}
+
 static uint32_t *
 count_strong_matches (const Search *search, const uint16_t *median, const uint32_t *labels)
 {
@@ -258,12 +281,12 @@ count_strong_matches (const Search *search, const uint16_t *median, const uint32
 
   for (int top = 0; top < search->height; top += BLOCK_HEIGHT) {
     for (int left = 0; left < search->width; left += BLOCK_WIDTH) {
-      if (repeats (search, left, top, 1) || repeats (search, left, top, -1))
+      if (is_ambiguous (search, left, top))
         continue;
       for (int y = top; y < least (top + BLOCK_HEIGHT, search->height); y++) {
         for (int x = left; x < least (left + BLOCK_WIDTH, search->width); x++) {
           int at = y * search->width + x;
-          if (median[at] != NO_MATCH)
+          if (median[at] != NO_MATCH && x >= MARGIN && x < search->width - MARGIN)
             n_strong[labels[at]] += median[at] % 2;
         }
       }
@@ -272,12 +295,41 @@ count_strong_matches (const Search *search, const uint16_t *median, const uint32
   return n_strong;
 }
 
+static void
+check_cell (const Search *search, uint16_t *median, int left, int top)
+{
+  int right = least (left + CELL, search->width), bottom = least (top + CELL, search->height);
+  int evidence = 0;
+
+  for (int y = top; y < bottom; y++) {
+    for (int x = left; x < right; x++) {
+      int match = median[y * search->width + x], i = (match / 2 + STEPS / 2 - 1) / STEPS;
+      if (match != NO_MATCH)
+        evidence += get_distance (search, x, y, greatest (i - 7, -x)) +
+                    get_distance (search, x, y, i + 8) - 2 * get_distance (search, x, y, i) - 4;
+    }
+  }
+  for (int y = top; evidence <= 0 && y < bottom; y++) {
+    for (int x = left; x < right; x++)
+      median[y * search->width + x] = NO_MATCH;
+  }
+}
+
 RefImage *
 ref_disparity (const RefImage *left, const RefImage *right, int min_disparity, int max_disparity)
 {
   int width = left->width, height = left->height;
   int count = (max_disparity - min_disparity + 3 + 15) / 16 * 16, last = min_disparity + count - 2;
-  Search search = { left, right, width, height, min_disparity, max_disparity, count, last };
+  Search search = { left,
+                    right,
+                    width,
+                    height,
+                    min_disparity,
+                    max_disparity,
+                    count,
+                    last,
+                    take_census (left, false),
+                    take_census (right, true) };
   RefFormat words = ref_format_plain (REF_U16, 1), floats = ref_format_plain (REF_F32, 1);
   RefImage *filtered = ref_image_new (&words, width, height);
   RefImage *map = ref_image_new (&floats, width, height);
@@ -292,13 +344,24 @@ ref_disparity (const RefImage *left, const RefImage *right, int min_disparity, i
 
   for (int at = 0; at < width * height; at++) {
     uint32_t patch = labels[at];
-    bool is_known = patch != REF_NO_COMPONENT && n_strong[patch] >= 5 * sqrt (sizes[patch]) &&
-                    10 * n_strong[patch] >= sizes[patch];
+    if (patch != REF_NO_COMPONENT &&
+        (n_strong[patch] < 5 * sqrt (sizes[patch]) || 10 * n_strong[patch] < sizes[patch]))
+      median[at] = NO_MATCH;
+  }
+  for (int top = 0; top < height; top += CELL) {
+    for (int x = 0; x < width; x += CELL)
+      check_cell (&search, median, x, top);
+  }
+
+  for (int at = 0; at < width * height; at++) {
+    bool is_known = median[at] != NO_MATCH;
     int steps = clamp (last * STEPS - median[at] / 2, min_disparity * STEPS, max_disparity * STEPS);
     ref_image_set (map, 0, at % width, at / width, is_known ? (double) steps / STEPS : NAN);
   }
 
   ref_image_free (filtered);
+  free (search.left_census);
+  free (search.right_census);
   free (matches);
   free (labels);
   free (sizes);

@@ -1,4 +1,4 @@
-/* Prepares the views of dense stereo: the census of each, and where the left one repeats itself. */
+/* Prepares the views of dense stereo: the census of each, and where the left one is ambiguous. */
 
 #include "kernels/dense/disparity_pixels.h"
 
@@ -46,7 +46,7 @@ take_census (PLANE_ARGS (smooth), OclDisparitySearch search, int is_right, globa
     UNROLL
     for (int i = 0; i < 9 * 7; i += 2) {
       const Words sample = RUN_AT (Words, SMOOTH_ROW (y + i / 9 - 3) + x + i % 9);
-      halves[i / 32] += halves[i / 32] + (sample < centre ? (Words) 1 : (Words) 0);
+      halves[i / 32] += halves[i / 32] + ONE_IF (sample < centre);
     }
 
 #if CPU_SHAPES
@@ -64,21 +64,25 @@ take_census (PLANE_ARGS (smooth), OclDisparitySearch search, int is_right, globa
 }
 
 #define PATTERN_ROWS 8
+#define N_SLOPES (PATTERN_ROWS * OCL_PATTERN_WIDTH)
+/* Slopes that vary less than this are shading, which tells more of the lens than of the scene. */
+#define LEAST_VARIANCE 8
 
-/* A group shifts one block of the left view to one side, and tells whether the block first becomes
- * unlike itself and then alike again. */
+/* A group shifts one block of the left view to one side, and tells whether the block is ambiguous:
+ * if it is smooth, or if it first becomes unlike itself and then alike again. */
 GROUP_KERNEL
-find_patterns (PLANE_ARGS (smooth), OclDisparitySearch search, global uchar *repeats)
+find_patterns (PLANE_ARGS (smooth), OclDisparitySearch search, global uchar *ambiguous)
 {
   local short slopes[PATTERN_ROWS][OCL_PATTERN_WIDTH + OCL_DISPARITY_MAX_RANGE];
   local uint energy, first_unlike, last_alike;
+  local int sum;
   const int range = search.max_disparity - search.min_disparity;
   const int left = max (
       min ((int) get_group_id (0) / 2 * OCL_PATTERN_WIDTH, search.width - OCL_PATTERN_WIDTH), 0);
   const bool goes_left = get_group_id (0) % 2;
 
   if (get_local_id (0) == 0) {
-    energy = last_alike = 0;
+    energy = sum = last_alike = 0;
     first_unlike = UINT_MAX;
   }
   for (int r = 0; r < PATTERN_ROWS; r++) {
@@ -92,11 +96,15 @@ find_patterns (PLANE_ARGS (smooth), OclDisparitySearch search, global uchar *rep
   barrier (CLK_LOCAL_MEM_FENCE);
 
   uint own_energy = 0;
+  int own_sum = 0;
   FOR_SHARE (i, OCL_PATTERN_WIDTH) {
-    for (int r = 0; r < PATTERN_ROWS; r++)
+    for (int r = 0; r < PATTERN_ROWS; r++) {
       own_energy += slopes[r][i] * slopes[r][i];
+      own_sum += slopes[r][i];
+    }
   }
   atomic_add (&energy, own_energy);
+  atomic_add (&sum, own_sum);
   barrier (CLK_LOCAL_MEM_FENCE);
 
   uint unlike = UINT_MAX, alike = 0;
@@ -117,5 +125,7 @@ find_patterns (PLANE_ARGS (smooth), OclDisparitySearch search, global uchar *rep
   barrier (CLK_LOCAL_MEM_FENCE);
 
   if (get_local_id (0) == 0)
-    repeats[get_group_id (1) * get_num_groups (0) + get_group_id (0)] = first_unlike < last_alike;
+    ambiguous[get_group_id (1) * get_num_groups (0) + get_group_id (0)] =
+        first_unlike < last_alike ||
+        energy - (long) sum * sum / N_SLOPES < LEAST_VARIANCE * N_SLOPES;
 }

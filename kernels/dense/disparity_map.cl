@@ -1,4 +1,4 @@
-/* Writes the matches of trusted patches as a map. OUTPUT is one of the OCL_MAP_ macros, STEP the
+/* Writes the matches as a map. OUTPUT is one of the OCL_MAP_ macros, STEP the
  * samples from one pixel to the next, and MILLIMETRES says that they are ushort. */
 
 #include "kernels/dense/disparity_pixels.h"
@@ -6,14 +6,6 @@
 
 /* NAN's bits vary between devices. */
 #define UNKNOWN as_float (0x7fc00000)
-
-/* Chance matches form smooth patches too, but those are small and few of their matches are strong.
- * So a small patch needs a greater share of strong matches than a large one. */
-INLINE bool
-is_trusted (uint size, uint n_strong)
-{
-  return ((ulong) n_strong * n_strong >= 25UL * size) & (10 * n_strong >= size);
-}
 
 INLINE void
 store (const Image *map, int x, int y, int channel, float value, bool is_known)
@@ -31,19 +23,15 @@ store (const Image *map, int x, int y, int channel, float value, bool is_known)
 }
 
 ITEM_KERNEL
-write_map (PLANE_ARGS (median), OclDisparitySearch search, global const uint *restrict labels,
-           global const uint *restrict sizes, global const uint *restrict n_strong,
-           OclDisparityRig rig, IMAGE_ARGS (map))
+write_map (PLANE_ARGS (median), OclDisparitySearch search, OclDisparityRig rig, IMAGE_ARGS (map))
 {
   const Image map = IMAGE (map);
 
   FOR_PIXELS (x, y, search.width, search.height, 1)
   {
-    const uint label = labels[y * search.width + x];
-    const bool is_known =
-        label < search.width * search.height && is_trusted (sizes[label], n_strong[label]);
-    const int steps =
-        search.last * OCL_MATCH_STEPS - ((global const ushort *) PLANE_ROW (median, y))[x] / 2;
+    const ushort match = ROW (median, y)[x];
+    const bool is_known = match != OCL_NO_MATCH;
+    const int steps = search.last * OCL_MATCH_STEPS - match / 2;
     const float disparity = clamp (steps, search.min_disparity * OCL_MATCH_STEPS,
                                    search.max_disparity * OCL_MATCH_STEPS) *
                             (1.0f / OCL_MATCH_STEPS);

@@ -27,6 +27,17 @@
 DEFINE_UNALIGNED (uchar16);
 DEFINE_UNALIGNED (ushort16);
 #define RUN_AT(type, pointer) UNALIGNED (global, type, pointer)
+/* With ?: in its place, Oclgrind gives 255. */
+#define ONE_IF(condition) select ((Words) 0, (Words) 1, condition)
 #else
 #define RUN_AT(type, pointer) (*(pointer))
+#define ONE_IF(condition) (condition)
 #endif
+
+#define ROW(name, y) ((global ushort *) PLANE_ROW (name, y))
+
+INLINE int
+get_candidate (ushort match)
+{
+  return (match / 2 + OCL_MATCH_STEPS / 2 - 1) / OCL_MATCH_STEPS;
+}

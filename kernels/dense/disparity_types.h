@@ -21,9 +21,12 @@
 #define OCL_MATCH_STEPS 32
 #define OCL_NO_MATCH 0xffff
 
-/* Repeating patterns are looked for in blocks of this size. */
+/* Smooth areas and repeating patterns are looked for in blocks of this size. */
 #define OCL_PATTERN_WIDTH 64
 #define OCL_PATTERN_HEIGHT 32
+
+/* The side of the cells in which the evidence for matches is added up. */
+#define OCL_DISPARITY_CELL 16
 
 /* What a CPU's item takes. */
 #define OCL_DISPARITY_CPU_ROWS 8

@@ -69,6 +69,19 @@ under_sky (double x, int y)
 }
 
 static double
+unevenly_lit (double x, int y)
+{
+  return 220 - pow (x - WIDTH / 2.0, 2) / 500;
+}
+
+/* A wall with a window, through which the sky grows lighter towards the horizon. */
+static double
+around_sky (double x, int y)
+{
+  return x >= 100 && x < 260 && y >= 12 && y < HEIGHT - 12 ? 60 + y : rough (x, y);
+}
+
+static double
 underexposed (double x, int y)
 {
   return 5 + 70 * pow (rough (x, y) / 255, 1.5);
@@ -162,6 +175,7 @@ GST_START_TEST (test_what_cannot_be_known_is_nan)
   } scenes[] = {
     { "a blank wall", blank, blank, 20, 0 },
     { "a blank wall in noise", blank, blank, 20, 3 },
+    { "an unevenly lit wall", unevenly_lit, unevenly_lit, 0, 1 },
     { "a tiled wall", tiled, tiled, 50, 0 },
     { "a tiled wall in noise", tiled, tiled, 50, 3 },
     { "tiles of 37.5 pixels", unevenly_tiled, unevenly_tiled, 50.5, 2 },
@@ -176,7 +190,7 @@ GST_START_TEST (test_what_cannot_be_known_is_nan)
         match ("", photograph (scenes[i].left, 0, scenes[i].noise),
                photograph (scenes[i].right, scenes[i].disparity, scenes[i].noise));
     double share = get_known_share (map, WHOLE);
-    fail_unless (share < 0.01, "%.1f %% of %s has a disparity", 100 * share, scenes[i].name);
+    fail_unless (share < 0.001, "%.1f %% of %s has a disparity", 100 * share, scenes[i].name);
   }
 }
 GST_END_TEST
@@ -197,6 +211,16 @@ GST_START_TEST (test_the_sky_does_not_take_the_depth_of_the_roofs)
 
   fail_unless (get_known_share (map, (RefRect){ 0, 0, WIDTH, HEIGHT / 2 - 5 }) == 0);
   assert_above (get_share (map, (RefRect){ 20, HEIGHT / 2, 300, HEIGHT / 2 }, 20, 0.5), 0.9);
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_smooth_sky_does_not_take_the_depth_of_what_surrounds_it)
+{
+  g_autoptr (RefImage) map =
+      match ("", photograph (around_sky, 0, 1), photograph (around_sky, 20, 1));
+
+  assert_above (0.05, get_known_share (map, (RefRect){ 116, 28, 128, HEIGHT - 56 }));
+  assert_above (get_share (map, (RefRect){ 20, 0, 80, HEIGHT }, 20, 0.5), 0.9);
 }
 GST_END_TEST
 
@@ -358,6 +382,7 @@ disparity_suite (void)
   tcase_add_test (tcase, test_what_cannot_be_known_is_nan);
   tcase_add_test (tcase, test_a_range_of_less_than_a_tile_is_unambiguous);
   tcase_add_test (tcase, test_the_sky_does_not_take_the_depth_of_the_roofs);
+  tcase_add_test (tcase, test_a_smooth_sky_does_not_take_the_depth_of_what_surrounds_it);
   tcase_add_test (tcase, test_finds_a_post_and_leaves_out_what_it_hides);
   tcase_add_test (tcase, test_output_changes_while_frames_flow);
   tcase_add_test (tcase, test_millimetres);

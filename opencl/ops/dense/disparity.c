@@ -15,7 +15,7 @@ enum {
   SMOOTH,
   LEFT_CENSUS,
   RIGHT_CENSUS,
-  REPEATS,
+  AMBIGUOUS,
   RIGHT_WINNERS,
   MATCHES,
   CHECKED,
@@ -59,26 +59,28 @@ plan_work (const OclDevice *device, int width, int height, const OclDisparityPar
   int n_chunks =
       ocl_divide_up (params->max_disparity - params->min_disparity + 3, OCL_DISPARITY_CHUNK);
   int count = n_chunks * OCL_DISPARITY_CHUNK;
+  int whole_strips = ocl_divide_up (width, OCL_DISPARITY_CPU_COLUMNS) * OCL_DISPARITY_CPU_COLUMNS;
   Work work = { .n_chunks = n_chunks,
                 .search = { .width = width,
                             .height = height,
                             .min_disparity = params->min_disparity,
                             .max_disparity = params->max_disparity,
                             .last = params->min_disparity + count - 2,
-                            .stride = ocl_divide_up (width, RUN) * RUN + count } };
+                            .stride = whole_strips + count + RUN } };
   guint64 rows = height, *sizes = work.sizes;
 
   sizes[SMOOTH] = sizes[MATCHES] = sizes[CHECKED] =
       rows * get_plane_stride (&work) * sizeof (cl_ushort);
   sizes[LEFT_CENSUS] = sizes[RIGHT_CENSUS] = sizes[RIGHT_WINNERS] =
       rows * work.search.stride * sizeof (cl_uint);
-  sizes[REPEATS] = (guint64) 2 * ocl_divide_up (width, OCL_PATTERN_WIDTH) *
-                   ocl_divide_up (height, OCL_PATTERN_HEIGHT);
+  sizes[AMBIGUOUS] = (guint64) 2 * ocl_divide_up (width, OCL_PATTERN_WIDTH) *
+                     ocl_divide_up (height, OCL_PATTERN_HEIGHT);
   sizes[N_STRONG] = rows * width * sizeof (cl_uint);
 
   if (device->cpu_shapes) {
-    sizes[VOLUMES] = sizes[VOLUMES + 1] = rows * width * count;
-    sizes[VOLUMES + 2] = (guint64) ocl_divide_up (height, OCL_DISPARITY_CPU_ROWS) * width * count;
+    sizes[VOLUMES] = sizes[VOLUMES + 1] = rows * whole_strips * count;
+    sizes[VOLUMES + 2] =
+        (guint64) ocl_divide_up (height, OCL_DISPARITY_CPU_ROWS) * 2 * width * count;
   } else {
     for (int i = 0; i < N_VOLUMES; i++)
       sizes[VOLUMES + i] = rows * ocl_divide_up (width, OCL_VOLUME_TILE) * OCL_VOLUME_TILE * count;
@@ -188,7 +190,7 @@ find_patterns (const Work *work, GError **error)
                      ocl_divide_up (work->search.height, OCL_PATTERN_HEIGHT) },
                    { (int) work->queue->device->group_size, 1 } };
   OclArg args[] = { OCL_PLANE (&smooth, OCL_READ), OCL_VALUE (work->search),
-                    OCL_BUFFER (work->buffers[REPEATS], OCL_WRITE) };
+                    OCL_BUFFER (work->buffers[AMBIGUOUS], OCL_WRITE) };
 
   return LAUNCH (work, kernel, grid, args, error);
 }
@@ -297,36 +299,48 @@ round_rig (const OclRig *rig)
 }
 
 static gboolean
-write_trusted_patches (const Work *work, const OclDisparityParams *params, const OclImage *map,
-                       GError **error)
+keep_trusted_matches (const Work *work, GError **error)
 {
-  OclImage median = get_plane (work, MATCHES, map->width);
+  int width = work->search.width, height = work->search.height;
+  OclImage median = get_plane (work, MATCHES, width);
   g_auto (OclComponents) patches = { 0 };
 
   if (!ocl_components_find (work->queue, &median, PATCH_TOLERANCE, OCL_NO_MATCH, &patches, error))
     return FALSE;
 
-  int rows = work->queue->device->cpu_shapes
-                 ? map->height
-                 : ocl_divide_up (map->height, OCL_DISPARITY_COUNTED_ROWS);
-  OclKernel counter = get_step (ocl_source_disparity_filter, "count_strong_matches");
+  int rows =
+      work->queue->device->cpu_shapes ? height : ocl_divide_up (height, OCL_DISPARITY_COUNTED_ROWS);
+  OclKernel kernel = get_step (ocl_source_disparity_trust, "count_strong_matches");
   OclArg count_args[] = { OCL_PLANE (&median, OCL_READ), OCL_BUFFER (patches.labels, OCL_READ),
-                          OCL_BUFFER (work->buffers[REPEATS], OCL_READ),
+                          OCL_BUFFER (work->buffers[AMBIGUOUS], OCL_READ),
                           OCL_BUFFER (work->buffers[N_STRONG], OCL_READ_WRITE) };
-  if (!LAUNCH (work, counter, cover_pixels (work, map->width, rows), count_args, error))
+  if (!LAUNCH (work, kernel, cover_pixels (work, width, rows), count_args, error))
     return FALSE;
 
+  kernel.name = "keep_trusted_matches";
+  OclGrid grid = { { ocl_divide_up (width, OCL_DISPARITY_CELL),
+                     ocl_divide_up (height, OCL_DISPARITY_CELL) },
+                   { (int) work->queue->device->group_size, 1 } };
+  OclArg args[] = { OCL_PLANE (&median, OCL_READ_WRITE),
+                    OCL_VALUE (work->search),
+                    OCL_BUFFER (patches.labels, OCL_READ),
+                    OCL_BUFFER (patches.sizes, OCL_READ),
+                    OCL_BUFFER (work->buffers[N_STRONG], OCL_READ),
+                    OCL_BUFFER (work->buffers[LEFT_CENSUS], OCL_READ),
+                    OCL_BUFFER (work->buffers[RIGHT_CENSUS], OCL_READ) };
+  return LAUNCH (work, kernel, grid, args, error);
+}
+
+static gboolean
+write_map (const Work *work, const OclDisparityParams *params, const OclImage *map, GError **error)
+{
+  OclImage median = get_plane (work, MATCHES, map->width);
   OclDisparityRig rig = round_rig (&params->rig);
   OclKernel writer = { .source = ocl_source_disparity_map, .name = "write_map" };
   ocl_kernel_define (&writer, "OUTPUT", params->output);
   ocl_kernel_define (&writer, "STEP", map->format.channels[0].step);
   ocl_kernel_define (&writer, "MILLIMETRES", map->format.depth == OCL_U16);
-  OclArg args[] = { OCL_PLANE (&median, OCL_READ),
-                    OCL_VALUE (work->search),
-                    OCL_BUFFER (patches.labels, OCL_READ),
-                    OCL_BUFFER (patches.sizes, OCL_READ),
-                    OCL_BUFFER (work->buffers[N_STRONG], OCL_READ),
-                    OCL_VALUE (rig),
+  OclArg args[] = { OCL_PLANE (&median, OCL_READ), OCL_VALUE (work->search), OCL_VALUE (rig),
                     OCL_IMAGE (map, OCL_WRITE) };
   return LAUNCH (work, writer, cover_pixels (work, map->width, map->height), args, error);
 }
@@ -356,5 +370,7 @@ ocl_disparity (OclQueue *queue, const OclImage *left, const OclImage *right,
     return FALSE;
   if (!filter_matches (&work, error))
     return FALSE;
-  return write_trusted_patches (&work, params, map, error);
+  if (!keep_trusted_matches (&work, error))
+    return FALSE;
+  return write_map (&work, params, map, error);
 }
