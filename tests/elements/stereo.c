@@ -93,7 +93,6 @@ static const struct {
   { 1.2, 2, 2, { 0, NO_MATCH, 1, NO_MATCH } },
   { 3, 1, 2, { NO_MATCH, NO_MATCH, 0, 1 } },
   { 1, 1, 1, { 0, NO_MATCH, NO_MATCH, NO_MATCH } },
-  { 0, 1, 0, { NO_MATCH, NO_MATCH, NO_MATCH, NO_MATCH } },
 };
 
 GST_START_TEST (test_pairs_the_nearest_frame_within_half_a_duration)
@@ -118,6 +117,16 @@ GST_START_TEST (test_pairs_the_nearest_frame_within_half_a_duration)
       expect (p, timings[k].partners[i]);
     support_expect_eos (p, "out");
   }
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_right_view_without_frames_is_an_error)
+{
+  g_autoptr (SupportPipeline) p = support_launch (PAIR);
+
+  support_push (p, "left", GRAY, new_left (0));
+  support_push_eos (p, "right");
+  support_expect_error (p, "right ended without a frame", NULL);
 }
 GST_END_TEST
 
@@ -383,6 +392,7 @@ stereo_suite (void)
   TCase *tcase = support_add_tcase (suite, "general");
 
   tcase_add_loop_test (tcase, test_pairs_the_nearest_frame_within_half_a_duration, 0, 2);
+  tcase_add_test (tcase, test_a_right_view_without_frames_is_an_error);
   tcase_add_test (tcase, test_a_pair_goes_out_before_the_next_right_frame_comes);
   tcase_add_test (tcase, test_seeks_forward_and_in_reverse);
   tcase_add_test (tcase, test_a_live_left_view_goes_on_without_the_right);
