@@ -12,6 +12,7 @@ void bench_pixels (const BenchScene *scene);
 void bench_networks (const BenchScene *scene);
 void bench_warps (const BenchScene *scene);
 void bench_maps (const BenchScene *scene);
+void bench_flow (const BenchScene *scene);
 void bench_features (const BenchScene *scene);
 void bench_matching (const BenchScene *scene);
 /* Also writes its pictures to @export_folder, unless that is NULL. */
