@@ -13,7 +13,8 @@ from results import OURS, PEERS, SIZES, Results, name_size
 WIDTH, LABEL_WIDTH, MARGIN, VALUE_ROOM = 860, 170, 16, 60
 BAR_PITCH, GROUP_GAP = 14, 8
 COLORS = {"opencv-cpu": "#0072b2", "opencv-opencl": "#56b4e9", "npp": "#009e73",
-          "videoconvert": "#e69f00", "vid.stab": "#cc79a7"}
+          "videoconvert": "#e69f00", "bayer2rgb": "#d55e00", "vid.stab": "#cc79a7",
+          "apriltag": "#999999"}
 # The chart brings its own background, since a page's theme need not be the browser's.
 STYLE = """
 text { font: 12px sans-serif; fill: #1f2328 } .page { fill: #fff } line { stroke: #d0d7de }

@@ -19,7 +19,8 @@ EXAMPLES = {
     "camera_motion.py": (["coffee.webm"], r"\n119,"),
     "own_points.py": (["coffee.webm"], r"\n119,\d+,"),
     "nearest_obstacle.py": (["camera.png", "camera.png", "rig.txt"], "no obstacle"),
-    "two_stage.py": ([PEOPLE, "3"], r"frame 2, box \d: feet at"),
+    "two_stage.py": ([PEOPLE, "2"], r"frame 1, box \d: feet at"),
+    "tags.py": (["tag.pgm", "camera.json", "0.1"], "0.50 m in front of tag 0"),
     "letterbox.py": (["camera.png"], r"left .*, top "),
     "gyroscope.py": (["coffee.webm", "camera.json", "gyroscope.csv"], r"119: [1-9]\d* followed"),
     "depth_camera.py": (["coffee.webm", "/dev/zero", "camera.json"], "frame 119: lost"),
@@ -32,6 +33,15 @@ CALIBRATION = {
     "camera_matrix": {"rows": 3, "cols": 3, "data": [400, 0, 240, 0, 400, 160, 0, 0, 1]},
     "distortion_coefficients": {"rows": 1, "cols": 4, "data": [0, 0, 0, 0]},
 }
+
+
+def draw_tag():
+    """The tag 0 of tag36h11, 80 pixels wide, in the middle of the calibrated picture."""
+    code = "110101", "011101", "011000", "101000", "010110", "000100"
+    cells = ["0" * 8, *(f"0{row}0" for row in code), "0" * 8]
+    rows = [row.center(48, "1") for row in ["1"] * 12 + cells + ["1"] * 12]
+    return b"P5 480 320 255\n" + b"".join(
+        bytes(200 * int(cell) for cell in row for _ in range(10)) * 10 for row in rows)
 
 
 class InstalledTest(unittest.TestCase):
@@ -74,6 +84,7 @@ class InstalledTest(unittest.TestCase):
         (self.folder / "camera.json").write_text(json.dumps(CALIBRATION))
         (self.folder / "rig.txt").write_text("".join(
             f"P{i}: 400 0 256 {-40 * i} 0 400 256 0 0 0 1 0\n" for i in range(2)))
+        (self.folder / "tag.pgm").write_bytes(draw_tag())
         (self.folder / "gyroscope.csv").write_text("".join(f"{i / 50},0,0,0\n" for i in range(200)))
         for source in sorted(path for path in folder.rglob("*.*") if path.name not in MODULES):
             with self.subTest(source.name):
