@@ -138,6 +138,32 @@ GST_START_TEST (test_frames_may_be_dropped_after_the_tracker)
 }
 GST_END_TEST;
 
+/* videorate marks a repeated frame as a gap. The motion on it is not its own. */
+GST_START_TEST (test_frames_may_be_repeated_after_the_matcher)
+{
+  g_autoptr (SupportPipeline) pipeline =
+      launch ("clorb levels=1 ! clmatch ! clmotion ! videorate ! video/x-raw,framerate=60/1 "
+              "! clstabilize lookahead=4");
+  g_autoptr (RefImage) scene = support_random_scene (WIDTH, HEIGHT);
+  OclPoint earlier = { 0 };
+
+  for (int i = 0; i < FRAMES; i++)
+    push_shaken (pipeline, scene, get_shake (i, 3), i);
+  support_push_eos (pipeline, "in");
+  for (int i = 0, index = -1; i < 2 * FRAMES - 2; i++) {
+    g_autoptr (GstSample) sample = support_pull (pipeline, "out");
+    gboolean is_repeat =
+        GST_BUFFER_FLAG_IS_SET (gst_sample_get_buffer (sample), GST_BUFFER_FLAG_GAP);
+
+    index += !is_repeat;
+    OclPoint at = locate (scene, get_shake (index, 3), get_warp (sample));
+    if (is_repeat)
+      assert_below (distance (at, earlier), 0.3);
+    earlier = at;
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_video_without_motion_gives_a_warning)
 {
   g_autoptr (SupportPipeline) pipeline =
@@ -349,6 +375,7 @@ stabilize_suite (void)
 
   tcase_add_loop_test (tcase, test_shake_is_removed, 0, G_N_ELEMENTS (ways));
   tcase_add_loop_test (tcase, test_frames_may_be_dropped_after_the_tracker, 0, 2);
+  tcase_add_test (tcase, test_frames_may_be_repeated_after_the_matcher);
   tcase_add_loop_test (tcase, test_video_without_motion_gives_a_warning, 0, 2);
   tcase_add_test (tcase, test_subject_does_not_drag_the_picture);
   tcase_add_loop_test (tcase, test_break_starts_a_new_path, 0, N_BREAKS);
