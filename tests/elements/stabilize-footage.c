@@ -225,11 +225,20 @@ paint_speaker (const Shoot *shoot, double level, int x, int y, double t)
                     : 100 + 0.2 * level;
 }
 
+static double
+paint_slow_speaker (const Shoot *shoot, double level, int x, int y, double t)
+{
+  gboolean is_speaker = y > 0.1 * HEIGHT && fabs (x - WIDTH / 2.0) < 0.3 * WIDTH;
+
+  return is_speaker ? sample (shoot->subject, x + BORDER + 5 * sin (2 * t) * MIN (t, 1), y + BORDER)
+                    : level;
+}
+
 GST_START_TEST (test_steady_shot_stays_steady)
 {
-  Shoot shoot = { .frames = 60, .paint = paint_speaker };
+  Shoot shoot = { .frames = 60, .paint = __i__ ? paint_slow_speaker : paint_speaker };
 
-  film (&shoot, "");
+  film (&shoot, __i__ == 2 ? "mode=lock" : "");
   assert_below (measure_wobble (shoot.after, shoot.frames), 0.3);
 }
 GST_END_TEST;
@@ -341,7 +350,7 @@ footage_suite (void)
   tcase_add_loop_test (tcase, test_vibration_through_a_rolling_shutter, 0, 2);
   tcase_add_test (tcase, test_high_frame_rate);
   tcase_add_loop_test (tcase, test_what_is_fixed_to_the_camera_is_not_followed, 0, 4);
-  tcase_add_test (tcase, test_steady_shot_stays_steady);
+  tcase_add_loop_test (tcase, test_steady_shot_stays_steady, 0, 3);
   tcase_add_test (tcase, test_thermal_video);
   tcase_add_test (tcase, test_masked_part_is_not_followed);
   tcase_add_test (tcase, test_lock_returns_after_a_flash_and_a_lorry);

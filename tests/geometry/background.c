@@ -85,6 +85,24 @@ GST_START_TEST (test_gliding_camera_is_steady)
 }
 GST_END_TEST;
 
+/* It is too slow to count as shake, and has more tracks than the plain background around it. */
+GST_START_TEST (test_swaying_subject_does_not_move_a_tripod)
+{
+  g_auto (OclBackground) background = { 0 };
+
+  for (int i = 0; i < 90; i++) {
+    g_autoptr (OclKeypoints) tracks = make_tracks (OCL_MATRIX_IDENTITY, WIDTH);
+
+    for (guint k = COUNT / 5; k < COUNT * 4 / 5; k++)
+      tracks->points[k].dx = (float) (0.5 * sin (0.07 * i));
+    ocl_background_follow (&background, tracks, INTERVAL, TRUE);
+    ck_assert (background.motion.found);
+    assert_below (
+        fabs (ocl_matrix_apply (&background.motion.matrix, (OclPoint){ 300, 200 }).x - 300), 0.01);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_perspective_needs_tracks_all_over)
 {
   OclMatrix tilt = { { 1, 0, 2, 0, 1, 1, 1e-5, 0, 1 } };
@@ -146,6 +164,7 @@ background_suite (void)
   tcase_add_test (tcase, test_perspective_needs_tracks_all_over);
   tcase_add_test (tcase, test_new_tracks_give_no_motion);
   tcase_add_test (tcase, test_gliding_camera_is_steady);
+  tcase_add_test (tcase, test_swaying_subject_does_not_move_a_tripod);
   tcase_add_loop_test (tcase, test_straight_lines_stay_straight, 0, 2);
   return suite;
 }

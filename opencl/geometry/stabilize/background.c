@@ -17,6 +17,13 @@
 /* A track agrees with a motion that explains all but this share of its step, or all but so much. */
 #define AGREEMENT_SHARE 0.25
 #define AGREEMENT_DISTANCE 0.15
+/* A track is at rest if it has lately stayed so near to its mean place. */
+#define REST_DISTANCE 0.5
+#define REST_MEMORY 0.5
+/* A steady camera comes to rest when such tracks have the first share of the calm ones' support,
+ * and stays at rest while they have the second. */
+#define RESTING_ODDS 0.5
+#define LEAST_RESTING_ODDS 0.15
 
 /* A track loses trust if it drifts from the background so many times as far as a typical one. */
 #define DRIFT_FACTOR 3
@@ -40,9 +47,11 @@ typedef struct {
   guint64 id;
   OclStep step;
   Shake shake;
-  OclPoint drift; /* The sum of its steps across the background, which fades. */
-  double trust;   /* 0 to 1 */
-  gboolean is_calm;
+  OclPoint travel; /* From a running mean of its position. */
+  double farthest; /* The length of that, or an earlier and greater one, which fades. */
+  OclPoint drift;  /* The sum of its steps across the background, which fades. */
+  double trust;    /* 0 to 1 */
+  gboolean is_calm, is_at_rest;
 } History;
 
 /* The tracks that are calm, or those that shake. */
@@ -80,6 +89,15 @@ add_step (Shake *shake, OclPoint step, double rate, double peak_rate)
   shake->peak = MAX ((1 - peak_rate) * shake->peak, (1 - rate) * ocl_get_length (quick));
 }
 
+static void
+add_travel (History *history, OclPoint step, double kept)
+{
+  OclPoint *travel = &history->travel;
+
+  *travel = (OclPoint){ kept * travel->x + step.x, kept * travel->y + step.y };
+  history->farthest = MAX (kept * history->farthest, ocl_get_length (*travel));
+}
+
 /* A new track is taken to have come at an even speed, and to be as calm as the camera. It is not
  * trusted yet. */
 static void
@@ -88,7 +106,8 @@ update_histories (OclBackground *self, const OclKeypoints *tracks, double interv
   g_autoptr (GArray) earlier = self->histories;
   double rate = ocl_get_rate (interval, SHAKE_TIME),
          peak_rate = ocl_get_rate (interval, PEAK_MEMORY);
-  double calm = CALM_SHAKE * ocl_get_unit (tracks->width, tracks->height);
+  double kept_travel = 1 - ocl_get_rate (interval, REST_MEMORY);
+  double unit = ocl_get_unit (tracks->width, tracks->height), calm = CALM_SHAKE * unit;
   gboolean has_shaken = self->motion.found && !self->is_steady, is_sorted = TRUE;
   guint64 last_id = 0;
 
@@ -96,7 +115,9 @@ update_histories (OclBackground *self, const OclKeypoints *tracks, double interv
   for (guint i = 0; i < tracks->count; i++) {
     const OclKeypoint *track = &tracks->points[i];
     OclPoint lag = { track->dx / rate, track->dy / rate };
-    History history = { .id = track->id, .shake = { lag, lag, has_shaken ? 2 * calm : 0 } };
+    History history = { .id = track->id,
+                        .shake = { lag, lag, has_shaken ? 2 * calm : 0 },
+                        .travel = lag };
     guint row;
 
     if (track->age == 0 || !isfinite (track->x + track->y + track->dx + track->dy))
@@ -106,7 +127,9 @@ update_histories (OclBackground *self, const OclKeypoints *tracks, double interv
     history.step =
         (OclStep){ { track->x - track->dx, track->y - track->dy }, { track->x, track->y } };
     add_step (&history.shake, (OclPoint){ track->dx, track->dy }, rate, peak_rate);
+    add_travel (&history, (OclPoint){ track->dx, track->dy }, kept_travel);
     history.is_calm = history.shake.peak < calm;
+    history.is_at_rest = history.farthest < REST_DISTANCE * unit;
     g_array_append_val (self->histories, history);
     is_sorted &= track->id >= last_id;
     last_id = track->id;
@@ -116,7 +139,7 @@ update_histories (OclBackground *self, const OclKeypoints *tracks, double interv
 }
 
 static Group
-list_group (const GArray *histories, gboolean is_calm)
+list_group (const GArray *histories, gboolean is_calm, gboolean only_at_rest)
 {
   Group group = { .steps = g_new (OclStep, histories->len),
                   .votes = g_new (double, histories->len) };
@@ -124,7 +147,7 @@ list_group (const GArray *histories, gboolean is_calm)
   for (guint i = 0; i < histories->len; i++) {
     const History *history = &g_array_index (histories, History, i);
 
-    if (history->is_calm != is_calm)
+    if (history->is_calm != is_calm || (only_at_rest && !history->is_at_rest))
       continue;
     group.steps[group.count] = history->step;
     group.votes[group.count++] = MAX (history->trust, LEAST_VOTE);
@@ -220,6 +243,18 @@ is_steady (OclBackground *self, const Group *calm, const Group *shaking, const O
          self->shaking_support < doubt * LEAST_ODDS * self->calm_support;
 }
 
+/* A subject that sways slowly is calm too, and may have more tracks than a plain background. */
+static gboolean
+is_at_rest (const OclBackground *self, const Group *calm, const OclKeypoints *tracks)
+{
+  g_auto (Group) resting = list_group (self->histories, TRUE, TRUE);
+  Support own = measure_support (&resting, NULL, tracks),
+          all = measure_support (calm, NULL, tracks);
+  double odds = self->is_at_rest ? LEAST_RESTING_ODDS : RESTING_ODDS;
+
+  return own.count * own.cover > odds * all.count * all.cover;
+}
+
 static void
 update_trust (OclBackground *self, const OclRowShifts *earlier, const OclKeypoints *tracks,
               double interval, gboolean is_fresh)
@@ -260,8 +295,8 @@ ocl_background_follow (OclBackground *self, const OclKeypoints *tracks, double i
   gboolean is_fresh = self->outnumbered > PATIENCE;
 
   update_histories (self, tracks, interval);
-  g_auto (Group) calm = list_group (self->histories, TRUE);
-  g_auto (Group) shaking = list_group (self->histories, FALSE);
+  g_auto (Group) calm = list_group (self->histories, TRUE, FALSE);
+  g_auto (Group) shaking = list_group (self->histories, FALSE, FALSE);
 
   ocl_wobble_update (&self->wobble, shaking.steps, rolling_shutter ? shaking.count : 0, width,
                      height, interval);
@@ -271,10 +306,11 @@ ocl_background_follow (OclBackground *self, const OclKeypoints *tracks, double i
   self->motion = fit_group (&shaking, tracks, &is_fresh);
 
   self->is_steady = is_steady (self, &calm, &shaking, &self->motion, tracks, interval);
+  self->is_at_rest = self->is_steady && is_at_rest (self, &calm, tracks);
   if (self->is_steady) {
     self->wobble.shifts = earlier = (OclRowShifts){ 0 };
     is_fresh = FALSE;
-    self->motion = fit_group (&calm, tracks, &is_fresh);
+    self->motion = self->is_at_rest ? (OclConsensus){ 0 } : fit_group (&calm, tracks, &is_fresh);
     if (!self->motion.found)
       self->motion = (OclConsensus){ TRUE, OCL_MATRIX_IDENTITY, calm.count };
   }
@@ -287,13 +323,14 @@ ocl_background_follow (OclBackground *self, const OclKeypoints *tracks, double i
 }
 
 gboolean
-ocl_background_is_fixed (const OclBackground *self, OclPoint point, double distance)
+ocl_background_is_covered (const OclBackground *self, OclPoint point, double distance)
 {
-  for (guint i = 0; !self->is_steady && i < self->histories->len; i++) {
+  for (guint i = 0; i < self->histories->len; i++) {
     const History *history = &g_array_index (self->histories, History, i);
     OclPoint to = history->step.to;
+    gboolean covers = self->is_steady ? self->is_at_rest && !history->is_at_rest : history->is_calm;
 
-    if (history->is_calm && fabs (to.x - point.x) + fabs (to.y - point.y) < distance)
+    if (covers && fabs (to.x - point.x) + fabs (to.y - point.y) < distance)
       return TRUE;
   }
   return FALSE;

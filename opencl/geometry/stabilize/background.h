@@ -19,6 +19,7 @@ typedef struct {
 
   /*< private >*/
   GArray *histories; /* Of the tracks, by ascending id. */
+  gboolean is_at_rest;
   /* Running means, of how clearly the tracks that are not calm move as one, and of the support of
    * each group. */
   double unity, shaking_support, calm_support;
@@ -30,8 +31,10 @@ typedef struct {
 void ocl_background_follow (OclBackground *background, const OclKeypoints *tracks, double interval,
                             gboolean rolling_shutter);
 
-/* Whether @point lies within @distance of a track on something that is fixed to the camera. */
-gboolean ocl_background_is_fixed (const OclBackground *background, OclPoint point, double distance);
+/* Whether @point lies within @distance of a track that is clearly not on the background: one that
+ * is fixed to a shaking camera, or moves in front of a camera at rest. */
+gboolean ocl_background_is_covered (const OclBackground *background, OclPoint point,
+                                    double distance);
 
 void ocl_background_clear (OclBackground *background);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (OclBackground, ocl_background_clear)

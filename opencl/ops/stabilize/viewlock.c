@@ -106,8 +106,7 @@ keep (OclViewLock *self, const OclLockInput *input, Reference *reference, GError
   return TRUE;
 }
 
-/* A caption would be found at its old place for ever, so what is fixed to the camera is left out.
- */
+/* Only the background counts. A caption, for one, would be found at its old place for ever. */
 static void
 list_steps (const Reference *reference, const OclKeypoints *moved, const OclLockInput *input,
             Match *match)
@@ -124,7 +123,7 @@ list_steps (const Reference *reference, const OclKeypoints *moved, const OclLock
 
     while (kept[row].id != track->id)
       row++;
-    if (ocl_background_is_fixed (input->background, step.to, near))
+    if (ocl_background_is_covered (input->background, step.to, near))
       continue;
     step = ocl_wobble_straighten (step, &reference->wobble, &input->background->wobble.shifts,
                                   moved->height);
