@@ -148,10 +148,9 @@ get_row_offset (const int plane[3], Window own)
   return (int) fmin (fmax (floor (offset + 0.5), -3), 3);
 }
 
-void
-ref_stereo_find_row_offsets (const RefImage *left, const RefImage *right,
-                             const RefStereoPoint *points, int count, const RefStereoParams *params,
-                             int *offsets)
+bool
+ref_stereo_survey (const RefImage *left, const RefImage *right, const RefStereoPoint *points,
+                   int count, const RefStereoParams *params, int *offsets)
 {
   Window *windows = calloc (count + 1, sizeof *windows), sample[32], own;
   float correlations[32][7];
@@ -172,6 +171,7 @@ ref_stereo_find_row_offsets (const RefImage *left, const RefImage *right,
   }
   free (windows);
 
+  double fit = best;
   best += fmax (0.2, 0.9 * (1 - best / n)) * sqrt (n);
   for (int k = 0; k < 7 * 7 * 7; k++) {
     int plane[3] = { k / 49 - 3, k / 7 % 7 - 3, k % 7 - 3 };
@@ -180,12 +180,13 @@ ref_stereo_find_row_offsets (const RefImage *left, const RefImage *right,
     for (int i = 0; i < n; i++)
       sum += correlations[i][3 + get_row_offset (plane, sample[i])];
     if (sum > best) {
-      best = sum;
+      fit = best = sum;
       memcpy (chosen, plane, sizeof plane);
     }
   }
   for (int i = 0; i < count; i++)
     offsets[i] = get_window (left, points[i], params, &own) ? get_row_offset (chosen, own) : 0;
+  return fit < 0.65 * n;
 }
 
 /* The covariance of what @best does not explain of two windows, times the variance of @best. */
@@ -235,7 +236,7 @@ interpolate (Window own, Window best, double *x, double *y)
 
 bool
 ref_stereo_match (const RefImage *left, const RefImage *right, RefStereoPoint point, int row_offset,
-                  const RefStereoParams *params, RefStereoMatch *match)
+                  bool fits_poorly, const RefStereoParams *params, RefStereoMatch *match)
 {
   int least = params->min_disparity, most = params->max_disparity;
   Window own;
@@ -254,7 +255,7 @@ ref_stereo_match (const RefImage *left, const RefImage *right, RefStereoPoint po
       has_rival (best, back, best.x + least, best.x + most))
     return false;
 
-  if (forward_score < 0.95F &&
+  if ((forward_score < 0.95F || fits_poorly) &&
       (1.0 - get_best (own, best, 0, own.x - most - 1) <= 0.7 * (1.0 - forward_score) ||
        1.0 - get_best (best, back, best.x + most + 1, left->width) <= 0.7 * (1.0 - back_score)))
     return false;

@@ -31,8 +31,6 @@ DEFINE_UNALIGNED (short16);
 #define MAX_TAPS (OCL_STEREO_MAX_WINDOW * PITCH (OCL_STEREO_MAX_WINDOW))
 /* Columns this near to the best one belong to its own peak. */
 #define PEAK_RADIUS 2
-/* A chance match rarely has a higher correlation. */
-#define CERTAIN 0.95f
 /* More than the host's correlations, in doubles, differ from these. */
 #define SLACK 0.0001f
 #define CONVERT_LANES(type, value) PASTE (convert_, LANES_OF (type)) (value)
@@ -476,7 +474,7 @@ make_shape (int width, int height, int radius)
  * search, here and below. */
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1), vec_type_hint (uint16))) void
 stereo_survey (PLANE_ARGS (left), PLANE_ARGS (right), PLANE_ARGS (queries), int radius,
-               int min_disparity, int max_disparity, float min_correlation, global float *results)
+               int min_disparity, int max_disparity, float2 doubtful, global float *results)
 {
   local Window window;
   local Totals totals;
@@ -495,9 +493,10 @@ stereo_survey (PLANE_ARGS (left), PLANE_ARGS (right), PLANE_ARGS (queries), int 
     results[get_group_id (0)] = best;
 }
 
+/* A match whose correlation lies in the range @doubtful is compared with the rest of its row. */
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1), vec_type_hint (uint16))) void
 stereo (PLANE_ARGS (left), PLANE_ARGS (right), PLANE_ARGS (queries), int radius, int min_disparity,
-        int max_disparity, float min_correlation, global OclStereoResult *results)
+        int max_disparity, float2 doubtful, global OclStereoResult *results)
 {
   local Window windows[2];
   local Totals totals[2];
@@ -522,7 +521,7 @@ stereo (PLANE_ARGS (left), PLANE_ARGS (right), PLANE_ARGS (queries), int radius,
 
   /* Most points skip the rest of the row: they are certain, or the host will drop them anyway. An
    * empty range keeps the barriers out of a branch. */
-  const bool in_doubt = forward.best < CERTAIN && forward.best > min_correlation - SLACK &&
+  const bool in_doubt = forward.best > doubtful.x - SLACK && forward.best < doubtful.y &&
                         abs (back.column - x) <= 1 && !has_close_rival (&forward) &&
                         !has_close_rival (&back);
   const float forward_nearer =

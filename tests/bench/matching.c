@@ -182,10 +182,12 @@ check_stereo (BenchRow *row, const Stereo *s, const BenchScene *scene)
     const OclKeypoint *corner = &g_array_index (s->corners, OclKeypoint, i);
     points[i] = (RefStereoPoint){ corner->x, corner->y };
   }
-  ref_stereo_find_row_offsets (scene->stepping[0], scene->right, points, count, &params, offsets);
+  bool fits_poorly =
+      ref_stereo_survey (scene->stepping[0], scene->right, points, count, &params, offsets);
   for (int i = 0; i < count; i += STEREO_SAMPLING) {
     RefStereoMatch match;
-    if (ref_stereo_match (scene->stepping[0], scene->right, points[i], offsets[i], &params, &match)
+    if (ref_stereo_match (scene->stepping[0], scene->right, points[i], offsets[i], fits_poorly,
+                          &params, &match)
             ? s->matches[i].x != match.x
             : !isnan (s->matches[i].x))
       bench_row_fail (row, "The match of (%g, %g) differs from the reference.", points[i].x,

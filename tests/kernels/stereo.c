@@ -33,12 +33,12 @@ match (const RefImage *left, const RefImage *right, const OclKeypoint *points, i
 
   for (int i = 0; i < count; i++)
     places[i] = (RefStereoPoint){ points[i].x, points[i].y };
-  ref_stereo_find_row_offsets (left, right, places, count, &same, offsets);
+  bool fits_poorly = ref_stereo_survey (left, right, places, count, &same, offsets);
   for (int i = 0; i < count; i++) {
     RefStereoMatch want = { NAN, NAN, NAN };
     OclMatch got = matches[i];
     fail_unless (
-        ref_stereo_match (left, right, places[i], offsets[i], &same, &want)
+        ref_stereo_match (left, right, places[i], offsets[i], fits_poorly, &same, &want)
             ? got.x == want.x && got.y == want.y && got.distance == want.distance
             : isnan (got.x),
         "(%g, %g) of %dx%d, window %d: (%.9g, %.9g) at distance %.9g, not (%.9g, %.9g) at %.9g",
@@ -200,9 +200,8 @@ typedef struct {
 
 /* The right view shows the wall moved by @motion. Disparities up to 64 are searched. */
 static Tally
-match_wall (double period, SupportMotion motion)
+match_views_of (const RefImage *wall, SupportMotion motion)
 {
-  g_autoptr (RefImage) wall = new_wall (period);
   g_autoptr (RefImage) left = view_wall (wall, (SupportMotion){ 0 }),
                        right = view_wall (wall, motion);
   OclKeypoint points[WALL_POINTS];
@@ -223,12 +222,33 @@ match_wall (double period, SupportMotion motion)
   return tally;
 }
 
+static Tally
+match_wall (double period, SupportMotion motion)
+{
+  g_autoptr (RefImage) wall = new_wall (period);
+  return match_views_of (wall, motion);
+}
+
 /* On some walls, chance suggests that the rig is out of line. */
 GST_START_TEST (test_a_wall_nearer_than_the_range_has_no_depth)
 {
   for (int i = 0; i < 12; i++)
     ck_assert_int_le (match_wall (WALL_WIDTH, (SupportMotion){ .dx = -90.3 }).wrong,
                       WALL_POINTS / 50);
+}
+GST_END_TEST
+
+/* The tiles along the top differ only a little, so each matches its neighbour within the range. */
+GST_START_TEST (test_a_near_wall_with_a_row_of_tiles_has_no_depth)
+{
+  g_autoptr (RefImage) wall = new_wall (WALL_WIDTH), tiles = new_wall (50);
+
+  for (int y = 0; y < 24; y++) {
+    for (int x = 0; x < WALL_WIDTH; x++)
+      ref_image_set (wall, 0, x, y,
+                     0.14 * ref_image_get (wall, 0, x, y) + 0.86 * ref_image_get (tiles, 0, x, y));
+  }
+  ck_assert_int_le (match_views_of (wall, (SupportMotion){ .dx = -90 }).wrong, WALL_POINTS / 50);
 }
 GST_END_TEST
 
@@ -264,6 +284,7 @@ stereo_suite (void)
   if (support_is_quick ())
     return suite;
   tcase_add_test (tcase, test_a_wall_nearer_than_the_range_has_no_depth);
+  tcase_add_loop_test (tcase, test_a_near_wall_with_a_row_of_tiles_has_no_depth, 0, 4);
   tcase_add_test (tcase, test_a_tiled_wall_has_no_wrong_depth);
   tcase_add_loop_test (tcase, test_a_rig_that_is_out_of_line_keeps_its_matches, 0, 5);
   return suite;

@@ -13,11 +13,17 @@
  * before a wall that is too near, so a share of their mean misfit must be beaten too. */
 #define LEAST_ROW_GAIN 0.2
 #define LEAST_SHARE_OF_MISFIT 0.9
+/* A chance match rarely has a higher correlation than the first. But if the survey's mean is below
+ * the second, much of the scene is out of range, and any repeated detail there matches that well.
+ */
+#define CERTAIN 0.95F
+#define POOR_FIT 0.65
 
 typedef struct {
   OclQueue *queue;
   const OclImage *left, *right;
   const OclStereoParams *params;
+  gboolean fits_poorly;
 } Search;
 
 /* Fails for a point outside the picture, and where no disparity leads into the right view. */
@@ -46,7 +52,8 @@ run (const Search *search, const char *name, const OclStereoQuery *queries, guin
     return FALSE;
 
   cl_int radius = search->params->window_size / 2;
-  cl_float min_correlation = (cl_float) search->params->min_correlation;
+  cl_float2 doubtful = { { (cl_float) search->params->min_correlation,
+                           search->fits_poorly ? G_MAXFLOAT : CERTAIN } };
   OclKernel kernel = { .source = ocl_source_stereo, .name = name, .is_followed = TRUE };
   OclGrid grid = { { (int) count, 1 },
                    { queue->device->cpu_shapes ? 1 : OCL_STEREO_GPU_ITEMS, 1 } };
@@ -56,7 +63,7 @@ run (const Search *search, const char *name, const OclStereoQuery *queries, guin
                     OCL_VALUE (radius),
                     OCL_VALUE (search->params->min_disparity),
                     OCL_VALUE (search->params->max_disparity),
-                    OCL_VALUE (min_correlation),
+                    OCL_VALUE (doubtful),
                     OCL_BUFFER (found, OCL_WRITE) };
   if (!ocl_kernel_launch (queue, &kernel, grid, args, G_N_ELEMENTS (args), error))
     return FALSE;
@@ -135,7 +142,7 @@ choose_misalignment (const Survey *survey, const OclImage *view)
 /* Tries several rows for a few of the queries, and moves all to the rows that those agree on. To
  * try them for every point would take longer, and give chance more tries. */
 static gboolean
-choose_rows (const Search *search, OclStereoQuery *queries, guint count, GError **error)
+choose_rows (Search *search, OclStereoQuery *queries, guint count, GError **error)
 {
   Survey survey = { .count = MIN (count, SURVEY_POINTS) };
 
@@ -150,6 +157,7 @@ choose_rows (const Search *search, OclStereoQuery *queries, guint count, GError 
     return FALSE;
 
   Misalignment misalignment = choose_misalignment (&survey, search->left);
+  search->fits_poorly = rate (&survey, search->left, misalignment) < POOR_FIT * survey.count;
   for (guint i = 0; i < count; i++)
     queries[i].row += get_row_offset (misalignment, search->left, &queries[i]);
   return TRUE;
@@ -184,7 +192,7 @@ ocl_stereo_match (OclQueue *queue, const OclImage *left, const OclImage *right,
                   const OclKeypoint *points, guint count, const OclStereoParams *params,
                   OclMatch *matches, GError **error)
 {
-  Search search = { queue, left, right, params };
+  Search search = { queue, left, right, params, FALSE };
   g_autofree OclStereoQuery *queries = g_new (OclStereoQuery, count);
   g_autofree guint *indices = g_new (guint, count);
   guint n_queries = 0;
