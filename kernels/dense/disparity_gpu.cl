@@ -1,5 +1,6 @@
-/* Semi-global matching for a GPU. All four directions run in one launch, each into a volume of its
- * own, because one direction has too few paths to fill the device. A second launch adds them up. */
+/* Semi-global matching for a GPU. All four directions run in one launch, because one has too few
+ * paths to fill the device. Columns are usually shorter than rows, so there is time to go down and
+ * then up, into one volume. A second launch adds the three volumes up. */
 
 #include "kernels/dense/disparity_matching.h"
 
@@ -22,29 +23,19 @@ locate (OclDisparitySearch search, uint x, uint y, uint chunk, uint tile)
   return ((y * ((search.width + tile - 1) / tile) + x / tile) * CHUNKS + chunk) * tile + x % tile;
 }
 
-/* The groups that follow rows come first, because their paths are usually the longer ones. */
-kernel __attribute__ ((reqd_work_group_size (OCL_DISPARITY_PATH_ITEMS, 1, 1))) void
-follow_paths (PLANE_ARGS (view), OclDisparitySearch search, global const uint *restrict left,
-              global const uint *restrict right, global uint4 *rightward, global uint4 *leftward,
-              global uint4 *downward, global uint4 *upward)
+/* Follows the paths of one @group in the direction (@dx, @dy), which is a constant. An upward
+ * path adds its costs to @volume. */
+INLINE void
+follow (PLANE_ARGS (view), OclDisparitySearch search, global const uint *restrict left,
+        global const uint *restrict right, global uint4 *restrict volume, int group, int dx, int dy,
+        local uint summaries[2][OCL_DISPARITY_PATH_ITEMS])
 {
-  /* Each item's least, first and last cost, for this step and the next. */
-  local uint summaries[2][OCL_DISPARITY_PATH_ITEMS];
-
-  const int row_groups = 2 * ((search.height + PATHS - 1) / PATHS), item = get_local_id (0);
-  const bool in_row = get_group_id (0) < row_groups, is_reversed = get_group_id (0) % 2;
-  const int slot = min (item, PATHS * CHUNKS - 1);
-  const int path = in_row ? slot / CHUNKS : slot % PATHS;
-  const int chunk = in_row ? slot % CHUNKS : slot / PATHS;
-  const int n_lines = in_row ? search.height : search.width;
-  const int length = in_row ? search.width : search.height;
-  const int line = (get_group_id (0) - (in_row ? 0 : row_groups)) / 2 * PATHS + path;
-  const bool is_working = item == slot && line < n_lines;
-  const int start = is_reversed ? length - 1 : 0, sign = is_reversed ? -1 : 1;
-  const int dx = in_row ? sign : 0, dy = in_row ? 0 : sign;
-  int x = in_row ? start : min (line, n_lines - 1), y = in_row ? min (line, n_lines - 1) : start;
-  global uint4 *volume =
-      in_row ? (is_reversed ? leftward : rightward) : (is_reversed ? upward : downward);
+  const int item = get_local_id (0), slot = min (item, PATHS * CHUNKS - 1);
+  const int path = dx ? slot / CHUNKS : slot % PATHS, chunk = dx ? slot % CHUNKS : slot / PATHS;
+  const int n_lines = dx ? search.height : search.width, length = dx ? search.width : search.height;
+  const int line = min (group * PATHS + path, n_lines - 1), start = dx + dy < 0 ? length - 1 : 0;
+  const bool is_working = item == slot && line == group * PATHS + path;
+  int x = dx ? start : line, y = dx ? line : start;
 
   global const uchar *pixel = PLANE_ROW (view, y) + x;
   left += y * search.stride + x;
@@ -59,6 +50,8 @@ follow_paths (PLANE_ARGS (view), OclDisparitySearch search, global const uint *r
   summaries[0][item] = 0;
 
   for (int n = 0; n < length; n++) {
+    global uint4 *stored = volume + locate (search, x, y, chunk, dx ? ROW_TILE : COLUMN_TILE);
+    const uint4 earlier = dy < 0 && is_working ? *stored : 0;
     const int jump_penalty = get_jump_penalty (level, previous_level);
     int distances[CHUNK];
     FOR_LANES (k) {
@@ -66,26 +59,16 @@ follow_paths (PLANE_ARGS (view), OclDisparitySearch search, global const uint *r
     }
 
     /* The next pixel's loads are under way while this one is worked on. */
-    if (n + 1 < length) {
-      previous_level = level;
-      pixel += dy * view.stride + dx;
-      left += dy * search.stride + dx;
-      right += dy * search.stride + dx;
-      level = *pixel;
-      own = *left;
-      if (!in_row) {
-        FOR_LANES (k) {
-          others[k] = right[k];
-        }
-      } else if (is_reversed) {
-        FOR_LANES (k) {
-          others[CHUNK - 1 - k] = k < CHUNK - 1 ? others[CHUNK - 2 - k] : right[0];
-        }
-      } else {
-        FOR_LANES (k) {
-          others[k] = k < CHUNK - 1 ? others[k + 1] : right[k];
-        }
-      }
+    const int goes_on = n + 1 < length;
+    previous_level = level;
+    pixel += goes_on * (dy * view.stride + dx);
+    left += goes_on * (dy * search.stride + dx);
+    right += goes_on * (dy * search.stride + dx);
+    level = *pixel;
+    own = *left;
+    FOR_LANES (i) {
+      const int k = dx < 0 ? CHUNK - 1 - i : i;
+      others[k] = dx && i < CHUNK - 1 ? others[k + dx] : right[k];
     }
 
     barrier (CLK_LOCAL_MEM_FENCE);
@@ -110,16 +93,37 @@ follow_paths (PLANE_ARGS (view), OclDisparitySearch search, global const uint *r
     if (item == slot)
       summaries[~n & 1][path * CHUNKS + chunk] = own_least << 16 | costs[0] << 8 | costs[CHUNK - 1];
     if (is_working)
-      volume[in_row ? locate (search, x, y, chunk, ROW_TILE)
-                    : locate (search, x, y, chunk, COLUMN_TILE)] =
-          (uint4) (words[0], words[1], words[2], words[3]);
+      *stored = earlier + (uint4) (words[0], words[1], words[2], words[3]);
     x += dx;
     y += dy;
   }
 }
 
+/* A group takes some rows in one direction, or some columns in both. */
+kernel __attribute__ ((reqd_work_group_size (OCL_DISPARITY_PATH_ITEMS, 1, 1))) void
+follow_paths (PLANE_ARGS (view), OclDisparitySearch search, global const uint *restrict left,
+              global const uint *restrict right, global uint4 *rightward, global uint4 *leftward,
+              global uint4 *vertical)
+{
+  /* Each item's least, first and last cost, for this step and the next. */
+  local uint summaries[2][OCL_DISPARITY_PATH_ITEMS];
+  const int row_groups = (search.height + PATHS - 1) / PATHS, group = get_group_id (0);
+
+  if (group < row_groups) {
+    follow (view_bytes, view, search, left, right, rightward, group, 1, 0, summaries);
+  } else if (group < 2 * row_groups) {
+    follow (view_bytes, view, search, left, right, leftward, group - row_groups, -1, 0, summaries);
+  } else {
+    follow (view_bytes, view, search, left, right, vertical, group - 2 * row_groups, 0, 1,
+            summaries);
+    barrier (CLK_LOCAL_MEM_FENCE);
+    follow (view_bytes, view, search, left, right, vertical, group - 2 * row_groups, 0, -1,
+            summaries);
+  }
+}
+
 typedef struct {
-  global const uint4 *rightward, *leftward, *downward, *upward;
+  global const uint4 *rightward, *leftward, *vertical;
 } Volumes;
 
 INLINE int
@@ -130,8 +134,7 @@ get_sum (Volumes volumes, OclDisparitySearch search, int x, int y, uint candidat
 
   return ((global const uchar *) (volumes.rightward + in_row))[k] +
          ((global const uchar *) (volumes.leftward + in_row))[k] +
-         ((global const uchar *) (volumes.downward + in_column))[k] +
-         ((global const uchar *) (volumes.upward + in_column))[k];
+         ((global const uchar *) (volumes.vertical + in_column))[k];
 }
 
 /* @right_winners starts at the pixel's first candidate. */
@@ -147,7 +150,7 @@ pick_winner (Volumes volumes, OclDisparitySearch search, int x, int y, local uin
     const uint in_row = locate (search, x, y, c, ROW_TILE);
     const uint in_column = locate (search, x, y, c, COLUMN_TILE);
     const uint4 across = volumes.rightward[in_row] + volumes.leftward[in_row];
-    const uint4 down = volumes.downward[in_column] + volumes.upward[in_column];
+    const uint4 down = volumes.vertical[in_column];
     const uint4 even = (across & 0xff00ff) + (down & 0xff00ff);
     const uint4 odd = (across >> 8 & 0xff00ff) + (down >> 8 & 0xff00ff);
     const uint evens[4] = { even.x, even.y, even.z, even.w };
@@ -184,11 +187,11 @@ pick_winner (Volumes volumes, OclDisparitySearch search, int x, int y, local uin
 GROUP_KERNEL
 pick_winners (OclDisparitySearch search, global const uint *restrict left,
               global const uint4 *restrict rightward, global const uint4 *restrict leftward,
-              global const uint4 *restrict downward, global const uint4 *restrict upward,
-              PLANE_ARGS (matches), global uint *right_winners)
+              global const uint4 *restrict vertical, PLANE_ARGS (matches),
+              global uint *right_winners)
 {
   local uint winners[OCL_DISPARITY_WINNER_PIXELS + COUNT];
-  const Volumes volumes = { rightward, leftward, downward, upward };
+  const Volumes volumes = { rightward, leftward, vertical };
   const int start = get_group_id (0) * OCL_DISPARITY_WINNER_PIXELS, y = get_group_id (1);
   const int n_pixels = min (search.width - start, OCL_DISPARITY_WINNER_PIXELS);
 

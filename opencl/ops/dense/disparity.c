@@ -8,7 +8,7 @@
 #define RUN 16
 /* Matches of one patch are at most a pixel apart. */
 #define PATCH_TOLERANCE (2 * OCL_MATCH_STEPS)
-#define N_VOLUMES 4
+#define N_VOLUMES 3
 
 /* The buffers of a frame. */
 enum {
@@ -20,7 +20,8 @@ enum {
   MATCHES,
   CHECKED,
   N_STRONG,
-  /* A GPU has one for each direction. A CPU has distances, sums and a few rows of scratch. */
+  /* A GPU has rightward, leftward and vertical costs. A CPU has distances, vertical costs and some
+   * rows of scratch. */
   VOLUMES,
   N_BUFFERS = VOLUMES + N_VOLUMES
 };
@@ -236,7 +237,7 @@ match_on_gpu (const Work *work, const OclImage *left, GError **error)
   ocl_kernel_define (&kernel, "CHUNKS", work->n_chunks);
 
   OclGrid grid = {
-    { 2 * (ocl_divide_up (left->height, n_paths) + ocl_divide_up (left->width, n_paths)), 1 },
+    { 2 * ocl_divide_up (left->height, n_paths) + ocl_divide_up (left->width, n_paths), 1 },
     { OCL_DISPARITY_PATH_ITEMS, 1 }
   };
   OclArg path_args[] = { OCL_PLANE (left, OCL_READ),
@@ -245,8 +246,7 @@ match_on_gpu (const Work *work, const OclImage *left, GError **error)
                          OCL_BUFFER (buffers[RIGHT_CENSUS], OCL_READ),
                          OCL_BUFFER (buffers[VOLUMES], OCL_WRITE),
                          OCL_BUFFER (buffers[VOLUMES + 1], OCL_WRITE),
-                         OCL_BUFFER (buffers[VOLUMES + 2], OCL_WRITE),
-                         OCL_BUFFER (buffers[VOLUMES + 3], OCL_WRITE) };
+                         OCL_BUFFER (buffers[VOLUMES + 2], OCL_READ_WRITE) };
   if (!LAUNCH (work, kernel, grid, path_args, error))
     return FALSE;
 
@@ -258,7 +258,6 @@ match_on_gpu (const Work *work, const OclImage *left, GError **error)
                            OCL_BUFFER (buffers[VOLUMES], OCL_READ),
                            OCL_BUFFER (buffers[VOLUMES + 1], OCL_READ),
                            OCL_BUFFER (buffers[VOLUMES + 2], OCL_READ),
-                           OCL_BUFFER (buffers[VOLUMES + 3], OCL_READ),
                            OCL_PLANE (&matches, OCL_WRITE),
                            OCL_BUFFER (buffers[RIGHT_WINNERS], OCL_READ_WRITE) };
   return LAUNCH (work, kernel, grid, winner_args, error);
@@ -354,7 +353,7 @@ ocl_disparity (OclQueue *queue, const OclImage *left, const OclImage *right,
 
   g_auto (Work) work = plan_work (queue->device, left->width, left->height, params);
   work.queue = queue;
-  for (int i = 0; i < N_BUFFERS && work.sizes[i] > 0; i++) {
+  for (int i = 0; i < N_BUFFERS; i++) {
     work.buffers[i] = ocl_buffer_new (queue, OCL_BUFFER_DEVICE, work.sizes[i], error);
     if (!work.buffers[i])
       return FALSE;
