@@ -7,12 +7,6 @@ G_DEFINE_ABSTRACT_TYPE (GstClAggregator, gst_cl_aggregator, GST_TYPE_AGGREGATOR)
 
 #define PARENT_CLASS GST_AGGREGATOR_CLASS (gst_cl_aggregator_parent_class)
 
-gboolean
-gst_cl_aggregator_always_annotates (GstClAggregator *self)
-{
-  return TRUE;
-}
-
 /* Output */
 
 gboolean

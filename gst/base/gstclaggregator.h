@@ -127,9 +127,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClAggregator, gst_object_unref)
  * code: sink_%u has its number as its index, and any other comes after the always pads. */
 GstClAggregatorPad *gst_cl_aggregator_add_input (GstClAggregator *self, const char *name);
 
-/* For the class's annotates(). */
-gboolean gst_cl_aggregator_always_annotates (GstClAggregator *self);
-
 /* Sets the first of the plain @candidates that downstream takes. */
 gboolean gst_cl_aggregator_negotiate (GstClAggregator *self, const GstCaps *candidates);
 
