@@ -1,5 +1,5 @@
 /* Counts a picture's luma, and maps it through the tables that equalize_tables.cl makes from the
- * counts. Options: those of pixels.h and values.h, and IS_RGB. */
+ * counts. Options: those of pixels.h and values.h, IS_RGB and SHARES_LEVELS. */
 
 #include "kernels/pixels.h"
 #include "kernels/pixels/histogram.h"
@@ -197,22 +197,24 @@ count_and_make_tile_tables (IMAGE_ARGS (in), OclTiling tiling, global int *histo
   make_tile_table (histograms, tiling, get_group_id (1), limit, scale, is_deep, tables, &scratch);
 }
 
-/* Counts with a bin for each level, which is too much for local memory. On a CPU each group has its
- * own histogram, and on a GPU all add to one. The host has cleared them. */
+/* Counts with a bin for each level, which is too much for local memory. With SHARES_LEVELS all
+ * groups add to one histogram, and otherwise each has its own. The host has cleared them. */
 kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
 count_levels (IMAGE_ARGS (in), OclTiling tiling, global int *restrict histograms)
 {
   const Image in = IMAGE (in);
   const Part part = get_part (&in, tiling);
-  global int *histogram = histograms + (CPU_SHAPES ? get_group_id (0) << IN_BITS : 0);
+  global int *histogram = histograms + (SHARES_LEVELS ? 0 : get_group_id (0) << IN_BITS);
 
   FOR_PIECES (index, y, part)
   {
     Piece piece;
     read_piece (&piece, &in, part, index, y);
     FOR_LANES (i) {
-      if (i < piece.end)
-        INCREMENT (&histogram[piece.luma.lane[i]]);
+      if (i < piece.end && SHARES_LEVELS)
+        atomic_inc (&histogram[piece.luma.lane[i]]);
+      else if (i < piece.end)
+        histogram[piece.luma.lane[i]]++;
     }
   }
 }

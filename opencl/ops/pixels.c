@@ -48,7 +48,8 @@ ocl_pixels_specialize (OclKernel *kernel, const OclDevice *device, const OclPixe
   /* A GPU's item stores about 16 bytes of a row. It has all the rows that share a chroma sample. */
   int gpu_run = work->gathers || ocl_depth_size (out->format.depth) > 1 ? 4 : 8;
   int gpu_rows = MAX (2, 1 << ocl_format_get_coarsest (&out->format).sub_y);
-  int run = device->cpu_shapes ? 16 : gpu_run, rows = device->cpu_shapes ? 16 : gpu_rows;
+  int run = device->cpu_shapes ? 16 : gpu_run;
+  int rows = device->cpu_shapes && !device->limits_loops ? 16 : gpu_rows;
   gboolean aligned = !device->cpu_shapes && (work->gathers || is_aligned (work->in, run)) &&
                      is_aligned (work->second_in, run) && is_aligned (out, run);
   ocl_kernel_define (kernel, "ALIGNED", aligned);

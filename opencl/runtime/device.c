@@ -64,7 +64,10 @@ read_limits (OclDevice *device, GError **error)
   max_group = MIN (max_group, debug & DEBUG_SMALL_GROUPS ? OCL_MIN_GROUP_SIZE : MAX_GROUP_SIZE);
   device->group_size = device->cpu_shapes ? 1 : round_down_to_power_of_two (max_group);
   device->name = ocl_discovery_get_name (device->id, error);
-  return device->name != NULL;
+  if (!device->name)
+    return FALSE;
+  device->limits_loops = g_str_has_prefix (device->name, "llvmpipe");
+  return TRUE;
 }
 
 static gboolean

@@ -20,6 +20,8 @@ typedef struct {
   gboolean has_doubles;
   /* Float division and square root round as they do in C. */
   gboolean divides_exactly;
+  /* It ends an item's loops without a word after 65,535 rounds in all, as Mesa's llvmpipe does. */
+  gboolean limits_loops;
   /* Items a group: 1 with cpu_shapes, else a power of two up to 256. */
   guint group_size;
   guint64 memory_size;

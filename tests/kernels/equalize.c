@@ -115,10 +115,11 @@ GST_START_TEST (test_equals_reference)
 }
 GST_END_TEST;
 
-/* Several groups count each of these tiles. */
+/* Several groups count each of these tiles. The picture needs more rounds than llvmpipe allows one
+ * item's loops. */
 GST_START_TEST (test_large_tiles)
 {
-  g_autoptr (RefImage) picture = random_picture (cases[__i__].format, (SupportSize){ 501, 211 });
+  g_autoptr (RefImage) picture = random_picture (cases[__i__].format, (SupportSize){ 2001, 111 });
 
   for (int method = OCL_EQUALIZE_CLAHE; method <= OCL_EQUALIZE_STRETCH; method++) {
     OclEqualizeParams params = {

@@ -14,8 +14,8 @@
 /* A GPU's group counts a tile of this size in about the time that another launch takes. */
 #define SMALL_TILE 49152
 
-/* Mesa's software device ends an item's loops after 65,535 rounds in all. */
-#define MAX_CPU_PIXELS_PER_GROUP (1 << 19)
+/* A group may count so many where the device limits loops. */
+#define SHORT_LOOP_PIXELS 8192
 
 #define ROW_ALIGNMENT 16
 
@@ -36,6 +36,13 @@ get_white (const OclImage *image)
   return (1 << image->format.bits) - 1;
 }
 
+/* Many groups cannot each have a histogram with a bin for every level. */
+static gboolean
+shares_deep_histogram (const OclDevice *device)
+{
+  return !device->cpu_shapes || device->limits_loops;
+}
+
 static gboolean
 pass_init (Pass *pass, OclQueue *queue, const OclImage *in, const OclImage *out, gboolean is_rgb,
            gboolean is_limited, GError **error)
@@ -52,6 +59,7 @@ pass_init (Pass *pass, OclQueue *queue, const OclImage *in, const OclImage *out,
   pass->pixels =
       ocl_pixels_specialize (&pass->kernel, queue->device, &(OclPixelWork){ .in = in, .out = out });
   ocl_kernel_define (&pass->kernel, "IS_RGB", is_rgb);
+  ocl_kernel_define (&pass->kernel, "SHARES_LEVELS", shares_deep_histogram (queue->device));
   return ocl_pixels_define_values (&pass->kernel, queue->device, &in->format, &out->format,
                                    sizeof (cl_float), error);
 }
@@ -73,12 +81,11 @@ new_histograms (Pass *pass, int bins, GError **error)
                   ? 1
                   : MIN (ocl_divide_up (on_cpu ? CPU_GROUPS : GPU_GROUPS, tiles), tiling->height);
 
-  /* A GPU's groups share a deep histogram. */
-  gboolean is_shared = is_deep && !on_cpu;
+  gboolean is_shared = is_deep && shares_deep_histogram (pass->queue->device);
   pass->parts = is_shared ? parts : MIN (parts, is_deep ? MAX_DEEP_HISTOGRAMS : MAX_HISTOGRAMS);
-  if (on_cpu)
+  if (pass->queue->device->limits_loops)
     pass->parts =
-        MAX (pass->parts, ocl_divide_up (tiling->width * tiling->height, MAX_CPU_PIXELS_PER_GROUP));
+        MIN (ocl_divide_up (tiling->width * tiling->height, SHORT_LOOP_PIXELS), tiling->height);
   tiling->histograms = is_shared ? 1 : pass->parts;
 
   gsize size = sizeof (cl_int) * bins * tiling->histograms * tiles;
