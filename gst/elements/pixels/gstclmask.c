@@ -193,14 +193,6 @@ gst_cl_mask_process (GstClAggregator *aggregator, GstClAggregatorPad *const *inp
              : mask_pixels (self, inputs, n_inputs, &settings, out, error);
 }
 
-static gboolean
-gst_cl_mask_annotates (GstClAggregator *aggregator)
-{
-  Settings settings;
-  return gst_cl_settings_read (aggregator, &settings, sizeof settings, NULL) &&
-         settings.mode == MODE_KEYPOINTS;
-}
-
 /* The part of the plain @allowed that fits the frames on sink, as the mask or the background. */
 static GstCaps *
 get_fitting_caps (GstClMask *self, GstCaps *allowed, gboolean is_mask)
@@ -257,7 +249,6 @@ gst_cl_mask_class_init (GstClMaskClass *klass)
   gst_cl_settings_install (klass, settings_table, offsetof (GstClMask, settings));
   aggregator_class->pairing = GST_CL_PAIRING_LATEST;
   aggregator_class->get_input_caps = gst_cl_mask_get_input_caps;
-  aggregator_class->annotates = gst_cl_mask_annotates;
   aggregator_class->process = gst_cl_mask_process;
 }
 
