@@ -111,14 +111,13 @@ contrast_at (const Contrast *contrast, int x, int y)
                             clamp (x + REACH, 0, contrast->width - 1)];
 }
 
-/* The 5x5 pixels around one, with the edges repeated. */
 static void
-read_window (const RefImage *luma, int x, int y, float window[WINDOW][WINDOW])
+read_window (const RefImage *luma, int x, int y, RefBorder border, float window[WINDOW][WINDOW])
 {
   for (int i = 0; i < WINDOW * WINDOW; i++)
-    window[i / WINDOW][i % WINDOW] =
-        (float) ref_image_get (luma, 0, clamp (x + i % WINDOW - REACH, 0, luma->width - 1),
-                               clamp (y + i / WINDOW - REACH, 0, luma->height - 1));
+    window[i / WINDOW][i % WINDOW] = (float) ref_image_get (
+        luma, 0, ref_border_index (x + i % WINDOW - REACH, luma->width, border),
+        ref_border_index (y + i / WINDOW - REACH, luma->height, border));
 }
 
 static float
@@ -152,7 +151,7 @@ halve (const RefImage *luma)
 
   for (int y = 0; y < smaller->height; y++) {
     for (int x = 0; x < smaller->width; x++) {
-      read_window (luma, 2 * x, 2 * y, window);
+      read_window (luma, 2 * x, 2 * y, REF_BORDER_REFLECT_101, window);
       ref_image_set (smaller, 0, x, y, reduce (window, smooth));
     }
   }
@@ -169,7 +168,7 @@ normalize (const RefImage *luma)
   contrast.samples = ref_allocate ((size_t) contrast.width * contrast.height, sizeof (float));
   for (int y = -REACH; y < luma->height + REACH; y++) {
     for (int x = -REACH; x < luma->width + REACH; x++) {
-      read_window (luma, x, y, window);
+      read_window (luma, x, y, REF_BORDER_REPLICATE, window);
       float middle = window[REACH][REACH], sum = reduce (window, add);
 
       for (int i = 0; i < WINDOW * WINDOW; i++)
@@ -533,21 +532,24 @@ can_halve (int width, int height, int times)
   return ((width < height ? width : height) + (1 << times) - 1) >> times >= LEAST_SIDE;
 }
 
-/* The finest @n_skipped levels are left out. */
 static Field
-solve_pyramid (const RefImage *before, const RefImage *after, int n_skipped, int n_refinements)
+solve_levels (const RefImage *before, const RefImage *after, int finest, int n_refinements)
 {
+  RefImage *smaller[32][2] = { { NULL } };
+  const RefImage *levels[32][2] = { { before, after } };
   Field flow = { 0 };
+  int n = 0;
 
-  if (can_halve (before->width, before->height, 1)) {
-    RefImage *first = halve (before), *second = halve (after);
-
-    flow = solve_pyramid (first, second, n_skipped - 1, n_refinements);
-    ref_image_free (first);
-    ref_image_free (second);
+  for (; can_halve (before->width, before->height, n + 1); n++) {
+    for (int i = 0; i < 2; i++)
+      levels[n + 1][i] = smaller[n + 1][i] = halve (levels[n][i]);
   }
-  if (n_skipped <= 0)
-    solve_level (before, after, n_refinements, &flow);
+  for (; n >= 0; n--) {
+    if (n >= finest)
+      solve_level (levels[n][0], levels[n][1], n_refinements, &flow);
+    for (int i = 0; i < 2 && n > 0; i++)
+      ref_image_free (smaller[n][i]);
+  }
   return flow;
 }
 
@@ -561,7 +563,7 @@ RefImage *
 ref_flow (const RefImage *before, const RefImage *after, bool is_fast)
 {
   int finest = is_fast && can_halve (before->width, before->height, 2) ? 2 : 0, scale = 1 << finest;
-  Field flow = solve_pyramid (before, after, finest, is_fast ? 1 : 3);
+  Field flow = solve_levels (before, after, finest, is_fast ? 1 : 3);
   RefFormat format = ref_format_plain (REF_F32, 2);
   RefImage *map = ref_image_new (&format, before->width, before->height);
 

@@ -27,12 +27,21 @@
 
 DEFINE_UNALIGNED (uchar16);
 
-/* The run at @x, and the same moved by up to REACH to either side. The edges are repeated. */
+/* A level that is mirrored is much larger than REACH, so one reflection is enough. */
+INLINE int
+find_pixel (int i, int size, bool mirrors)
+{
+  const int mirrored = i < 0 ? -i : i >= size ? 2 * (size - 1) - i : i;
+
+  return clamp (mirrors ? mirrored : i, 0, size - 1);
+}
+
+/* The run at @x, and the same moved by up to REACH to either side. */
 INLINE void
-read_taps (Floats taps[SIDE], PLANE_ARGS (luma), int x, int y)
+read_taps (Floats taps[SIDE], PLANE_ARGS (luma), int x, int y, bool mirrors)
 {
   global const Sample *row =
-      (global const Sample *) PLANE_ROW (luma, clamp (y, 0, luma.height - 1));
+      (global const Sample *) PLANE_ROW (luma, find_pixel (y, luma.height, mirrors));
 
 #if CPU_SHAPES
   if (x >= REACH && x + RUN + REACH <= luma.width) {
@@ -46,7 +55,7 @@ read_taps (Floats taps[SIDE], PLANE_ARGS (luma), int x, int y)
   float window[RUN + 2 * REACH];
   UNROLL_ON_GPU
   for (int i = 0; i < RUN + 2 * REACH; i++)
-    window[i] = row[clamp (x + i - REACH, 0, luma.width - 1)];
+    window[i] = row[find_pixel (x + i - REACH, luma.width, mirrors)];
   UNROLL
   for (int i = 0; i < SIDE; i++)
     taps[i] = FLOATS_AT (private, window + i);
@@ -65,7 +74,8 @@ read_taps (Floats taps[SIDE], PLANE_ARGS (luma), int x, int y)
 #define HALVES_AT(pointer) (*(pointer))
 #endif
 
-/* Smooths by 1 4 6 4 1, and keeps the even pixels. */
+/* Smooths by 1 4 6 4 1, and keeps the even pixels. Repeating the edges would give the outermost
+ * pixels so much weight that their detail stays on every level. */
 ITEM_KERNEL
 halve_level (PLANE_ARGS (luma), PLANE_ARGS (smaller))
 {
@@ -78,7 +88,7 @@ halve_level (PLANE_ARGS (luma), PLANE_ARGS (smaller))
     for (int i = 0; i < 2 * ROWS + SIDE - 2; i++) {
       Floats taps[SIDE];
 
-      read_taps (taps, luma_bytes, luma, 2 * x, 2 * top + i - REACH);
+      read_taps (taps, luma_bytes, luma, 2 * x, 2 * top + i - REACH, true);
       rows[i] = EVEN (SMOOTH (taps));
     }
 
@@ -104,7 +114,8 @@ normalize_contrast (PLANE_ARGS (luma), PLANE_ARGS (contrast))
     for (int i = 0; i < ROWS + 2 * REACH; i++) {
       Floats taps[SIDE];
 
-      read_taps (taps, luma_bytes, luma, x - OCL_FLOW_MARGIN, top + i - REACH - OCL_FLOW_MARGIN);
+      read_taps (taps, luma_bytes, luma, x - OCL_FLOW_MARGIN, top + i - REACH - OCL_FLOW_MARGIN,
+                 false);
       middles[i] = taps[REACH];
       sums[i] = ADD (taps);
       UNROLL

@@ -5,6 +5,7 @@ bench_sources = files(
   'checks.c',
   'decoder.c',
   'features.c',
+  'flow.c',
   'frames.c',
   'main.c',
   'maps.c',

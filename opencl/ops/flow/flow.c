@@ -9,9 +9,11 @@
 #define N_SWEEPS 5
 #define ROW_ALIGNMENT (OCL_FLOW_LONGEST_RUN * sizeof (cl_float))
 
-static const struct {
-  int finest_level, n_refinements;
-} presets[] = { [OCL_FLOW_ACCURATE] = { 0, 3 }, [OCL_FLOW_FAST] = { 2, 1 } };
+/* The level at which the fast preset stops. */
+#define FAST_LEVEL 2
+#define FAST_SCALE (1 << FAST_LEVEL)
+
+static const int n_refinements[] = { [OCL_FLOW_ACCURATE] = 3, [OCL_FLOW_FAST] = 1 };
 
 typedef struct {
   OclQueue *queue;
@@ -52,9 +54,8 @@ get_coarsest_level (int width, int height)
 static int
 get_finest_level (int width, int height, OclFlowPreset preset)
 {
-  int level = presets[preset].finest_level;
-
-  return level <= get_coarsest_level (width, height) ? level : 0;
+  return preset == OCL_FLOW_FAST && get_coarsest_level (width, height) >= FAST_LEVEL ? FAST_LEVEL
+                                                                                     : 0;
 }
 
 static int
@@ -238,7 +239,7 @@ solve_level (Work *work, const OclImage *before, const OclImage *after, OclFlowP
     return FALSE;
   if (!densify (work, before, after, size, error))
     return FALSE;
-  for (int i = 0; i < presets[preset].n_refinements; i++) {
+  for (int i = 0; i < n_refinements[preset]; i++) {
     if (!refine (work, before, after, size, error))
       return FALSE;
   }
@@ -246,10 +247,10 @@ solve_level (Work *work, const OclImage *before, const OclImage *after, OclFlowP
 }
 
 static gboolean
-write_map (const Work *work, int level, const OclImage *map, GError **error)
+write_map (const Work *work, int scale, const OclImage *map, GError **error)
 {
   OclKernel kernel = { .source = ocl_source_flow_map, .name = "write_flow" };
-  ocl_kernel_define (&kernel, "SCALE", 1 << level);
+  ocl_kernel_define (&kernel, "SCALE", scale);
   ocl_kernel_define (&kernel, "STEP", map->format.channels[0].step);
 
   OclGrid grid = cover (work->queue->device, map->width, map->height, OCL_FLOW_CPU_ROWS);
@@ -301,5 +302,5 @@ ocl_flow (OclQueue *queue, const OclFlowFrame *before, const OclFlowFrame *after
                       n == coarsest ? OCL_FLOW_FROM_GRID : OCL_FLOW_FROM_COARSER, error))
       return FALSE;
   }
-  return write_map (&work, finest, map, error);
+  return write_map (&work, finest == 0 ? 1 : FAST_SCALE, map, error);
 }
