@@ -112,8 +112,6 @@ typedef struct {
   /* Optional. Calls gst_cl_aggregator_negotiate(). Without it the output has the lead's caps. */
   gboolean (*negotiate) (GstClAggregator *self, GstClAggregatorPad *const *inputs, int n_inputs,
                          GError **error);
-  /* Optional. Whether process() adds metas to the lead's frame, and makes no new one. */
-  gboolean (*annotates) (GstClAggregator *self);
   /* Sets *@out to a new frame, or leaves it NULL to send on the lead's, whose buffer is writable if
    * the class has no negotiate(). It may be called twice for a frame; see gstclsettings.h. */
   gboolean (*process) (GstClAggregator *self, GstClAggregatorPad *const *inputs, int n_inputs,

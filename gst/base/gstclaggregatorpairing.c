@@ -92,17 +92,17 @@ is_stray (GstClAggregator *self, GstClAggregatorPad *pad, GstClAggregatorPad *ot
   return strays;
 }
 
-/* The input whose next frame has a stray timestamp, or NULL. */
-static GstClAggregatorPad *
+/* The index of the input whose next frame has a stray timestamp, or -1. */
+static int
 find_stray (GstClAggregator *self, GPtrArray *inputs)
 {
   for (guint i = 1; i < inputs->len; i++) {
     if (is_stray (self, inputs->pdata[i], inputs->pdata[0]))
-      return inputs->pdata[i];
+      return (int) i;
     if (is_stray (self, inputs->pdata[0], inputs->pdata[i]))
-      return inputs->pdata[0];
+      return 0;
   }
-  return NULL;
+  return -1;
 }
 
 /* Same time */
@@ -432,19 +432,19 @@ GstFlowReturn
 gst_cl_aggregator_pair (GstClAggregator *self, GPtrArray *inputs, gboolean timeout,
                         GstClAggregatorPad **gap_pad, GstBuffer **gap, GError **error)
 {
-  GstClAggregatorPad *stray = find_stray (self, inputs);
+  int stray = find_stray (self, inputs);
   gboolean needs_all = GST_CL_AGGREGATOR_GET_CLASS (self)->pairing == GST_CL_PAIRING_SAME_TIME;
 
-  if (stray && (needs_all || stray->index > 0)) {
-    g_autoptr (GstBuffer) buffer = peek (stray);
+  if (stray > 0 || (stray == 0 && needs_all)) {
+    g_autoptr (GstBuffer) buffer = peek (inputs->pdata[stray]);
     if (buffer)
-      gst_cl_aggregator_pad_consume (stray, buffer);
+      gst_cl_aggregator_pad_consume (inputs->pdata[stray], buffer);
     return NEED_DATA;
   }
 
   *gap_pad = inputs->pdata[0];
   return needs_all ? pair_same_time (self, inputs, gap_pad, gap, error)
-                   : pair_with_lead (self, inputs, timeout, stray != NULL, gap, error);
+                   : pair_with_lead (self, inputs, timeout, stray == 0, gap, error);
 }
 
 GstClockTime

@@ -240,7 +240,7 @@ new_number_pspec (GType parent, const char *name, const char *blurb, GParamFlags
 #define RETURN_NUMBER_PSPEC(Spec, parent, Number, least, most)                                     \
   G_STMT_START                                                                                     \
   {                                                                                                \
-    Spec *spec = new_number_pspec (parent, s->name, blurb, numeric);                               \
+    __typeof__ (Spec) *spec = new_number_pspec (parent, s->name, blurb, numeric);                  \
     spec->minimum = s->lowest == s->highest ? (least) : (Number) s->lowest;                        \
     spec->maximum =                                                                                \
         s->lowest == s->highest || s->highest >= (double) (most) ? (most) : (Number) s->highest;   \
