@@ -91,12 +91,19 @@ add_lanes (Products products)
 #define add_lanes(products) ((long) (products))
 #endif
 
+/* The place of a window's first sample. */
+INLINE int2
+get_corner (int2 centre)
+{
+  return centre - (WINDOW - 1) * PIXEL / 2;
+}
+
 /* This item's tile number @n of the window around @centre. */
 INLINE Tile
 place_tile (Gray gray, int2 centre, int n)
 {
   int index = n * ITEMS + (ITEMS > 1 ? get_local_id (0) : 0);
-  int2 corner = centre - (WINDOW - 1) * PIXEL / 2;
+  int2 corner = get_corner (centre);
   Tile tile;
 
   tile.offset = (int2) (index % STRIPS * LANES, index / STRIPS * TILE_ROWS);
@@ -139,73 +146,90 @@ get_row (Gray gray, int y)
 #define END_ROW(tile) min ((tile).end_row, TILE_ROWS)
 #define ROW_MASK(tile, row) (tile).columns
 
-/* A tile's pixels, from one before its first sample. A CPU copies them, which keeps the picture's
- * edges out of all other loops and has the cache misses of many rows under way at once. */
+/* The pixels under a window, from one before its first sample. A CPU copies them, which keeps the
+ * picture's edges out of all other loops and has the cache misses of many rows under way at once.
+ * Lanes past the window read into the next row, and are masked. */
+#define SPAN (WINDOW + 3)
+#define BLOCK_BYTES 32
+#define BLOCKS DIVIDE_UP (SPAN, BLOCK_BYTES)
+
 typedef struct {
-  uchar16 rows[TILE_ROWS + 3][2];
+  uint8 rows[BANDS * TILE_ROWS + 4][BLOCKS];
+  int2 corner;
 } Pixels;
 
 static __attribute__ ((noinline)) void
-load_at_edge (Pixels *pixels, global const uchar *bytes, int stride, int width, int height, int x,
+load_at_edge (uint8 *blocks, global const uchar *bytes, int stride, int width, int height, int x,
               int y)
 {
   Gray gray = { bytes, stride, width, height };
 
-  if (width < 2 * LANES) {
-    for (int row = 0; row < TILE_ROWS + 3; row++) {
-      for (int i = 0; i < 2 * LANES; i++)
-        ((uchar *) pixels->rows[row])[i] = get_row (gray, y + row)[min (max (x + i, 0), width - 1)];
+  if (width < BLOCK_BYTES) {
+    for (int row = 0; row < SPAN; row++) {
+      for (int i = 0; i < BLOCK_BYTES; i++)
+        ((uchar *) &blocks[row * BLOCKS])[i] =
+            get_row (gray, y + row)[min (max (x + i, 0), width - 1)];
     }
     return;
   }
-
-  if (x >= 0 && x + 2 * LANES <= width) {
-    for (int row = 0; row < TILE_ROWS + 3; row++)
-      UNALIGNED (private, uint8, pixels->rows[row]) =
-          UNALIGNED (global const, uint8, get_row (gray, y + row) + x);
+  if (x >= 0 && x + BLOCK_BYTES <= width) {
+    for (int row = 0; row < SPAN; row++)
+      blocks[row * BLOCKS] = UNALIGNED (global const, uint8, get_row (gray, y + row) + x);
     return;
   }
 
   /* The nearest pixels inside each row go between copies of the row's ends. */
-  uchar16 padded[TILE_ROWS + 3][6];
-  int inside = min (max (x, 0), width - 2 * LANES);
-  int first = min (max (x - inside + 2 * LANES, 0), 4 * LANES);
+  uint8 padded[SPAN][3];
+  int inside = min (max (x, 0), width - BLOCK_BYTES);
+  int first = min (max (x - inside + BLOCK_BYTES, 0), 2 * BLOCK_BYTES);
 
-  for (int row = 0; row < TILE_ROWS + 3; row++) {
+  for (int row = 0; row < SPAN; row++) {
     global const uchar *source = get_row (gray, y + row);
-    padded[row][0] = padded[row][1] = (uchar16) (source[0]);
-    padded[row][2] = UNALIGNED (global const, uchar16, source + inside);
-    padded[row][3] = UNALIGNED (global const, uchar16, source + inside + LANES);
-    padded[row][4] = padded[row][5] = (uchar16) (source[width - 1]);
+    padded[row][0] = source[0] * 0x01010101U;
+    padded[row][1] = UNALIGNED (global const, uint8, source + inside);
+    padded[row][2] = source[width - 1] * 0x01010101U;
   }
-  for (int row = 0; row < TILE_ROWS + 3; row++) {
-    const uchar *source = (const uchar *) padded[row] + first;
-    pixels->rows[row][0] = UNALIGNED (private const, uchar16, source);
-    pixels->rows[row][1] = UNALIGNED (private const, uchar16, source + LANES);
-  }
+  for (int row = 0; row < SPAN; row++)
+    blocks[row * BLOCKS] = UNALIGNED (private const, uint8, (const uchar *) padded[row] + first);
 }
 
 INLINE void
-load_tile (Pixels *pixels, Gray gray, Tile tile)
+load_window (Pixels *pixels, Gray gray, int2 centre)
 {
-  int x = tile.pixel.x - 1, y = tile.pixel.y - 1;
+  pixels->corner = get_corner (centre) >> FRACTION_BITS;
 
-  if (min (x, y) < 0 || x + 2 * LANES > gray.width || y + TILE_ROWS + 3 > gray.height) {
-    load_at_edge (pixels, gray.bytes, gray.stride, gray.width, gray.height, x, y);
-    return;
-  }
+  for (int block = 0; block < BLOCKS; block++) {
+    int x = pixels->corner.x - 1 + block * BLOCK_BYTES, y = pixels->corner.y - 1;
 
-  global const uchar *first = gray.bytes + (long) y * gray.stride + x;
+    if (min (x, y) < 0 || x + BLOCK_BYTES > gray.width || y + SPAN > gray.height) {
+      load_at_edge (&pixels->rows[0][block], gray.bytes, gray.stride, gray.width, gray.height, x,
+                    y);
+      continue;
+    }
+
+    global const uchar *first = gray.bytes + (long) y * gray.stride + x;
 #pragma unroll 4
-  for (int row = 0; row < TILE_ROWS + 3; row++, first += gray.stride)
-    UNALIGNED (private, uint8, pixels->rows[row]) = UNALIGNED (global const, uint8, first);
+    for (int row = 0; row < SPAN; row++, first += gray.stride)
+      pixels->rows[row][block] = UNALIGNED (global const, uint8, first);
+  }
+}
+
+/* Short steps mostly stay on the pixels that are already loaded. */
+INLINE void
+move_window (Pixels *pixels, Gray gray, int2 centre)
+{
+  int2 corner = get_corner (centre) >> FRACTION_BITS;
+
+  if (corner.x != pixels->corner.x || corner.y != pixels->corner.y)
+    load_window (pixels, gray, centre);
 }
 
 INLINE Blend
 get_pixels (const Pixels *pixels, Tile tile, int column, int row)
 {
-  return convert_ushort16 (
-      UNALIGNED (private const, uchar16, (const uchar *) pixels->rows[row + 1] + column + 1));
+  const uchar *first = (const uchar *) (pixels->rows + tile.offset.y + 1 + row) + tile.offset.x;
+
+  return convert_ushort16 (UNALIGNED (private const, uchar16, first + column + 1));
 }
 #else
 #define FIRST_ROW(tile) 0
@@ -214,8 +238,10 @@ get_pixels (const Pixels *pixels, Tile tile, int column, int row)
 
 typedef Gray Pixels;
 
+#define move_window(pixels, gray, centre)
+
 INLINE void
-load_tile (Pixels *pixels, Gray gray, Tile tile)
+load_window (Pixels *pixels, Gray gray, int2 centre)
 {
   pixels->bytes = gray.bytes;
   pixels->stride = gray.stride;
@@ -247,23 +273,21 @@ blend_down (Tile tile, Blend upper, Blend lower)
 
 /* The gradients are Scharr's, of samples cut to 1/8 of a level so that the sums fit a short. */
 INLINE void
-read_patch (Patch *patch, Gray gray, Tile tile)
+read_patch (Patch *patch, const Pixels *pixels, Tile tile)
 {
-  Pixels pixels;
   Blend upper[3];
   Samples gradient[3] = { 0, 0, 0 }, smooth[3] = { 0, 0, 0 };
 
-  load_tile (&pixels, gray, tile);
   UNROLL
   for (int i = 0; i < 3; i++)
-    upper[i] = blend_across (&pixels, tile, i - 1, -1);
+    upper[i] = blend_across (pixels, tile, i - 1, -1);
 
   EACH_ROW
   for (int row = -1; row <= TILE_ROWS; row++) {
     Samples samples[3];
     UNROLL
     for (int i = 0; i < 3; i++) {
-      Blend lower = blend_across (&pixels, tile, i - 1, row + 1);
+      Blend lower = blend_across (pixels, tile, i - 1, row + 1);
       samples[i] = blend_down (tile, upper[i], lower);
       upper[i] = lower;
     }

@@ -14,6 +14,9 @@
 INLINE void
 add_window (long *sums, Gray gray, int2 centre, local Scratch *scratch)
 {
+  Pixels pixels;
+
+  load_window (&pixels, gray, centre);
   for (int n = 0; n < TILES_PER_ITEM; n++) {
     Tile tile = place_tile (gray, centre, n);
     Samples px = LANE_NUMBERS + SPLAT (tile.offset.x - RADIUS);
@@ -21,7 +24,7 @@ add_window (long *sums, Gray gray, int2 centre, local Scratch *scratch)
     Products products[5] = { 0, 0, 0, 0, 0 };
     Patch patch;
 
-    read_patch (&patch, gray, tile);
+    read_patch (&patch, &pixels, tile);
     EACH_ROW
     for (int row = 0; row < TILE_ROWS; row++) {
       int py = tile.offset.y + row - RADIUS;

@@ -121,8 +121,10 @@ take_patch (Patch *patch, Equations *equations, Gray gray, int2 centre, local lo
 {
   Products products = 0;
   long sums[MAX_SUMS];
+  Pixels pixels;
 
-  read_patch (patch, gray, place_tile (gray, centre, 0));
+  load_window (&pixels, gray, centre);
+  read_patch (patch, &pixels, place_tile (gray, centre, 0));
   EACH_ROW
   for (int row = 0; row < TILE_ROWS; row++)
     products += multiply (patch->value[row] >> 2, SPLAT (1));

@@ -20,6 +20,9 @@ INLINE void
 add_moments (long *moments, const Patch *patches, Gray source, int2 source_centre, Gray gray,
              int2 centre, local Scratch *scratch)
 {
+  Pixels pixels;
+
+  load_window (&pixels, gray, centre);
   UNROLL
   for (int m = 0; m < N_MOMENTS; m++)
     moments[m] = 0;
@@ -27,8 +30,6 @@ add_moments (long *moments, const Patch *patches, Gray source, int2 source_centr
   for (int n = 0; n < TILES_PER_ITEM; n++) {
     Tile tile = place_tile (gray, centre, n);
     intersect_tile (&tile, place_tile (source, source_centre, n));
-    Pixels pixels;
-    load_tile (&pixels, gray, tile);
     Blend upper = blend_across (&pixels, tile, 0, FIRST_ROW (tile));
     Products products[N_MOMENTS] = { 0, 0, 0, 0, 0, 0 };
 

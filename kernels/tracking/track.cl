@@ -37,12 +37,14 @@ INLINE Matrix
 read_window (Patch *patches, Gray gray, int2 centre, local Scratch *scratch)
 {
   long sums[3] = { 0, 0, 0 };
+  Pixels pixels;
 
+  load_window (&pixels, gray, centre);
   for (int n = 0; n < TILES_PER_ITEM; n++) {
     Patch *patch = &patches[n];
     Products xx = 0, xy = 0, yy = 0;
 
-    read_patch (patch, gray, place_tile (gray, centre, n));
+    read_patch (patch, &pixels, place_tile (gray, centre, n));
     EACH_ROW
     for (int row = 0; row < TILE_ROWS; row++) {
       xx += multiply (patch->gx[row], patch->gx[row]);
@@ -57,21 +59,20 @@ read_window (Patch *patches, Gray gray, int2 centre, local Scratch *scratch)
 
 /* The step from @centre towards the place where @gray looks like @patches. */
 INLINE int2
-find_step (const Patch *patches, Matrix gradients, Gray gray, int2 centre, local Scratch *scratch)
+find_step (const Patch *patches, Matrix gradients, Gray gray, const Pixels *pixels, int2 centre,
+           local Scratch *scratch)
 {
   long sums[2] = { 0, 0 };
 
   for (int n = 0; n < TILES_PER_ITEM; n++) {
     const Patch *patch = &patches[n];
     Tile tile = place_tile (gray, centre, n);
-    Pixels pixels;
-    load_tile (&pixels, gray, tile);
-    Blend upper = blend_across (&pixels, tile, 0, FIRST_ROW (tile));
+    Blend upper = blend_across (pixels, tile, 0, FIRST_ROW (tile));
     Products x = 0, y = 0;
 
     EACH_ROW
     for (int row = FIRST_ROW (tile); row < END_ROW (tile); row++) {
-      Blend lower = blend_across (&pixels, tile, 0, row + 1);
+      Blend lower = blend_across (pixels, tile, 0, row + 1);
       Samples error = (patch->value[row] - blend_down (tile, upper, lower)) & ROW_MASK (tile, row);
       x += multiply (error, patch->gx[row]);
       y += multiply (error, patch->gy[row]);
@@ -90,9 +91,12 @@ descend (const Patch *patches, Matrix gradients, Gray gray, int2 centre, int las
   const int margin = WINDOW * PIXEL / 2;
   int2 last_pixel = (int2) (gray.width - 1, gray.height - 1) * PIXEL, before = 0;
   int steps_left = MAX_STEPS;
+  Pixels pixels;
 
+  load_window (&pixels, gray, centre);
   do {
-    int2 step = find_step (patches, gradients, gray, centre, scratch);
+    move_window (&pixels, gray, centre);
+    int2 step = find_step (patches, gradients, gray, &pixels, centre, scratch);
     /* Fine texture makes the steps overshoot, and they would swing to and fro. */
     if (2 * (step.x * before.x + step.y * before.y) < -(before.x * before.x + before.y * before.y))
       step /= 2;
@@ -109,14 +113,16 @@ get_similarity (const Patch *patches, int gain, Gray source, int2 source_centre,
                 int2 centre, local Scratch *scratch)
 {
   long sums[6] = { 0, 0, 0, 0, 0, 0 }, *squares = sums, *crossed = sums + 3;
+  Pixels pixels;
 
+  load_window (&pixels, gray, centre);
   for (int n = 0; n < TILES_PER_ITEM; n++) {
     Tile tile = place_tile (gray, centre, n);
     intersect_tile (&tile, place_tile (source, source_centre, n));
     Products aa[3] = { 0, 0, 0 }, bb[3] = { 0, 0, 0 }, ab[3] = { 0, 0, 0 };
     Patch found;
 
-    read_patch (&found, gray, tile);
+    read_patch (&found, &pixels, tile);
     EACH_ROW
     for (int row = FIRST_ROW (tile); row < END_ROW (tile); row++) {
       Samples mask = ROW_MASK (tile, row);
@@ -234,9 +240,11 @@ judge (const Search *search, Patch *patches, local Scratch *scratch)
   do {
     int2 centre = to_level (search->start, search->from, n);
     if (n > 0) {
+      Pixels pixels;
+
+      load_window (&pixels, search->from[n].gray, centre);
       for (int t = 0; t < TILES_PER_ITEM; t++)
-        read_patch (&patches[t], search->from[n].gray,
-                    place_tile (search->from[n].gray, centre, t));
+        read_patch (&patches[t], &pixels, place_tile (search->from[n].gray, centre, t));
     }
     similarity =
         get_similarity (patches, search->exposure.gain, search->from[n].gray, centre,
