@@ -226,9 +226,9 @@ GST_START_TEST (test_the_overlay_draws_outline_id_and_axes)
     fail_unless (has_color (drawn, 50, 36, 0xff00ff) && has_color (drawn, 26, 70, 0xff00ff));
     fail_unless (has_color (drawn, 50, 75, 0xff0000) && has_color (drawn, 35, 60, 0x00ff80));
     fail_unless_equals_int (has_color (drawn, 45, 60, 0x4040ff), has_pose);
-    for (int i = 0; i < 14 * HEIGHT; i++)
-      in_label += has_color (drawn, 78 + i % 14, i / 14, 0xff00ff);
-    fail_unless (in_label > 30);
+    for (int i = 0; i < 28 * HEIGHT; i++)
+      in_label += has_color (drawn, 78 + i % 28, i / 28, 0xff00ff);
+    fail_unless (in_label > 100);
   }
 }
 GST_END_TEST

@@ -69,12 +69,16 @@ GST_START_TEST (test_the_pose_is_exact_through_each_lens)
   const OclLens lenses[] = {
     { 0 },
     ocl_lens_new (OCL_LENS_RADIAL_TANGENTIAL, (double[]){ -0.28, 0.07, 2e-3, -1e-3 }, 4),
+    ocl_lens_new (OCL_LENS_RADIAL_TANGENTIAL,
+                  (double[]){ 0.5, -0.1, 1e-3, 2e-3, 0.01, 0.8, 0.02, 0.01, 4e-3, -2e-3, 3e-3, 1e-3,
+                              0.02, -0.01 },
+                  14),
     ocl_lens_new (OCL_LENS_EQUIDISTANT, (double[]){ -0.02, 0.01, 0, 0 }, 4),
   };
 
   for (int i = 0; i < 600; i++) {
-    OclCamera camera = { .matrix = intrinsics, .lens = lenses[i % 3] };
-    double distance = exp (support_random_double (-0.7, 2.5)), tilt = i < 3 ? 0 : 0.5;
+    OclCamera camera = { .matrix = intrinsics, .lens = lenses[i % G_N_ELEMENTS (lenses)] };
+    double distance = exp (support_random_double (-0.7, 2.5)), tilt = i < 4 ? 0 : 0.5;
     OclVector lean = { support_random_double (-tilt, tilt), support_random_double (-tilt, tilt),
                        0 };
     OclVector place = { support_random_double (-0.5, 0.5), support_random_double (-0.4, 0.4), 1 };

@@ -128,7 +128,7 @@ mark_points (GArray *marks, const OclKeypoints *keypoints, const Settings *setti
       ocl_marks_add_line (marks, p->x, p->y, radius * (float) cos (angles[i] * G_PI / 180),
                           radius * (float) sin (angles[i] * G_PI / 180), color);
     if (p->id > 0 && settings->labels)
-      ocl_marks_add_number (marks, p->x + radius + 3, p->y - 4, p->id, color);
+      ocl_marks_add_number (marks, p->x + radius + 3, p->y - 4, p->id, 1, color);
     if (p->id > 0 && settings->trail > 1)
       g_hash_table_insert (colors, &p->id, GINT_TO_POINTER (color + 1));
   }

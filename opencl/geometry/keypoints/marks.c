@@ -18,7 +18,7 @@ ocl_marks_add_line (GArray *marks, float x, float y, float line_x, float line_y,
 
 /* Digits are drawn as on a seven-segment display, which needs no font. */
 static void
-add_digit (GArray *marks, float x, float y, int digit, int color)
+add_digit (GArray *marks, float x, float y, int digit, float scale, int color)
 {
   enum { W = DIGIT_WIDTH, H = DIGIT_HEIGHT / 2 };
   /* The segments run clockwise from the top, and the middle one is last. */
@@ -28,20 +28,28 @@ add_digit (GArray *marks, float x, float y, int digit, int color)
   static const guint8 lit[] = { 0x3f, 0x06, 0x5b, 0x4f, 0x66, 0x6d, 0x7d, 0x07, 0x7f, 0x6f };
 
   for (gsize i = 0; i < G_N_ELEMENTS (segments); i++) {
-    if (lit[digit] & (1U << i))
-      ocl_marks_add_line (marks, x + segments[i][0], y + segments[i][1], segments[i][2],
-                          segments[i][3], color);
+    if (!(lit[digit] & (1U << i)))
+      continue;
+
+    float left = x + scale * segments[i][0], top = y + scale * segments[i][1];
+    float across = scale * segments[i][2], down = scale * segments[i][3];
+    if (scale > 1)
+      ocl_marks_add_thick_line (marks, (OclPoint){ left, top },
+                                (OclPoint){ left + across, top + down }, color);
+    else
+      ocl_marks_add_line (marks, left, top, across, down, color);
   }
 }
 
 void
-ocl_marks_add_number (GArray *marks, float x, float y, guint64 number, int color)
+ocl_marks_add_number (GArray *marks, float x, float y, guint64 number, int scale, int color)
 {
   char digits[24];
 
   g_snprintf (digits, sizeof digits, "%" G_GUINT64_FORMAT, number);
   for (int i = 0; digits[i]; i++)
-    add_digit (marks, rintf (x) + (float) (i * DIGIT_PITCH), rintf (y), digits[i] - '0', color);
+    add_digit (marks, rintf (x) + (float) (i * DIGIT_PITCH * scale), rintf (y), digits[i] - '0',
+               (float) scale, color);
 }
 
 static double

@@ -17,8 +17,8 @@ typedef struct {
 void ocl_marks_add_line (GArray *marks, float x, float y, float line_x, float line_y, int color);
 /* Three pixels wide, to stand out among the keypoints. */
 void ocl_marks_add_thick_line (GArray *marks, OclPoint start, OclPoint end, int color);
-/* The digits of @number, with their top left corner at (x, y). */
-void ocl_marks_add_number (GArray *marks, float x, float y, guint64 number, int color);
+/* The digits of @number, with their top left corner at (x, y). They are 8 * @scale pixels high. */
+void ocl_marks_add_number (GArray *marks, float x, float y, guint64 number, int scale, int color);
 /* The edges of a picture of this size, as the @homography shows them. */
 void ocl_marks_add_outline (GArray *marks, const OclMatrix *homography, int width, int height,
                             int color);

@@ -50,8 +50,12 @@ ocl_tag_add_marks (GArray *marks, const OclTag *tag, const OclCamera *camera, Oc
     if (tag->corners[i].x > rightmost.x)
       rightmost = tag->corners[i];
   }
-  ocl_marks_add_number (marks, (float) rightmost.x + 5, (float) rightmost.y - 4, tag->id,
-                        colors.outline);
+
+  /* The id grows with the tag, so that it can be read in a large picture too. */
+  const OclPoint *p = tag->corners;
+  int scale = (int) CLAMP (hypot (p[2].x - p[0].x, p[2].y - p[0].y) / 48 + 1, 1, 6);
+  ocl_marks_add_number (marks, (float) rightmost.x + 5, (float) (rightmost.y - 4 * scale), tag->id,
+                        scale, colors.outline);
 
   if (camera && tag->size > 0)
     add_axes_of_pose (marks, tag, camera, colors);
