@@ -185,7 +185,7 @@ find_crossing (Gray gray, Edge edge, Floats t, float reach)
 
   Floats offset = dark.offset +
                   (light.offset - dark.offset) * (level - dark.value) / (light.value - dark.value);
-  return choose (is_edge & is_inside (gray, advance (base, offset, edge.normal), 0.25F),
+  return choose (is_edge & (get_clearance (gray, advance (base, offset, edge.normal)) >= 0.25F),
                  (Probe){ bow + offset, contrast }, (Probe){ 0, 0 });
 }
 
@@ -309,7 +309,7 @@ sample_cells (Gray gray, local Work *work, int grid, float eaten)
     Points at =
         place (work, (u - eaten) / (grid - 2 - 2 * eaten), (v - eaten) / (grid - 2 - 2 * eaten));
 
-    if (ANY (is_bit & !is_inside (gray, at, 0)))
+    if (ANY (is_bit & (get_clearance (gray, at) < 0)))
       atomic_or (&work->is_unreadable, 1);
     STORE_LANES (sample (gray, at), i, work->parts);
   }

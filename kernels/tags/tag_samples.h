@@ -46,11 +46,13 @@ advance (Points from, Floats distance, float2 direction)
   return (Points){ from.x + distance * direction.x, from.y + distance * direction.y };
 }
 
-INLINE Ints
-is_inside (Gray gray, Points at, float margin)
+/* How far inside the outermost pixels' centres a point is. */
+INLINE Floats
+get_clearance (Gray gray, Points at)
 {
-  return (at.x >= margin) & (at.y >= margin) & (at.x <= gray.width - 1 - margin) &
-         (at.y <= gray.height - 1 - margin);
+  Floats across = AT_MOST (gray.width - 1 - at.x, at.x),
+         down = AT_MOST (gray.height - 1 - at.y, at.y);
+  return AT_MOST (across, down);
 }
 
 /* Beyond the picture, its edge goes on. */

@@ -224,19 +224,26 @@ typedef struct {
   Mask left, right, above, below;
 } Outline;
 
+INLINE Mask
+blend (Mask own, Mask other, Mask from_other)
+{
+  return bitselect (own, other, from_other);
+}
+
 INLINE Outline
 load_outline (OclTagAtlas atlas, global const Mask *masks, int column)
 {
   global const Mask *own = masks + ((int) get_global_id (1) * atlas.columns + column) / BLOCK;
-  const Mask dark = *own, tops = (Mask) 0x1111111111111111UL, bottoms = tops << 3;
+  const Mask dark = *own, tops = (Mask) 0x1111111111111111UL;
   const int across = 16 * BLOCK - 4, down = atlas.columns / BLOCK;
 
   /* The blank blocks at the atlas's edge end here. */
   if (!dark)
     return (Outline){ 0 };
-  return (Outline){ dark & ~(dark << 4 | own[-1] >> across), dark & ~(dark >> 4 | own[1] << across),
-                    dark & ~((dark << 1 & ~tops) | (own[-down] >> 3 & tops)),
-                    dark & ~((dark >> 1 & ~bottoms) | (own[down] << 3 & bottoms)) };
+  return (Outline){ dark & ~blend (dark << 4, own[-1] >> across, 0xf),
+                    dark & ~blend (dark >> 4, own[1] << across, 0xfUL << across),
+                    dark & ~blend (dark << 1, own[-down] >> 3, tops),
+                    dark & ~blend (dark >> 1, own[down] << 3, tops << 3) };
 }
 
 /* The place in the atlas of a block's pixel. */

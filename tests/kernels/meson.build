@@ -33,7 +33,7 @@ kernel_tests = [
 oclgrind = find_program('oclgrind', required: false)
 # Oclgrind cannot run, or gets wrong, some intrinsics that its own compiler emits. One comes from
 # inlining, and others from optimising the kernels that are named here.
-unoptimised = ['equalize', 'pyramid', 'tagsearch', 'track', 'warp']
+unoptimised = ['equalize', 'pyramid', 'track', 'warp']
 
 foreach name : kernel_tests
   program = executable(name, name + '.c', dependencies: support_dep)
