@@ -1,9 +1,9 @@
 /* Labels connected components with a union-find forest, in which each pixel points at an earlier
  * pixel of its component. The root is therefore the first pixel, whatever the order of the work.
  *
- * label_tiles() builds the trees within each tile and counts their pixels, join_tiles() links them
- * across the tiles' edges, and resolve_labels() points every pixel at its root and adds up the
- * counts. Each has a group for each tile. */
+ * label_tiles() builds the trees within each tile, join_tiles() links them across the tiles' edges,
+ * and resolve_labels() points every pixel at its root and adds up the sizes. Each has a group for
+ * each tile. */
 
 #include "kernels/groups.h"
 #include "kernels/masks.h"
@@ -243,63 +243,78 @@ resolve_labels (ARGS)
 #else
 DEFINE_FOREST (local)
 
+/* The pixels of a tile that fall to each item. */
+#define SHARE (TILE * TILE / GROUP_SIZE)
+
 INLINE bool
 joins (OclJoining joining, int a, int b)
 {
   return (a != joining.invalid) & (b != joining.invalid) & (abs (a - b) <= joining.tolerance);
 }
 
-/* Where the run of pixels begins that holds column @x. A bit of @left joins its pixel to the one
- * before. */
-INLINE int
-get_run_start (uint left, int x)
+/* The node of the run that holds the pixel (x, y) of a tile. A bit of @left joins its pixel to the
+ * one before. */
+INLINE uint
+get_run (local const uint *left, int x, int y)
 {
-  return x - clz (~left << (TILE - 1 - x));
+  return y * TILE + x - clz (~left[y] << (TILE - 1 - x));
 }
+
+/* An item takes a strip of four pixels. So few items meet at one word, and few have nothing to do.
+ */
+#define FOR_STRIP(x, y)                                                                            \
+  for (int x = get_local_id (0) * 4 % TILE, y = get_local_id (0) * 4 / TILE; y < TILE;             \
+       y += GROUP_SIZE * 4 / TILE)
 
 GROUP_KERNEL
 label_tiles (ARGS)
 {
   local Sample values[TILE * TILE];
   local uint parents[TILE * TILE], counts[TILE * TILE];
-  local uint left[TILE], up[TILE];
+  local uint valid[TILE], left[TILE], up[TILE];
   int2 corner = (int2) (get_group_id (0), get_group_id (1)) * TILE;
   int2 size = min ((int2) (image.width, image.height) - corner, TILE);
 
-  FOR_SHARE (i, TILE * TILE) {
-    values[i] = ROW (corner.y + min (i / TILE, size.y - 1))[corner.x + min (i % TILE, size.x - 1)];
+  UNROLL
+  for (int k = 0; k < SHARE; k++) {
+    int i = k * GROUP_SIZE + get_local_id (0), x = i % TILE, y = i / TILE;
+    Sample value = ROW (corner.y + min (y, size.y - 1))[corner.x + min (x, size.x - 1)];
+    values[i] = x < size.x && y < size.y ? value : joining.invalid;
+    parents[i] = i;
     counts[i] = 0;
   }
   FOR_SHARE (y, TILE)
-    left[y] = up[y] = 0;
+    valid[y] = left[y] = up[y] = 0;
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  /* Four pixels at a time, so that few items meet at one word. */
-  FOR_SHARE (quad, TILE * TILE / 4) {
-    int y = quad * 4 / TILE;
-    uint left_bits = 0, up_bits = 0;
+  FOR_STRIP (x, y) {
+    uint valid_bits = 0, left_bits = 0, up_bits = 0;
     UNROLL
     for (int k = 0; k < 4; k++) {
-      int i = quad * 4 + k, x = i % TILE;
-      if (x < size.x && y < size.y) {
-        left_bits |= (uint) (x > 0 && joins (joining, values[i], values[i - 1])) << x;
-        up_bits |= (uint) (y > 0 && joins (joining, values[i], values[i - TILE])) << x;
-      }
+      int i = y * TILE + x + k;
+      valid_bits |= (values[i] != joining.invalid) << k;
+      left_bits |= (x + k > 0 && joins (joining, values[i], values[i - 1])) << k;
+      up_bits |= (y > 0 && joins (joining, values[i], values[i - TILE])) << k;
     }
-    atomic_or (left + y, left_bits);
-    atomic_or (up + y, up_bits);
+    atomic_or (valid + y, valid_bits << x);
+    atomic_or (left + y, left_bits << x);
+    atomic_or (up + y, up_bits << x);
   }
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  FOR_SHARE (i, TILE * TILE)
-    parents[i] = i - i % TILE + get_run_start (left[i / TILE], i % TILE);
+  /* Two runs need one link, however far they lie side by side. */
+  FOR_STRIP (x, y) {
+    FOR_BITS (bit, up[y] & ~(left[y] & left[max (y - 1, 0)] & up[y] << 1) & 15U << x)
+      unite_local (parents, get_run (left, bit, y), get_run (left, bit, y - 1));
+  }
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  /* Two runs need one link, however far they lie side by side. */
-  FOR_SHARE (i, TILE * (TILE - 1)) {
-    int y = i / TILE + 1;
-    if ((up[y] & ~(left[y] & left[y - 1] & up[y] << 1)) >> i % TILE & 1)
-      unite_local (parents, i, i + TILE);
+  FOR_STRIP (x, y) {
+    FOR_BITS (bit, valid[y] & ~(left[y] >> 1) & 15U << x) {
+      uint run = get_run (left, bit, y), root = find_local (parents, run);
+      atomic_min (parents + run, root);
+      atomic_add (counts + root, y * TILE + bit + 1 - run);
+    }
   }
   barrier (CLK_LOCAL_MEM_FENCE);
 
@@ -308,25 +323,16 @@ label_tiles (ARGS)
     if (x >= size.x || y >= size.y)
       continue;
 
-    uint label = OCL_NO_COMPONENT;
-    if (values[i] != joining.invalid) {
-      int start = get_run_start (left[y], x);
-      uint root = find_local (parents, y * TILE + start);
-      if (!(left[y] >> x & 2))
-        atomic_add (counts + root, x - start + 1);
-      label = (corner.y + root / TILE) * image.width + corner.x + root % TILE;
-    }
-    labels[(corner.y + y) * image.width + corner.x + x] = label;
-  }
-  barrier (CLK_LOCAL_MEM_FENCE);
-
-  FOR_SHARE (i, TILE * TILE) {
-    if (i % TILE < size.x && i / TILE < size.y)
-      sizes[(corner.y + i / TILE) * image.width + corner.x + i % TILE] = counts[i];
+    uint index = (corner.y + y) * image.width + corner.x + x, root = parents[get_run (left, x, y)];
+    labels[index] = valid[y] >> x & 1
+                        ? (corner.y + root / TILE) * image.width + corner.x + root % TILE
+                        : OCL_NO_COMPONENT;
+    sizes[index] = counts[i];
   }
 }
 
-/* Links the pixels along the tile's top and left edges to those beyond. */
+/* Links the pixels along the tile's top and left edges to those beyond. Only the roots of the
+ * tiles' own trees change.  */
 GROUP_KERNEL
 join_tiles (ARGS)
 {
@@ -353,7 +359,8 @@ join_tiles (ARGS)
           joins (joining, across, there))
         continue;
     }
-    unite_global (labels, at.y * image.width + at.x, beyond.y * image.width + beyond.x);
+    unite_global (labels, LOAD (global, labels + at.y * image.width + at.x),
+                  LOAD (global, labels + beyond.y * image.width + beyond.x));
   }
 }
 
@@ -361,28 +368,38 @@ GROUP_KERNEL
 resolve_labels (ARGS)
 {
   int2 corner = (int2) (get_group_id (0), get_group_id (1)) * TILE;
+  uint places[SHARE], parents[SHARE], counts[SHARE];
 
-  /* Only the roots of the tile's own trees climb far, and shorten the way for the rest. */
-  for (int pass = 0; pass < 2; pass++) {
-    FOR_SHARE (i, TILE * TILE) {
-      int2 at = corner + (int2) (i % TILE, i / TILE);
-      if (at.x >= image.width || at.y >= image.height)
-        continue;
+  /* All loads start before the first is needed. A pixel beyond the picture counts as a root. */
+  UNROLL
+  for (int k = 0; k < SHARE; k++) {
+    int i = k * GROUP_SIZE + get_local_id (0);
+    int2 at = corner + (int2) (i % TILE, i / TILE);
+    places[k] = at.x < image.width && at.y < image.height ? at.y * image.width + at.x : 0;
+    parents[k] = LOAD (global, labels + places[k]);
+    counts[k] = LOAD (global, sizes + places[k]);
+  }
 
-      uint index = at.y * image.width + at.x, count = LOAD (global, sizes + index);
-      if ((count > 0) != (pass == 0))
-        continue;
-      uint parent = LOAD (global, labels + index);
-      if (parent >= index)
-        continue;
+  /* Only the roots of the tile's own trees climb. The other pixels point at those. */
+  UNROLL
+  for (int k = 0; k < SHARE; k++) {
+    if (counts[k] == 0 || parents[k] >= places[k])
+      continue;
+    uint root = find_global (labels, parents[k]);
+    STORE (labels + places[k], root);
+    atomic_add (sizes + root, counts[k]);
+  }
+  barrier (CLK_GLOBAL_MEM_FENCE);
 
-      uint root = find_global (labels, parent);
-      if (root != parent)
-        STORE (labels + index, root);
-      if (count > 0)
-        atomic_add (sizes + root, count);
-    }
-    barrier (CLK_GLOBAL_MEM_FENCE);
+  uint roots[SHARE];
+  UNROLL
+  for (int k = 0; k < SHARE; k++)
+    roots[k] =
+        counts[k] == 0 && parents[k] < places[k] ? LOAD (global, labels + parents[k]) : parents[k];
+  UNROLL
+  for (int k = 0; k < SHARE; k++) {
+    if (roots[k] != parents[k])
+      STORE (labels + places[k], roots[k]);
   }
 }
 #endif
