@@ -53,6 +53,7 @@ gstcl_sources = files(
   'elements/dense/gstcldisparity.c',
   'elements/flow/gstclflow.c',
   'elements/gstclelements.c',
+  'elements/gstclmapcaps.c',
   'elements/matching/gstclmatch.c',
   'elements/matching/gstclorb.c',
   'elements/matching/gstclstereo.c',

@@ -175,7 +175,7 @@ search_patch (int2 index, PLANE_ARGS (before), PLANE_ARGS (after), int2 size, in
               PLANE_ARGS (guide), local float4 *scratch)
 {
   Patch patch;
-  patch.corner = max (min (index * OCL_FLOW_PATCH_STEP - PATCH / 2, size - PATCH), 0);
+  patch.corner = max (min (index * OCL_FLOW_PATCH_STEP - PATCH / 2, size - PATCH), (int2) 0);
   patch.column = get_local_id (0) % ITEMS_A_PATCH;
 
   const float4 products = add_columns (

@@ -2,7 +2,7 @@
     .chain = "clflow name=it ! clcolormap range=<4> ! "
              "capsfilter caps=\"video/x-raw(ANY),format=GRAY8\"",
     .changes_pixels = TRUE,
-    .pipeline = "clflow name=it ! " OUT,
+    .pipeline = "clflow name=it preset=fast ! " OUT,
     .property = "preset",
-    .other_value = "fast",
+    .other_value = "accurate",
     .has_history = TRUE },
