@@ -40,9 +40,8 @@ static const struct {
   { "plugins-bad", (const char *const[]){ "voaacenc", "x265enc", "image/webp", "video/mpegts",
                                           "video/x-av1", "rtmp", "srt", NULL } },
   { "plugins-ugly", (const char *const[]){ "x264enc", "video/x-ms-asf", NULL } },
-  { "libav", (const char *const[]){ "image/gif", "video/mpeg", "video/x-divx", "video/x-dnxhd",
-                                    "video/x-ffv", "video/x-h264", "video/x-h265", "video/x-prores",
-                                    NULL } },
+  { "libav", (const char *const[]){ "video/mpeg", "video/x-divx", "video/x-dnxhd", "video/x-ffv",
+                                    "video/x-h264", "video/x-h265", "video/x-prores", NULL } },
 };
 
 void

@@ -184,12 +184,14 @@ class Failures(CommandTest):
         Path("folder").mkdir()
         os.mkfifo("pipe")
         self.ffmpeg(f"{TONE} sound.mp4")
+        self.ffmpeg(f"{PATTERN} moving.gif")
         self.ffmpeg(f"{PATTERN} {H264} cut.mp4")
         os.truncate("cut.mp4", os.path.getsize("cut.mp4") // 2)
         for name, says in {
             "missing.mp4": "No such file", "empty.mp4": "is empty", "junk.mp4": "cannot be read",
             "text.mp4": "cannot be read", "folder": "has no PNG", "pipe": "A pipe",
             "sound.mp4": "has no video", "cut.mp4": "cut short", "nothing://here": "is missing",
+            "moving.gif": "Convert it",
         }.items():
             with self.subTest(name):
                 self.copy(name, "out.mp4", status=1, says=f"{name}: .*{says}")

@@ -161,10 +161,13 @@ class Videos(CommandTest):
                          (161, 121, "2:1"))
 
     def test_interlaced(self):
-        self.ffmpeg(f"{PATTERN} {H264} -flags +ildct -top 1 in.mp4")
-        self.copy("in.mp4", "out.mp4")
-        self.assertEqual(self.probe("out.mp4")["streams"][0]["field_order"], "progressive")
-        np.testing.assert_allclose(self.list_times("out.mp4"), self.list_times("in.mp4"), atol=0.001)
+        for top_first in 0, 1:
+            with self.subTest(top_first):
+                self.ffmpeg(f"{PATTERN} {H264} -flags +ildct -top {top_first} in.mp4")
+                self.copy("--force", "in.mp4", "out.mp4")
+                self.assertEqual(self.probe("out.mp4")["streams"][0]["field_order"], "progressive")
+                np.testing.assert_allclose(self.list_times("out.mp4"), self.list_times("in.mp4"),
+                                           atol=0.001)
 
     def test_quality_does_not_depend_on_the_bit_rate(self):
         """Noise needs several times the bit rate that the encoders give by default."""

@@ -28,7 +28,7 @@ note_file_type (GstElement *bin, GstPad *pad, GstCaps *caps, Decoder *decoder)
   /* Motion JPEG looks like a picture, in a file of its own and from a camera. */
   if (g_regex_match_simple ("^v4l2:|\\.mjpe?g$", uri, G_REGEX_CASELESS, 0))
     return TRUE;
-  decoder->is_picture = g_str_has_prefix (type, "image/") && !g_str_equal (type, "image/gif");
+  decoder->is_picture = g_str_has_prefix (type, "image/");
   return TRUE;
 }
 
@@ -39,6 +39,16 @@ keep_sound_encoded (GstElement *bin, GstPad *pad, GstCaps *caps, GstElementFacto
       GST_ELEMENT_FACTORY_TYPE_DECODER | GST_ELEMENT_FACTORY_TYPE_MEDIA_AUDIO;
 
   return gst_element_factory_list_is_type (factory, sound_decoder) ? AUTOPLUG_EXPOSE : AUTOPLUG_TRY;
+}
+
+/* In GStreamer 1.22, FFmpeg's demuxers may never return from the end of a file. */
+static void
+refuse_demuxer (GstBin *bin)
+{
+  g_autoptr (GError) error = g_error_new_literal (
+      REPORT_ERROR, 0, "This type of file cannot be an input. Convert it to MP4 or MKV first.");
+
+  pipeline_post_error (GST_ELEMENT (bin), error);
 }
 
 static void
@@ -97,6 +107,8 @@ prepare_element (GstBin *bin, GstBin *parent, GstElement *element)
 {
   const char *name = GST_OBJECT_NAME (element);
 
+  if (g_str_has_prefix (name, "avdemux_"))
+    refuse_demuxer (bin);
   if (g_str_has_prefix (name, "avdec_h26"))
     gst_pad_add_probe (element->sinkpads->data, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
                        forget_limited_range, NULL, NULL);

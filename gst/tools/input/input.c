@@ -126,6 +126,9 @@ inspect (Input *input, GError **error)
   }
 
   gst_video_info_from_caps (&input->info, gst_sample_get_caps (preview.frame));
+  input->is_top_first =
+      GST_VIDEO_INFO_FIELD_ORDER (&input->info) == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST ||
+      GST_BUFFER_FLAG_IS_SET (gst_sample_get_buffer (preview.frame), GST_VIDEO_BUFFER_FLAG_TFF);
   read_tags (input, preview.tags);
   list_tracks (input, preview.decoder);
   if (input->uri && preview.decoder->is_picture) {
@@ -182,9 +185,10 @@ input_describe (const Input *input, const char *id, gboolean stretch, GString *d
   /* The converter passes frames through, unless they are of a format that the elements lack. */
   g_string_append_printf (description, " %s name=%s-source ",
                           input->pictures ? "appsrc format=time" : "videoconvert", id);
-  /* One field of each frame keeps the number of frames. */
+  /* The first field of each frame keeps the frames' number and times. */
   if (GST_VIDEO_INFO_IS_INTERLACED (&input->info))
-    g_string_append (description, "! deinterlace fields=top method=greedyh ! videoconvert ");
+    g_string_append_printf (description, "! deinterlace fields=%s method=greedyh ! videoconvert ",
+                            input->is_top_first ? "top" : "bottom");
   if (stretch && GST_VIDEO_FORMAT_INFO_IS_GRAY (format) && format->bits > 8)
     g_string_append (description, "! clequalize method=stretch ");
   g_string_append_printf (description, "! " SHORT_QUEUE " name=%s ", id);

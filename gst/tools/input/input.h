@@ -16,6 +16,7 @@ typedef struct {
   /* The first frame, as it is stored. */
   GstVideoInfo info;
   /* Whether its tag says to turn it by a right angle. */
+  gboolean is_top_first; /* Of an interlaced frame's fields. */
   gboolean is_sideways;
   /* It may be unknown. */
   GstClockTime duration;
