@@ -137,6 +137,19 @@ name_data_track (Box track)
 }
 
 void
+mp4_erase_duration (guint8 *bytes, gsize size)
+{
+  Box movie = find_box ((Box){ NULL, bytes, size }, "moov"), header = find_box (movie, "mvhd");
+
+  if (header.size < 32 || find_box (movie, "mvex").header)
+    return;
+
+  /* Version 1 has times of 8 bytes. Two of them and the time scale come before the duration. */
+  gsize time_size = header.body[0] == 1 ? 8 : 4;
+  memset (bytes + (header.body - bytes) + 8 + 2 * time_size, 0, time_size);
+}
+
+void
 mp4_inspect (const char *path, char **location, GPtrArray *data_tracks)
 {
   g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);

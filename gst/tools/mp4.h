@@ -13,3 +13,6 @@ void mp4_inspect (const char *path, char **location, GPtrArray *data_tracks);
 /* Writes into a finished file whose index comes after its media. Either value may be NULL. On a
  * failure, errno has the reason. */
 gboolean mp4_stamp (int fd, GDateTime *created, const char *location);
+
+/* If the @bytes are the index of a file that is not fragmented, makes its duration unknown. */
+void mp4_erase_duration (guint8 *bytes, gsize size);

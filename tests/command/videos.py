@@ -73,6 +73,14 @@ class Videos(CommandTest):
                 self.copy(name, result, says=says)
                 self.assertAlmostEqual(self.measure_lag(result), lag, delta=0.01)
 
+    def test_a_trimmed_clip_keeps_its_end(self):
+        """It starts well after a keyframe, and has another one near its end."""
+        self.ffmpeg(f"{PATTERN} {TONE} {H264} -g 34 in.mp4".replace("d=0.4", "d=1.6"))
+        self.ffmpeg("-ss 0.6 -i in.mp4 -c copy trimmed.mp4")
+        self.copy("trimmed.mp4", "out.mp4")
+        self.assert_looks_like(self.decode("out.mp4", FRAME), self.decode("trimmed.mp4", FRAME))
+        self.assertAlmostEqual(float(self.probe("out.mp4")["streams"][1]["duration"]), 1, delta=0.05)
+
     def test_every_sound_is_kept_and_the_rest_is_named(self):
         Path("words.srt").write_text("1\n00:00:00,000 --> 00:00:00,300\nHello\n")
         self.ffmpeg(f"{PATTERN} {TONE} -i words.srt -map 0 -map 1 -map 1 -map 2 {H264} -c:a:0 alac "

@@ -1,5 +1,6 @@
 #include "gst/tools/input/decoder.h"
 
+#include "gst/tools/mp4.h"
 #include "gst/tools/pipeline.h"
 #include "gst/tools/report.h"
 
@@ -251,6 +252,38 @@ decoder_free (Decoder *decoder)
   g_hash_table_unref (decoder->routes);
   g_mutex_clear (&decoder->lock);
   g_free (decoder);
+}
+
+static GstPadProbeReturn
+hide_duration (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  GstMapInfo map;
+
+  if (gst_buffer_memcmp (info->data, 4, "moov", 4) != 0)
+    return GST_PAD_PROBE_OK;
+  info->data = gst_buffer_make_writable (info->data);
+  if (gst_buffer_map (info->data, &map, GST_MAP_READWRITE)) {
+    mp4_erase_duration (map.data, map.size);
+    gst_buffer_unmap (info->data, &map);
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+/* A clip that was trimmed without encoding starts some way into its tracks. The qtdemux of
+ * GStreamer 1.22 overlooks that when it compares their times with the duration, and so ends them
+ * early. */
+static void
+prepare_demuxer (GstBin *bin, GstBin *parent, GstElement *element)
+{
+  if (g_str_has_prefix (GST_OBJECT_NAME (element), "qtdemux"))
+    gst_pad_add_probe (element->sinkpads->data, GST_PAD_PROBE_TYPE_PULL | GST_PAD_PROBE_TYPE_BUFFER,
+                       hide_duration, NULL, NULL);
+}
+
+void
+decoder_read_to_end (Decoder *decoder)
+{
+  g_signal_connect (decoder->bin, "deep-element-added", G_CALLBACK (prepare_demuxer), NULL);
 }
 
 void

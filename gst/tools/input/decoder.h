@@ -28,3 +28,6 @@ void decoder_route (Decoder *decoder, const char *id, GstPad *sink);
 
 /* Turns an error message from within the decoder into words for its user. */
 void decoder_explain (Decoder *decoder, GstMessage *message, GError **error);
+
+/* Makes sure that no track ends early. The decoder may then not know the file's duration. */
+void decoder_read_to_end (Decoder *decoder);

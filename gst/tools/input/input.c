@@ -207,6 +207,7 @@ input_attach (const Input *input, const char *id, GstElement *pipeline, GError *
   Decoder *decoder = decoder_new (pipeline, input->uri, name, error);
   if (!decoder)
     return FALSE;
+  decoder_read_to_end (decoder);
   g_object_set_data_full (G_OBJECT (pipeline), id, decoder, (GDestroyNotify) decoder_free);
   return TRUE;
 }

@@ -16,8 +16,9 @@ typedef struct {
   /* The first frame, as it is stored. */
   GstVideoInfo info;
   /* Whether its tag says to turn it by a right angle. */
-  gboolean is_top_first; /* Of an interlaced frame's fields. */
   gboolean is_sideways;
+  /* Whether its top field is the earlier one, if it is interlaced. */
+  gboolean is_top_first;
   /* It may be unknown. */
   GstClockTime duration;
   /* Whether it is a camera or another endless stream. */

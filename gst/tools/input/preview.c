@@ -56,7 +56,7 @@ collect_tags (GstPad *pad)
 }
 
 /* The pngdec of GStreamer 1.22.0 writes each pixel of 16-bit RGB one sample late, which puts its
- * opaque alpha in the place of red. */
+ * opaque alpha in the place of red. The last pixel has lost its blue, and takes its neighbour's. */
 static void
 mend_deep_png (GstSample **frame)
 {
@@ -70,14 +70,18 @@ mend_deep_png (GstSample **frame)
   if (!gst_buffer_map (buffer, &map, GST_MAP_READWRITE))
     return;
 
-  const guint16 *samples = (guint16 *) map.data;
+  guint16 *samples = (guint16 *) map.data;
   guint16 alpha = G_MAXUINT16, red = G_MAXUINT16;
   for (gsize i = 0; i < map.size / sizeof *samples; i += 4) {
     alpha &= samples[i];
     red &= samples[i + 1];
   }
-  if (red == G_MAXUINT16 && alpha != G_MAXUINT16)
-    memmove (map.data, samples + 1, map.size - sizeof *samples);
+  if (red == G_MAXUINT16 && alpha != G_MAXUINT16) {
+    gsize last = map.size / sizeof *samples - 1;
+
+    memmove (samples, samples + 1, last * sizeof *samples);
+    samples[last] = samples[last >= 4 ? last - 4 : last];
+  }
   gst_buffer_unmap (buffer, &map);
 
   *frame = gst_sample_make_writable (*frame);

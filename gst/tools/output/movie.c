@@ -13,6 +13,8 @@ typedef struct {
   const char *name, *caps;
   /* The encoder that is preferred, and its settings for a constant quality. */
   const char *encoder, *settings;
+  /* The samples by which that encoder delays the sound without saying so. */
+  int delay;
 } Codec;
 
 enum { H264, H265, VP9, AAC, OPUS };
@@ -26,7 +28,7 @@ static const Codec codecs[] = {
   [VP9] = { "VP9", "video/x-vp9", "vp9enc",
             "min-quantizer=14 max-quantizer=14 deadline=1 lag-in-frames=0 "
             "cpu-used=6 row-mt=true threads=8" },
-  [AAC] = { "AAC", "audio/mpeg,mpegversion=4", "voaacenc", "bitrate=192000" },
+  [AAC] = { "AAC", "audio/mpeg,mpegversion=4", "voaacenc", "bitrate=192000", 1600 },
   [OPUS] = { "Opus", "audio/x-opus", "opusenc", "bitrate=160000" },
 };
 
@@ -240,6 +242,11 @@ attach_sound (const char *muxer, const Input *input, guint index, GstElement *pi
   g_autofree char *name = gst_pb_utils_get_codec_description (sound);
   report_line ("This type of file cannot hold the sound as it is (%s), so it becomes %s.", name,
                codec->name);
+
+  int rate = 0;
+  if (gst_structure_get_int (gst_caps_get_structure (sound, 0), "rate", &rate) && rate > 0)
+    gst_pad_set_offset (get_part (pipeline, "coded", track)->srcpads->data,
+                        -codec->delay * (gint64) GST_SECOND / rate);
   return insert_encoder (pipeline, track, codec, error);
 }
 
