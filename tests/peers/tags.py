@@ -169,7 +169,7 @@ class Tags(unittest.TestCase):
             "noisy": (usual, lambda picture: expose(picture, 22), 12),
             "dark": (usual, lambda picture: expose(picture * 0.08, 1), 12),
             "overexposed": (render((45, 55), (0, 25)),
-                            lambda picture: expose(blur(picture, 1.2) * 2.8), 12),
+                            lambda picture: expose(blur(picture, 1.5) * 3), 12),
             "in shade": (in_shade, lambda picture: expose(np.where(lights, 255, picture)), 36),
             "unevenly lit": (usual, lambda picture: expose(picture * (0.1 + x / 700)), 12),
             "under shadows": (usual, lambda picture: expose(picture * shadows), 11),
