@@ -15,7 +15,7 @@
 typedef struct {
   GstClFilter parent;
 
-  /*< private >*/
+  /*< protected >*/
   GstClRangeCheck range;
 } GstClDetector;
 
@@ -23,7 +23,8 @@ typedef struct {
   GstClFilterClass parent_class;
 
   /* Returns the frame's points, and sets *@post if they are to be posted too. @mask is NULL, or a
-   * plane of the frame's size that is not 0 where points may lie. */
+   * plane of the frame's size that is not 0 where points may lie. A subclass that finds
+   * something other than points overrides process() instead, and checks the range itself. */
   OclKeypoints *(*detect) (GstClDetector *detector, GstClFrame *frame, const OclImage *mask,
                            gboolean *post, GError **error);
 } GstClDetectorClass;

@@ -299,12 +299,11 @@ get_direction (int d)
  * count from the far side of the largest picture, so they are positive and fit the other 17 bits.
  */
 #define X_BITS 15
-#define LARGEST_SIDE 16384
 
 INLINE int
 get_bias (int2 direction)
 {
-  return (max (-direction.x, 0) + max (-direction.y, 0)) * LARGEST_SIDE;
+  return (max (-direction.x, 0) + max (-direction.y, 0)) * OCL_TAG_MAX_SIDE;
 }
 
 INLINE uint

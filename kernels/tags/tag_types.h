@@ -15,6 +15,8 @@
 /* A smaller dark shape cannot be a tag's border. */
 #define OCL_TAG_MIN_PIXELS 24
 #define OCL_TAG_DIRECTIONS 16
+/* A hull's keys have no room for a larger picture. */
+#define OCL_TAG_MAX_SIDE 16384
 /* The items that read one tag on a GPU. */
 #define OCL_TAG_ITEMS 64
 

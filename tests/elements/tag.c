@@ -237,6 +237,7 @@ GST_START_TEST (test_errors_name_their_cause)
 {
   static const char *const cases[][2] = {
     { "cltag size=0.1", "clundistort" },
+    { CAMERA " ! clconvert video-direction=horiz ! cltag size=0.1", "picture=frame" },
     { "cltag family=aruco-4x4 max-hamming=1", "max-hamming" },
     { "clkeypointenc content=tags", "cltag" },
   };
@@ -289,7 +290,7 @@ tag_suite (void)
   tcase_add_test (tcase, test_json_and_csv);
   tcase_add_test (tcase, test_messages_hold_the_documented_fields);
   tcase_add_test (tcase, test_the_overlay_draws_outline_id_and_axes);
-  tcase_add_loop_test (tcase, test_errors_name_their_cause, 0, 3);
+  tcase_add_loop_test (tcase, test_errors_name_their_cause, 0, 4);
   tcase_add_test (tcase, test_a_malformed_meta_is_refused);
   return suite;
 }

@@ -4,7 +4,7 @@
 #include "gst/elements/output/gstclkeypointtext.h"
 #include "gst/elements/output/gstclmotiontext.h"
 #include "gst/elements/output/gstclposetext.h"
-#include "gst/elements/tags/gstcltagtext.h"
+#include "gst/elements/output/gstcltagtext.h"
 
 #include <gst/base/gstbasetransform.h>
 

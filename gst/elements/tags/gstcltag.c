@@ -75,7 +75,16 @@ get_camera (const GstClFrame *frame, OclCamera *camera, GError **error)
     return GST_CL_SETTINGS_ERROR (
         error, "size is set, but a pose also needs the camera's calibration. Put clundistort "
                "first; with remap=false it leaves the pixels alone.");
-  return gst_cl_frame_get_camera (frame, camera, error);
+  if (!gst_cl_frame_get_camera (frame, camera, error))
+    return FALSE;
+
+  /* No rotation takes a tag that can be read into the axes of its mirror image. */
+  if (ocl_matrix_determinant (camera->matrix) * camera->matrix.m[8] < 0)
+    return GST_CL_SETTINGS_ERROR (
+        error, "size is set, but the picture is a mirror image of the calibrated one, so poses "
+               "would be mirrored. Flip the picture first, and then use clundistort picture=frame "
+               "with a calibration of the flipped picture.");
+  return TRUE;
 }
 
 static GArray *

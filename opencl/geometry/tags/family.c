@@ -5,6 +5,11 @@
 
 #include <math.h>
 
+/* The mismatch that any code may have, and what each squared bit of evidence adds.
+ * docs/arithmetic/tags.md says how they were chosen. */
+#define BASE_MISMATCH 0.08
+#define MISMATCH_PER_EVIDENCE 0.0009
+
 #define CODES(array) array, G_N_ELEMENTS (array)
 
 static const OclTagFamily families[OCL_N_TAG_FAMILIES] = {
@@ -73,5 +78,5 @@ ocl_tag_family_get_mismatch_limit (const OclTagFamily *family, int n_ids, int id
    * to blur. */
   double complexity = get_complexity (family->codes[id], family->bits);
   double evidence = MAX (family->bits * family->bits * complexity - log2 (accepted), 0);
-  return 0.08 * complexity + 0.0009 * evidence * evidence;
+  return BASE_MISMATCH * complexity + MISMATCH_PER_EVIDENCE * evidence * evidence;
 }

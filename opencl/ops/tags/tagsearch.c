@@ -10,6 +10,10 @@
 #define GPU_GROUPS 2048
 /* The first transfer brings this many readings, so that most frames need no second. */
 #define FIRST_READINGS 128
+/* Real pictures fill little of the lists, so small ones need fewer groups. */
+#define ROOM_PER_GROUP 24
+
+G_STATIC_ASSERT (OCL_MAX_SIDE <= OCL_TAG_MAX_SIDE);
 
 typedef struct {
   OclQueue *queue;
@@ -102,7 +106,7 @@ launch_on_list (const Search *search, const char *source, const char *name, cons
 {
   OclKernel kernel = { .source = source, .name = name, .is_followed = TRUE };
   int groups = search->queue->device->cpu_shapes ? CPU_GROUPS : GPU_GROUPS;
-  OclGrid grid = { { MIN (groups, (int) search->atlas.capacity / OCL_TAG_MIN_PIXELS + 1), 1 },
+  OclGrid grid = { { MIN (groups, (int) search->atlas.capacity / ROOM_PER_GROUP + 1), 1 },
                    { get_items (search), 1 } };
 
   return ocl_kernel_launch (search->queue, &kernel, grid, args, n_args, error);

@@ -1,4 +1,4 @@
-#include "gst/elements/tags/gstcltagtext.h"
+#include "gst/elements/output/gstcltagtext.h"
 
 #include "gst/cl/gstcltagmeta-private.h"
 
