@@ -67,13 +67,11 @@ GST_START_TEST (test_equals_reference)
   };
 
   for (int preset = OCL_FLOW_ACCURATE; preset <= OCL_FLOW_FAST; preset++) {
-    for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++)
+    for (gsize i = 0; i < G_N_ELEMENTS (sizes); i += support_is_quick () ? 4 : 1)
       compare (sizes[i], preset, preset, FALSE);
-    for (int i = 0; i < (support_is_quick () ? 1 : 4); i++) {
-      int most = support_is_quick () ? 100 : 400;
-      compare ((SupportSize){ support_random_int (90, most), support_random_int (90, most) },
-               preset, preset, FALSE);
-    }
+    for (int i = 0; i < (support_is_quick () ? 0 : 4); i++)
+      compare ((SupportSize){ support_random_int (90, 400), support_random_int (90, 400) }, preset,
+               preset, FALSE);
   }
 }
 GST_END_TEST

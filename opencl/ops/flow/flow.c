@@ -290,6 +290,7 @@ gboolean
 ocl_flow (OclQueue *queue, const OclFlowFrame *before, const OclFlowFrame *after,
           const OclImage *map, GError **error)
 {
+  /* After a change of preset, only the fast one's levels exist in both frames. */
   OclFlowPreset preset = before->preset == after->preset ? after->preset : OCL_FLOW_FAST;
   int coarsest = get_coarsest_level (map->width, map->height);
   int finest = get_finest_level (map->width, map->height, preset);
