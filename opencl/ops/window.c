@@ -2,10 +2,15 @@
 
 #include "opencl/runtime/list.h"
 
-#include <math.h>
-
 /* More items would spend longer on adding up their sums than on their own few samples. */
 #define MAX_ITEMS 64
+
+/* Rounds as lrintf() does, but is no call. Doubles of this size have no fraction. */
+static cl_int
+to_steps (float pixels)
+{
+  return (cl_int) (pixels * OCL_PIXEL + 0x1p52 - 0x1p52);
+}
 
 OclPosition
 ocl_window_get_position (const OclKeypoint *point, const OclImage *gray)
@@ -13,7 +18,7 @@ ocl_window_get_position (const OclKeypoint *point, const OclImage *gray)
   float x = point->x > 0 ? MIN (point->x, (float) (gray->width - 1)) : 0;
   float y = point->y > 0 ? MIN (point->y, (float) (gray->height - 1)) : 0;
 
-  return (OclPosition){ (cl_int) lrintf (x * OCL_PIXEL), (cl_int) lrintf (y * OCL_PIXEL) };
+  return (OclPosition){ to_steps (x), to_steps (y) };
 }
 
 OclBuffer *

@@ -84,6 +84,15 @@ void
 ocl_extrapolate_tracks (const OclKeypoints *tracks, double steps, OclPoint *expected)
 {
   StepSum parts[PARTS * PARTS] = { 0 }, whole = { 0 };
+  gboolean has_new = FALSE;
+
+  for (guint i = 0; i < tracks->count; i++) {
+    const OclKeypoint *track = &tracks->points[i];
+    expected[i] = (OclPoint){ track->x + steps * track->dx, track->y + steps * track->dy };
+    has_new |= track->age == 0;
+  }
+  if (!has_new)
+    return;
 
   for (guint i = 0; i < tracks->count; i++) {
     const OclKeypoint *track = &tracks->points[i];
@@ -95,11 +104,11 @@ ocl_extrapolate_tracks (const OclKeypoints *tracks, double steps, OclPoint *expe
 
   for (guint i = 0; i < tracks->count; i++) {
     const OclKeypoint *track = &tracks->points[i];
-    StepSum sum = { track->dx, track->dy, 1 };
-    if (track->age == 0 && whole.count > 0) {
-      const StepSum *part = &parts[get_part (tracks, track)];
-      sum = part->count > 0 ? *part : whole;
-    }
+    if (track->age > 0 || whole.count == 0)
+      continue;
+
+    const StepSum *part = &parts[get_part (tracks, track)];
+    StepSum sum = part->count > 0 ? *part : whole;
     expected[i] =
         (OclPoint){ track->x + steps * sum.dx / sum.count, track->y + steps * sum.dy / sum.count };
   }

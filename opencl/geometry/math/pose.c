@@ -37,32 +37,35 @@ evaluate (const void *pose, void *data)
   return cost;
 }
 
+/* The compiler makes vectors of the loops over the unknowns, which it does only for pairs. So this
+ * also fills a few places above the matrix's diagonal. */
 static void
 add_sighting (const OclSighting *sighting, OclVector view, double squared_width,
               OclLinearSystem *restrict system)
 {
-  double x = view.x, y = view.y, q = view.z;
-  const OclVector slopes[UNKNOWNS] = {
-    { -x * y, -1 - y * y, -q * y },
-    { 1 + x * x, x * y, q * x },
-    { -y, x, 0 },
-    { q, 0, 0 },
-    { 0, q, 0 },
-    { -q * x, -q * y, -q * q },
-  };
+  const double x = view.x, y = view.y, q = view.z;
+  const double of_x[UNKNOWNS] = { -x * y, 1 + x * x, -y, q, 0, -q * x };
+  const double of_y[UNKNOWNS] = { -1 - y * y, x * y, x, 0, q, -q * y };
+  const double of_q[UNKNOWNS] = { -q * y, q * x, 0, 0, 0, -q * q };
+  const double *m = sighting->information.m;
   OclVector error = ocl_vector_add (sighting->view, -1, view);
-  double squared = ocl_vector_dot (error, ocl_vector_transform (sighting->information, error));
-  double root = 1 / (1 + squared / squared_width);
+  OclVector pull = ocl_vector_transform (sighting->information, error);
+  double root = squared_width == INFINITY
+                    ? 1
+                    : squared_width / (squared_width + ocl_vector_dot (error, pull));
+  double weight = root * root, by_x[UNKNOWNS], by_y[UNKNOWNS], by_q[UNKNOWNS];
 
+  for (int i = 0; i < UNKNOWNS; i++) {
+    by_x[i] = weight * (m[0] * of_x[i] + m[1] * of_y[i] + m[2] * of_q[i]);
+    by_y[i] = weight * (m[3] * of_x[i] + m[4] * of_y[i] + m[5] * of_q[i]);
+    by_q[i] = weight * (m[6] * of_x[i] + m[7] * of_y[i] + m[8] * of_q[i]);
+    system->vector[i] += by_x[i] * error.x + by_y[i] * error.y + by_q[i] * error.z;
+  }
 #pragma GCC unroll 6
   for (int i = 0; i < UNKNOWNS; i++) {
-    OclVector weighted =
-        ocl_vector_scale (ocl_vector_transform (sighting->information, slopes[i]), root * root);
-
-    system->vector[i] += ocl_vector_dot (weighted, error);
 #pragma GCC unroll 6
-    for (int j = 0; j <= i; j++)
-      system->matrix[i * UNKNOWNS + j] += ocl_vector_dot (weighted, slopes[j]);
+    for (int j = 0; j <= (i | 1); j++)
+      system->matrix[i * UNKNOWNS + j] += of_x[i] * by_x[j] + of_y[i] * by_y[j] + of_q[i] * by_q[j];
   }
 }
 

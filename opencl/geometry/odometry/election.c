@@ -1,7 +1,5 @@
 #include "opencl/geometry/odometry/election.h"
 
-#include <stdlib.h>
-
 #define GRID_SIDE 6
 /* A cell with fewer tracks than this does not get all its votes, since those may be stray ones. */
 #define FULL_CELL 2
@@ -44,10 +42,10 @@ typedef struct {
 } Candidate;
 
 static int
-find_cell (OclVector view, OclPoint low, OclPoint high)
+find_cell (OclVector view, OclPoint low, OclPoint scale)
 {
-  int column = (int) ((view.x - low.x) / (high.x - low.x) * GRID_SIDE);
-  int row = (int) ((view.y - low.y) / (high.y - low.y) * GRID_SIDE);
+  int column = (int) ((view.x - low.x) * scale.x);
+  int row = (int) ((view.y - low.y) * scale.y);
 
   return MIN (row, GRID_SIDE - 1) * GRID_SIDE + MIN (column, GRID_SIDE - 1);
 }
@@ -64,19 +62,22 @@ deal_votes (const OclPairing *pairings, guint count, double pixel, double *votes
   for (guint i = 0; i < count; i++) {
     OclVector view = pairings[i].seen->view;
 
-    mean_nearness += fabs (pairings[i].earlier->view.z) / count;
+    mean_nearness += fabs (pairings[i].earlier->view.z);
     low = (OclPoint){ MIN (low.x, view.x), MIN (low.y, view.y) };
     high = (OclPoint){ MAX (high.x, view.x + pixel), MAX (high.y, view.y + pixel) };
   }
+  mean_nearness /= MAX (count, 1);
+
+  OclPoint scale = { GRID_SIDE / (high.x - low.x), GRID_SIDE / (high.y - low.y) };
   for (guint i = 0; i < count; i++) {
-    cells[i] = find_cell (pairings[i].seen->view, low, high);
+    cells[i] = find_cell (pairings[i].seen->view, low, scale);
     crowds[cells[i]]++;
   }
   for (guint i = 0; i < count; i++) {
     const OclLandmark *landmark = pairings[i].earlier;
-    double distance = fmin (mean_nearness / fabs (landmark->view.z), FAR_VOTES);
+    double distance = MIN (mean_nearness / fabs (landmark->view.z), FAR_VOTES);
 
-    votes[i] = MAX (landmark->trust + 1.0, 0) * fmax (distance, 1.0 / FAR_VOTES) /
+    votes[i] = MAX (landmark->trust + 1.0, 0) * MAX (distance, 1.0 / FAR_VOTES) /
                MAX (crowds[cells[i]], FULL_CELL);
     total += votes[i];
   }
@@ -185,18 +186,32 @@ search (const Voters *voters, OclRigid guess)
   return step;
 }
 
-static int
-compare_doubles (const void *first, const void *second)
-{
-  double a = *(const double *) first, b = *(const double *) second;
-  return (a > b) - (a < b);
-}
-
+/* Hoare's selection, which leaves the values in another order. */
 static double
 get_lower_third (double *values, int count)
 {
-  qsort (values, count, sizeof *values, compare_doubles);
-  return count > 0 ? values[count / 3] : 0;
+  const int wanted = count / 3;
+
+  for (int first = 0, last = count - 1; first < last;) {
+    double pivot = values[wanted];
+    int up = first, down = last;
+
+    while (up <= down) {
+      while (values[up] < pivot)
+        up++;
+      while (values[down] > pivot)
+        down--;
+      if (up > down)
+        break;
+
+      double value = values[up];
+      values[up++] = values[down];
+      values[down--] = value;
+    }
+    first = down < wanted ? up : first;
+    last = up > wanted ? down : last;
+  }
+  return count > 0 ? values[wanted] : 0;
 }
 
 /* The lowest third of the errors tells the noise even if a slow subject makes up half of them. */

@@ -8,8 +8,9 @@
 #define WIDTH 4
 #define GATE 5
 #define REFINING_STEPS 10
-/* A step that gains less than this moves the pose by less than its own uncertainty. */
-#define LEAST_GAIN 0.5
+/* After a step that gains less than this, the next would move the pose by far less than its own
+ * uncertainty. */
+#define LEAST_GAIN 6
 /* A track that moved has no say until it has stood still for so many frames. */
 #define PROBATION 4
 /* After so many frames with nothing but moving things in view, those are taken for the scene. */
@@ -177,7 +178,8 @@ is_dragged_from_rest (const Frame *frame, const OclRigid *step, double pixel)
   double nearness = 0, lead = 0;
 
   for (guint i = 0; i < frame->n_voting; i++)
-    nearness += frame->pairings[i].earlier->view.z / frame->n_voting;
+    nearness += frame->pairings[i].earlier->view.z;
+  nearness /= MAX (frame->n_voting, 1);
   if (sqrt (ocl_vector_dot (step->translation, step->translation)) * nearness > CREEP * pixel)
     return FALSE;
 
