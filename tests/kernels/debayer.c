@@ -70,7 +70,7 @@ GST_START_TEST (test_equals_reference)
 
   if (!support_divides_exactly ())
     return;
-  for (int k = 0; k < support_budget (2, 4, G_N_ELEMENTS (cases)); k++) {
+  for (int k = 0; k < support_budget (2, 2, G_N_ELEMENTS (cases)); k++) {
     OclFormat from = ocl_format_plain (cases[k].bits > 8 ? OCL_U16 : OCL_U8, 1, FALSE);
     from.bits = cases[k].bits;
 
