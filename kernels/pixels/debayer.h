@@ -14,8 +14,8 @@
 #define WHITE ((1 << IN_BITS) - 1)
 
 /* Mirroring about the edge pixels keeps the pattern. */
-INLINE RUN_OF (int)
-load_samples (const Image *in, int x, int y)
+INLINE
+RUN_OF (int) load_samples (const Image *in, int x, int y)
 {
   InRun pixels[4];
 

@@ -1,5 +1,5 @@
-/* Demosaics a tile in one item, as docs/arithmetic/debayer.md defines. Each step goes over the whole
- * tile, which stays in the cache. */
+/* Demosaics a tile in one item, as docs/arithmetic/debayer.md defines. Each step goes over the
+ * whole tile, which stays in the cache. */
 
 #include "kernels/pixels/debayer.h"
 
@@ -103,8 +103,8 @@ blend (WorkRun h, WorkRun v, WorkRun variation_h, WorkRun variation_v)
 
 /* Does rows @y and @y + 1. Each column has one red or blue pixel in them, so no lane is wasted. */
 INLINE void
-find_differences (const Work *m, const Work *across, const Work *down,
-                  Work *differences, int x, int y, int2 red)
+find_differences (const Work *m, const Work *across, const Work *down, Work *differences, int x,
+                  int y, int2 red)
 {
   const RUN_OF (WorkBits) is_above = find_red_and_blue (y, red);
   WorkRun h[2], v[2], variation_h[2], variation_v[2];
@@ -115,8 +115,8 @@ find_differences (const Work *m, const Work *across, const Work *down,
     const WorkRun own = RUN_AT (m, x, row);
     h[i] = estimate (RUN_AT (m, x - 2, row), RUN_AT (m, x - 1, row), own, RUN_AT (m, x + 1, row),
                      RUN_AT (m, x + 2, row));
-    v[i] = estimate (RUN_AT (m, x, row - 2), RUN_AT (m, x, row - 1), own,
-                     RUN_AT (m, x, row + 1), RUN_AT (m, x, row + 2));
+    v[i] = estimate (RUN_AT (m, x, row - 2), RUN_AT (m, x, row - 1), own, RUN_AT (m, x, row + 1),
+                     RUN_AT (m, x, row + 2));
     variation_h[i] = sum_window (across, x, row);
     variation_v[i] = sum_window (down, x, row);
   }
@@ -138,8 +138,7 @@ spread (const Work *differences, int x, int y)
 
 /* Gives 16 times the row's own colour, green, and the colour of the rows beside it. */
 INLINE void
-interpolate (const Work *m, const Work *differences, int x, int y, int2 red,
-             WorkRun colors[3])
+interpolate (const Work *m, const Work *differences, int x, int y, int2 red, WorkRun colors[3])
 {
   const WorkRun sample = TIMES (16, RUN_AT (m, x, y));
 
@@ -176,7 +175,7 @@ debayer (IMAGE_ARGS (in), IMAGE_ARGS (out), int2 red, OclDebayerColor color)
   WorkRun room[(TILE_HEIGHT + 2 * HALO + (DIRECTIONAL ? 3 * INNER_ROWS : 0)) * PITCH / RUN];
   Work *m = (Work *) room + HALO * PITCH + 2 * MARGIN;
   Work *across = m + (TILE_HEIGHT + HALO + 1) * PITCH, *down = across + INNER_ROWS * PITCH,
-              *differences = down + INNER_ROWS * PITCH;
+       *differences = down + INNER_ROWS * PITCH;
   const Image in = IMAGE (in), out = IMAGE (out);
   const int left = get_group_id (0) * TILE_WIDTH, top = get_group_id (1) * TILE_HEIGHT;
 
@@ -202,7 +201,7 @@ debayer (IMAGE_ARGS (in), IMAGE_ARGS (out), int2 red, OclDebayerColor color)
     const InRun own = round_sixteenths (colors[0]), other = round_sixteenths (colors[2]);
     const bool is_red_row = (y + red.y) % 2 == 0;
     const InRun rgb[3] = { is_red_row ? own : other, round_sixteenths (colors[1]),
-                             is_red_row ? other : own };
+                           is_red_row ? other : own };
     finish (&out, left + x, top + y, rgb, &color);
   }
 }

@@ -1,6 +1,6 @@
 /* Demosaics a tile, as docs/arithmetic/debayer.md defines. The group loads its samples, and each
- * item then makes a strip of one run by STRIP rows in its registers. A strip starts on a red or blue
- * pixel, so once the loops are unrolled the compiler knows every pixel's colour.
+ * item then makes a strip of one run by STRIP rows in its registers. A strip starts on a red or
+ * blue pixel, so once the loops are unrolled the compiler knows every pixel's colour.
  *
  * Sums are whole numbers that a float holds exactly, so their order does not matter. */
 
@@ -28,7 +28,8 @@ load_tile (local FloatRun *tile, const Image *in, int left, int top)
 
   left -= MARGIN;
   top -= HALO;
-  if (!WHOLE_RUNS || left < 0 || top < 0 || left + PITCH * RUN > in->width || top + TILE_HEIGHT + 2 * HALO > in->height) {
+  if (!WHOLE_RUNS || left < 0 || top < 0 || left + PITCH * RUN > in->width ||
+      top + TILE_HEIGHT + 2 * HALO > in->height) {
     for (int n = get_local_id (0); n < TILE_RUNS; n += items)
       tile[n] = CONVERT (float, load_samples (in, left + n % PITCH * RUN, top + n / PITCH));
     return;
@@ -66,7 +67,8 @@ INLINE void
 derive_row (Direction *d, const Field samples, int y, int dx, int dy)
 {
   FOR_RANGE (x, -3 - 2 * dx, RUN + 2 + 2 * dx) {
-    AT (d->derivative, x, y) = mad (-2, AT (samples, x, y), AT (samples, x - dx, y - dy) + AT (samples, x + dx, y + dy));
+    AT (d->derivative, x, y) =
+        mad (-2, AT (samples, x, y), AT (samples, x - dx, y - dy) + AT (samples, x + dx, y + dy));
   }
 }
 
@@ -78,7 +80,8 @@ add_variation (Direction *d, int y, int dx, int dy)
 
   FOR_RANGE (i, 0, RUN + 5) {
     const int x = i - 3;
-    terms[i] = fabs (AT (d->derivative, x - 2 * dx, y - 2 * dy) - AT (d->derivative, x + 2 * dx, y + 2 * dy));
+    terms[i] = fabs (AT (d->derivative, x - 2 * dx, y - 2 * dy) -
+                     AT (d->derivative, x + 2 * dx, y + 2 * dy));
     sum = i == 0 ? terms[i] : i < 5 ? sum + terms[i] : sum + terms[i] - terms[i - 5];
     FOR_RANGE (row, y - 2, y + 2) {
       if (i >= 4 && row >= -1 && row <= STRIP)
@@ -115,7 +118,8 @@ interpolate (const Field known, float sample, int x, int y)
 {
   const float beside = AT (known, x - 1, y) + AT (known, x + 1, y);
   const float above_and_below = AT (known, x, y - 1) + AT (known, x, y + 1);
-  const float corners = (AT (known, x - 1, y - 1) + AT (known, x + 1, y - 1)) + (AT (known, x - 1, y + 1) + AT (known, x + 1, y + 1));
+  const float corners = (AT (known, x - 1, y - 1) + AT (known, x + 1, y - 1)) +
+                        (AT (known, x - 1, y + 1) + AT (known, x + 1, y + 1));
 
   sample *= 16;
   if (!DIRECTIONAL)
@@ -133,7 +137,8 @@ debayer (IMAGE_ARGS (in), IMAGE_ARGS (out), int2 red, OclDebayerColor color)
 {
   local FloatRun tile[TILE_RUNS];
   const Image in = IMAGE (in), out = IMAGE (out);
-  const int left = get_group_id (0) * TILE_WIDTH, top = get_group_id (1) * TILE_HEIGHT - (red.x ^ red.y);
+  const int left = get_group_id (0) * TILE_WIDTH,
+            top = get_group_id (1) * TILE_HEIGHT - (red.x ^ red.y);
   const int column = get_local_id (0) % ACROSS, row = get_local_id (0) / ACROSS * STRIP;
   Field samples;
 
@@ -177,7 +182,8 @@ debayer (IMAGE_ARGS (in), IMAGE_ARGS (out), int2 red, OclDebayerColor color)
       green.lane[x] = round_sixteenths (colors.y);
       other.lane[x] = round_sixteenths (colors.z);
     }
-    const InRun rgb[3] = { is_red_row ? own.run : other.run, green.run, is_red_row ? other.run : own.run };
+    const InRun rgb[3] = { is_red_row ? own.run : other.run, green.run,
+                           is_red_row ? other.run : own.run };
     if ((uint) (top + row + y) < out.height)
       finish (&out, left + column * RUN, top + row + y, rgb, &color);
   }

@@ -1,6 +1,7 @@
 #include "gst/elements/pixels/gstclbatchcaps.h"
 
-#define SPELLING "batch-dimensions"
+/* A field of our own, which keeps the batch's dimensions while the caps describe one slot. */
+#define SAVED_DIMENSIONS "batch-dimensions"
 
 /* The three numbers of a slot, and the rest. NULL if there are not that many. */
 static GStrv
@@ -30,7 +31,7 @@ gst_cl_caps_to_slot (const GstCaps *caps)
     g_auto (GStrv) parts = split_dimensions (structure);
 
     if (parts) {
-      gst_structure_set_value (structure, SPELLING,
+      gst_structure_set_value (structure, SAVED_DIMENSIONS,
                                gst_structure_get_value (structure, "dimensions"));
       set_batch_size (structure, parts, 1);
     }
@@ -48,12 +49,12 @@ gst_cl_caps_to_batch (GstCaps *slot, guint size)
   GstStructure *structure = gst_caps_get_structure (batch, 0);
   g_auto (GStrv) parts = split_dimensions (structure);
 
-  if (gst_structure_has_field (structure, SPELLING))
+  if (gst_structure_has_field (structure, SAVED_DIMENSIONS))
     gst_structure_set_value (structure, "dimensions",
-                             gst_structure_get_value (structure, SPELLING));
+                             gst_structure_get_value (structure, SAVED_DIMENSIONS));
   else if (parts)
     set_batch_size (structure, parts, size);
-  gst_structure_remove_field (structure, SPELLING);
+  gst_structure_remove_field (structure, SAVED_DIMENSIONS);
   return batch;
 }
 

@@ -276,9 +276,12 @@ gst_cl_crop_generate_output (GstBaseTransform *trans, GstBuffer **output)
   } else if (!self->regions || self->next_region == self->regions->len) {
     gst_cl_crop_reset (&self->parent);
     return GST_FLOW_OK;
-  } else if (!gst_cl_buffer_upload (&self->frame, gst_cl_element_get_context (self),
-                                    GST_ELEMENT (self), &error)) {
-    /* Without that, each further batch would copy the frame to the device again. */
+  }
+
+  /* Otherwise each further batch would copy the frame to the device again. */
+  if (self->next_region > 0 &&
+      !gst_cl_buffer_upload (&self->frame, gst_cl_element_get_context (self), GST_ELEMENT (self),
+                             &error)) {
     gst_cl_post_error (GST_ELEMENT (self), error);
     return GST_FLOW_ERROR;
   }

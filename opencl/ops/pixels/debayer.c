@@ -34,7 +34,8 @@ ocl_debayer (OclQueue *queue, const OclImage *in, const OclImage *out,
   gboolean on_cpu = queue->device->cpu_shapes;
   gboolean computes =
       changes_color (params) || in->format.bits != out->format.bits || out->format.n_channels == 1;
-  OclKernel kernel = { .source = on_cpu ? ocl_source_debayer_cpu : ocl_source_debayer_gpu, .name = "debayer" };
+  OclKernel kernel = { .source = on_cpu ? ocl_source_debayer_cpu : ocl_source_debayer_gpu,
+                       .name = "debayer" };
 
   /* Gathering gives a GPU runs of four, and the second input's alignment still counts. */
   ocl_pixels_specialize (&kernel, queue->device,
@@ -47,7 +48,8 @@ ocl_debayer (OclQueue *queue, const OclImage *in, const OclImage *out,
 
   /* On a GPU, the first tile may start one row above the picture. */
   OclGrid grid = { { ocl_divide_up (out->width, OCL_DEBAYER_TILE_WIDTH (on_cpu)),
-                     ocl_divide_up (out->height + (on_cpu ? 0 : params->red_x ^ params->red_y), OCL_DEBAYER_TILE_HEIGHT (on_cpu)) },
+                     ocl_divide_up (out->height + (on_cpu ? 0 : params->red_x ^ params->red_y),
+                                    OCL_DEBAYER_TILE_HEIGHT (on_cpu)) },
                    { OCL_DEBAYER_ITEMS (on_cpu), 1 } };
   cl_int2 red = { { params->red_x, params->red_y } };
   OclDebayerColor color = get_color (params, in->format.bits);
