@@ -40,7 +40,7 @@ opencl_sources = files(
   'geometry/math/pose.c',
   'geometry/math/rigid.c',
   'geometry/math/sort.c',
-  'geometry/odometry/election.c',
+  'geometry/odometry/egomotion.c',
   'geometry/odometry/landmark.c',
   'geometry/odometry/odometry.c',
   'geometry/stabilize/background.c',

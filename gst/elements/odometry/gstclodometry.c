@@ -87,6 +87,7 @@ gst_cl_odometry_process (GstClFilter *filter, GstClFrame *in, GstBuffer **out, G
   return TRUE;
 }
 
+/* A new segment or stream goes on with the path, so this is not the base class's reset(). */
 static gboolean
 gst_cl_odometry_sink_event (GstBaseTransform *trans, GstEvent *event)
 {

@@ -234,6 +234,7 @@ end_all_tracks (GstClTrack *self)
   self->prediction = (OclPrediction){ 0 };
 }
 
+/* Tracks may outlast a new segment, so this is not the base class's reset(). */
 static gboolean
 gst_cl_track_sink_event (GstBaseTransform *trans, GstEvent *event)
 {

@@ -123,6 +123,7 @@ ocl_pairing_fuse (const OclPairing *pairing, const OclRigid *step, OclViewNoise 
   if (!pairing->uses_depth && isfinite (seen->view.z) && pairing->earlier->trust <= 0)
     return;
 
+  /* An inlier lies in front of the camera, so this cannot fail. */
   ocl_pose_project (step, (OclVector){ earlier.x, earlier.y, 1 }, earlier.z, &later);
   OclMatrix gain = multiply_rows (&pairing->covariance, &pairing->information);
   OclVector miss = { (seen->view.x - later.x) / noise.ray, (seen->view.y - later.y) / noise.ray,

@@ -1,6 +1,6 @@
 #include "opencl/geometry/odometry/odometry.h"
 
-#include "opencl/geometry/odometry/election.h"
+#include "opencl/geometry/odometry/egomotion.h"
 
 #include <stdlib.h>
 
@@ -11,7 +11,7 @@
 /* After a step that gains less than this, the next would move the pose by far less than its own
  * uncertainty. */
 #define LEAST_GAIN 6
-/* A track that moved has no say until it has stood still for so many frames. */
+/* A track that moved is left out until it has stood still for so many frames. */
 #define PROBATION 4
 /* After so many frames with nothing but moving things in view, those are taken for the scene. */
 #define PATIENCE 60
@@ -26,10 +26,10 @@
 typedef struct {
   OclLandmark *seen; /* By id. */
   guint n_seen;
-  /* Those that have a landmark, first the ones that have a say. */
+  /* Those that have a landmark, first the active ones, which are not doubted. */
   OclPairing *pairings;
   OclSighting *sightings;
-  guint n_pairings, n_voting;
+  guint n_pairings, n_active;
 } Frame;
 
 static void
@@ -71,7 +71,7 @@ list_tracks (Frame *frame, const OclKeypoints *tracks, const OclCamera *camera)
 }
 
 static void
-add_pairings (Frame *frame, const OclOdometry *odometry, gboolean voting)
+add_pairings (Frame *frame, const OclOdometry *odometry, gboolean active)
 {
   const OclLandmark *earlier = odometry->landmarks;
 
@@ -84,7 +84,7 @@ add_pairings (Frame *frame, const OclOdometry *odometry, gboolean voting)
       continue;
     /* Doubt outlasts a frame in which the track cannot be judged. */
     seen->trust = MIN (earlier[n].trust, 0);
-    if (isfinite (earlier[n].view.z) && (earlier[n].trust >= 0) == voting) {
+    if (isfinite (earlier[n].view.z) && (earlier[n].trust >= 0) == active) {
       frame->pairings[frame->n_pairings].earlier = &earlier[n];
       frame->pairings[frame->n_pairings++].seen = seen;
     }
@@ -97,7 +97,7 @@ pair_tracks (Frame *frame, const OclOdometry *odometry)
   frame->pairings = g_new (OclPairing, frame->n_seen);
   frame->sightings = g_new (OclSighting, frame->n_seen);
   add_pairings (frame, odometry, TRUE);
-  frame->n_voting = frame->n_pairings;
+  frame->n_active = frame->n_pairings;
   add_pairings (frame, odometry, FALSE);
 }
 
@@ -155,15 +155,15 @@ update_landmarks (Frame *frame, const OclRigid *step, OclViewNoise noise, const 
   }
 }
 
-/* Far-off tracks weigh little, but enough of them would still drag it away from what was elected.
+/* Far-off tracks weigh little, but enough of them would still drag it away from the first estimate.
  */
 static void
 refine (const Frame *frame, OclRigid *step)
 {
-  g_autofree OclSighting *near = g_new (OclSighting, frame->n_voting);
+  g_autofree OclSighting *near = g_new (OclSighting, frame->n_active);
   guint count = 0;
 
-  for (guint i = 0; i < frame->n_voting; i++) {
+  for (guint i = 0; i < frame->n_active; i++) {
     if (ocl_sighting_measure (&frame->sightings[i], step) < GATE * GATE)
       near[count++] = frame->sightings[i];
   }
@@ -177,13 +177,13 @@ is_dragged_from_rest (const Frame *frame, const OclRigid *step, double pixel)
 {
   double nearness = 0, lead = 0;
 
-  for (guint i = 0; i < frame->n_voting; i++)
+  for (guint i = 0; i < frame->n_active; i++)
     nearness += frame->pairings[i].earlier->view.z;
-  nearness /= MAX (frame->n_voting, 1);
+  nearness /= MAX (frame->n_active, 1);
   if (sqrt (ocl_vector_dot (step->translation, step->translation)) * nearness > CREEP * pixel)
     return FALSE;
 
-  for (guint i = 0; i < frame->n_voting; i++) {
+  for (guint i = 0; i < frame->n_active; i++) {
     const OclSighting *sighting = &frame->sightings[i];
 
     if (frame->pairings[i].earlier->view.z < nearness)
@@ -199,7 +199,7 @@ find_motion (OclOdometry *odometry, Frame *frame, double pixel, guint min_inlier
 {
   OclRigid *step = &odometry->step;
 
-  if (!ocl_elect_motion (frame->pairings, frame->n_pairings, pixel, step, &odometry->noise))
+  if (!ocl_estimate_motion (frame->pairings, frame->n_pairings, pixel, step, &odometry->noise))
     return 0;
   for (guint i = 0; i < frame->n_pairings; i++)
     frame->sightings[i] = ocl_pairing_weigh (&frame->pairings[i], step, odometry->noise);

@@ -1,45 +1,46 @@
-#include "opencl/geometry/odometry/election.h"
+#include "opencl/geometry/odometry/egomotion.h"
 
 #define GRID_SIDE 6
-/* A cell with fewer tracks than this does not get all its votes, since those may be stray ones. */
+/* A cell with fewer tracks than this does not get its full weight, since those may be stray ones.
+ */
 #define FULL_CELL 2
-/* The farthest tracks have so many times the usual vote, and the nearest that much less. */
-#define FAR_VOTES 2
-#define VOTERS 128
+/* The farthest tracks have so many times the usual weight, and the nearest that much less. */
+#define FAR_WEIGHT 2
+#define SUBSET_SIZE 128
 /* The width of the loss, in standard deviations and at least and at most in pixels. A wider one
  * would let a turn and a shift together fit both the scene and a slow subject. */
 #define WIDTH 2
 #define LEAST_WIDTH 0.3
 #define MOST_WIDTH 1.5
-/* In pixels: a voter that is further off says nothing about the noise. */
+/* In pixels: a track that is further off says nothing about the noise. */
 #define REACH 3
-/* The approval at twice the width. */
-#define INLIER_APPROVAL 0.2
+/* A track's score at twice the width. */
+#define INLIER_SCORE 0.2
 #define SAMPLE_SIZE 3
-/* Far points agree with any shift, so a few samples are drawn however many voters agree. */
+/* Far points agree with any shift, so a few samples are drawn however many tracks agree. */
 #define MOST_SHARE 0.8
 #define MAX_SAMPLES 200
 #define MISS_CHANCE 0.005
 #define SAMPLE_STEPS 8
 #define REFINING_STEPS 6
-/* A step that gains less than this share of one vote is the last. */
+/* A step that gains less than this share of one track's score is the last. */
 #define LEAST_GAIN 0.5
-/* A camera has inertia, so another motion must win so many voters for each that it loses. */
+/* A camera has inertia, so another motion must win so many tracks for each that it loses. */
 #define INERTIA 2.5
 /* The noise is at least so many pixels, and this share of the typical inverse depth. */
 #define LEAST_RAY_NOISE 0.05
 #define LEAST_DEPTH_NOISE 1e-3
 
 typedef struct {
-  const OclPairing *pairings[VOTERS];
-  OclSighting sightings[VOTERS]; /* Their errors count widths of the loss. */
-} Voters;
+  const OclPairing *pairings[SUBSET_SIZE];
+  OclSighting sightings[SUBSET_SIZE]; /* Their errors count widths of the loss. */
+} Subset;
 
 typedef struct {
   OclRigid step;
-  double approvals[VOTERS], votes;
+  double scores[SUBSET_SIZE], total;
   int inliers;
-} Candidate;
+} Hypothesis;
 
 static int
 find_cell (OclVector view, OclPoint low, OclPoint scale)
@@ -50,9 +51,9 @@ find_cell (OclVector view, OclPoint low, OclPoint scale)
   return MIN (row, GRID_SIDE - 1) * GRID_SIDE + MIN (column, GRID_SIDE - 1);
 }
 
-/* Returns the sum of the @votes. */
+/* Returns the sum of the @weights. */
 static double
-deal_votes (const OclPairing *pairings, guint count, double pixel, double *votes)
+weigh_tracks (const OclPairing *pairings, guint count, double pixel, double *weights)
 {
   OclPoint low = { INFINITY, INFINITY }, high = { -INFINITY, -INFINITY };
   g_autofree int *cells = g_new (int, count);
@@ -75,66 +76,66 @@ deal_votes (const OclPairing *pairings, guint count, double pixel, double *votes
   }
   for (guint i = 0; i < count; i++) {
     const OclLandmark *landmark = pairings[i].earlier;
-    double distance = MIN (mean_nearness / fabs (landmark->view.z), FAR_VOTES);
+    double distance = MIN (mean_nearness / fabs (landmark->view.z), FAR_WEIGHT);
 
-    votes[i] = MAX (landmark->trust + 1.0, 0) * MAX (distance, 1.0 / FAR_VOTES) /
-               MAX (crowds[cells[i]], FULL_CELL);
-    total += votes[i];
+    weights[i] = MAX (landmark->trust + 1.0, 0) * MAX (distance, 1.0 / FAR_WEIGHT) /
+                 MAX (crowds[cells[i]], FULL_CELL);
+    total += weights[i];
   }
   return total;
 }
 
-/* Draws tracks in proportion to their votes, so that each voter has one. */
+/* Draws tracks in proportion to their weights, so that all in the subset count alike. */
 static gboolean
-draw_voters (const OclPairing *pairings, guint count, double pixel, double width, Voters *voters)
+draw_subset (const OclPairing *pairings, guint count, double pixel, double width, Subset *subset)
 {
-  g_autofree double *votes = g_new (double, count);
-  double total = deal_votes (pairings, count, pixel, votes), passed = 0;
-  double weight = 1 / (width * width);
+  g_autofree double *weights = g_new (double, count);
+  double total = weigh_tracks (pairings, count, pixel, weights), passed = 0;
+  double information = 1 / (width * width);
   guint row = 0;
 
   if (total == 0)
     return FALSE;
-  for (int i = 0; i < VOTERS; i++) {
-    while (row + 1 < count && passed + votes[row] < (i + 0.5) * total / VOTERS)
-      passed += votes[row++];
-    voters->pairings[i] = &pairings[row];
-    voters->sightings[i] = ocl_pairing_get_ray (&pairings[row]);
-    voters->sightings[i].information.m[0] = voters->sightings[i].information.m[4] = weight;
+  for (int i = 0; i < SUBSET_SIZE; i++) {
+    while (row + 1 < count && passed + weights[row] < (i + 0.5) * total / SUBSET_SIZE)
+      passed += weights[row++];
+    subset->pairings[i] = &pairings[row];
+    subset->sightings[i] = ocl_pairing_get_ray (&pairings[row]);
+    subset->sightings[i].information.m[0] = subset->sightings[i].information.m[4] = information;
   }
   return TRUE;
 }
 
-/* Each voter approves of a motion by 1 if it fits exactly, and by a half at the loss's width. */
-static Candidate
-count_votes (const Voters *voters, OclRigid step)
+/* Each track gives a motion a score of 1 if it fits exactly, and of a half at the loss's width. */
+static Hypothesis
+score_motion (const Subset *subset, OclRigid step)
 {
-  Candidate candidate = { .step = step };
+  Hypothesis hypothesis = { .step = step };
 
-  for (int i = 0; i < VOTERS; i++) {
-    candidate.approvals[i] = 1 / (1 + ocl_sighting_measure (&voters->sightings[i], &step));
-    candidate.inliers += candidate.approvals[i] > INLIER_APPROVAL;
-    candidate.votes += candidate.approvals[i];
+  for (int i = 0; i < SUBSET_SIZE; i++) {
+    hypothesis.scores[i] = 1 / (1 + ocl_sighting_measure (&subset->sightings[i], &step));
+    hypothesis.inliers += hypothesis.scores[i] > INLIER_SCORE;
+    hypothesis.total += hypothesis.scores[i];
   }
-  return candidate;
+  return hypothesis;
 }
 
-static Candidate
-refine (const Voters *voters, OclRigid step)
+static Hypothesis
+refine (const Subset *subset, OclRigid step)
 {
-  ocl_pose_refine (voters->sightings, VOTERS, 1, REFINING_STEPS, LEAST_GAIN, &step);
-  return count_votes (voters, step);
+  ocl_pose_refine (subset->sightings, SUBSET_SIZE, 1, REFINING_STEPS, LEAST_GAIN, &step);
+  return score_motion (subset, step);
 }
 
 /* A motion that explains more tracks beats the expected one easily, but not one that explains
  * other tracks: that is a lorry which pulls away. */
 static double
-get_lead (const Candidate *rival, const Candidate *expected)
+get_lead (const Hypothesis *rival, const Hypothesis *expected)
 {
   double lead = 0;
 
-  for (int i = 0; i < VOTERS; i++) {
-    double gain = rival->approvals[i] - expected->approvals[i];
+  for (int i = 0; i < SUBSET_SIZE; i++) {
+    double gain = rival->scores[i] - expected->scores[i];
     lead += gain > 0 ? gain : INERTIA * gain;
   }
   return lead;
@@ -142,13 +143,13 @@ get_lead (const Candidate *rival, const Candidate *expected)
 
 /* Three points are fitted from @step, which picks the nearest of their solutions. */
 static OclRigid
-fit_sample (const Voters *voters, OclRigid step, guint32 *random)
+fit_sample (const Subset *subset, OclRigid step, guint32 *random)
 {
   OclSighting sample[SAMPLE_SIZE];
 
   for (int i = 0; i < SAMPLE_SIZE; i++) {
     *random = *random * 1664525 + 1013904223;
-    sample[i] = voters->sightings[(guint64) *random * VOTERS >> 32];
+    sample[i] = subset->sightings[(guint64) *random * SUBSET_SIZE >> 32];
   }
   ocl_pose_refine (sample, SAMPLE_SIZE, INFINITY, SAMPLE_STEPS, LEAST_GAIN, &step);
   return step;
@@ -156,23 +157,23 @@ fit_sample (const Voters *voters, OclRigid step, guint32 *random)
 
 /* RANSAC. Samples compete among themselves, since a raw one would rarely beat a refined one. */
 static OclRigid
-search (const Voters *voters, OclRigid guess)
+search (const Subset *subset, OclRigid guess)
 {
-  const Candidate plain = count_votes (voters, guess), refined = refine (voters, guess);
+  const Hypothesis plain = score_motion (subset, guess), refined = refine (subset, guess);
   /* Refining may already have gone over to a slow subject. */
-  const Candidate expected = get_lead (&refined, &plain) > 0 ? refined : plain;
-  double best_raw = 0, best_lead = 0, most_votes = expected.votes, miss_chance = 1;
+  const Hypothesis expected = get_lead (&refined, &plain) > 0 ? refined : plain;
+  double best_raw = 0, best_lead = 0, best_total = expected.total, miss_chance = 1;
   int most_inliers = expected.inliers;
   guint32 random = 1;
   OclRigid step = expected.step;
 
   for (int n = 0; n < MAX_SAMPLES && miss_chance > MISS_CHANCE; n++) {
-    Candidate rival = count_votes (voters, fit_sample (voters, guess, &random));
+    Hypothesis rival = score_motion (subset, fit_sample (subset, guess, &random));
 
-    if (rival.votes > MAX (best_raw, most_votes / 2)) {
-      best_raw = rival.votes;
-      rival = refine (voters, rival.step);
-      most_votes = MAX (most_votes, rival.votes);
+    if (rival.total > MAX (best_raw, best_total / 2)) {
+      best_raw = rival.total;
+      rival = refine (subset, rival.step);
+      best_total = MAX (best_total, rival.total);
       most_inliers = MAX (most_inliers, rival.inliers);
 
       double lead = get_lead (&rival, &expected);
@@ -180,7 +181,7 @@ search (const Voters *voters, OclRigid guess)
       best_lead = MAX (best_lead, lead);
     }
 
-    double share = MIN ((double) most_inliers / VOTERS, MOST_SHARE);
+    double share = MIN ((double) most_inliers / SUBSET_SIZE, MOST_SHARE);
     miss_chance *= 1 - share * share * share;
   }
   return step;
@@ -216,19 +217,19 @@ get_lower_third (double *values, int count)
 
 /* The lowest third of the errors tells the noise even if a slow subject makes up half of them. */
 static gboolean
-estimate_noise (const Voters *voters, const OclRigid *step, double pixel, OclViewNoise *noise)
+estimate_noise (const Subset *subset, const OclRigid *step, double pixel, OclViewNoise *noise)
 {
-  double ray_errors[VOTERS], depth_errors[VOTERS], inverse_depths[VOTERS];
+  double ray_errors[SUBSET_SIZE], depth_errors[SUBSET_SIZE], inverse_depths[SUBSET_SIZE];
   int n_rays = 0, n_depths = 0;
 
-  for (int i = 0; i < VOTERS; i++) {
-    const OclSighting *sighting = &voters->sightings[i];
+  for (int i = 0; i < SUBSET_SIZE; i++) {
+    const OclSighting *sighting = &subset->sightings[i];
     OclVector view;
 
     if (!ocl_pose_project (step, sighting->point, sighting->scale, &view))
       continue;
 
-    OclVector error = ocl_vector_add (voters->pairings[i]->seen->view, -1, view);
+    OclVector error = ocl_vector_add (subset->pairings[i]->seen->view, -1, view);
     double distance = sqrt (error.x * error.x + error.y * error.y);
     if (!(distance < REACH * pixel))
       continue;
@@ -248,14 +249,14 @@ estimate_noise (const Voters *voters, const OclRigid *step, double pixel, OclVie
 }
 
 gboolean
-ocl_elect_motion (const OclPairing *pairings, guint count, double pixel, OclRigid *step,
-                  OclViewNoise *noise)
+ocl_estimate_motion (const OclPairing *pairings, guint count, double pixel, OclRigid *step,
+                     OclViewNoise *noise)
 {
   double width = CLAMP (WIDTH * noise->ray, LEAST_WIDTH * pixel, MOST_WIDTH * pixel);
-  Voters voters;
+  Subset subset;
 
-  if (!draw_voters (pairings, count, pixel, width, &voters))
+  if (!draw_subset (pairings, count, pixel, width, &subset))
     return FALSE;
-  *step = search (&voters, *step);
-  return estimate_noise (&voters, step, pixel, noise);
+  *step = search (&subset, *step);
+  return estimate_noise (&subset, step, pixel, noise);
 }
