@@ -1,5 +1,6 @@
 #include "gst/base/gstclfilter.h"
 #include "gst/elements/gstclelements.h"
+#include "gst/elements/gstclmapcaps.h"
 #include "opencl/ops/dense/colormap.h"
 #include "opencl/ops/pixels/convert.h"
 
@@ -45,21 +46,9 @@ static const GstClSetting settings_table[] = {
 static GstCaps *
 gst_cl_colormap_transform_caps (const GstCaps *caps)
 {
-  static const char *const kept[] = { "width", "height", "framerate" };
-  static GstStaticCaps map_caps = GST_STATIC_CAPS (MAP_CAPS);
-  static GstStaticCaps video_caps = GST_STATIC_CAPS (GST_CL_VIDEO_CAPS);
-  g_autoptr (GstCaps) other = gst_caps_new_empty ();
+  static GstStaticCaps maps = GST_STATIC_CAPS (MAP_CAPS);
 
-  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
-    const GstStructure *from = gst_caps_get_structure (caps, i);
-    GstCaps *to = gst_caps_make_writable (
-        gst_static_caps_get (gst_cl_is_tensor (from) ? &video_caps : &map_caps));
-
-    for (gsize j = 0; j < G_N_ELEMENTS (kept); j++)
-      gst_cl_structure_copy_field (gst_caps_get_structure (to, 0), kept[j], from, kept[j]);
-    other = gst_caps_merge (other, to);
-  }
-  return gst_cl_caps_to_plain (other);
+  return gst_cl_caps_swap_video_and_maps (caps, &maps);
 }
 
 /* RGB needs no conversion, and an encoder's first choice would often be one that few players show.
