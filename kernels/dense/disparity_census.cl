@@ -112,6 +112,10 @@ find_patterns (PLANE_ARGS (smooth), OclDisparitySearch search, global uchar *amb
     const uint shift = k + 1;
     uint distance = 0;
     for (int r = 0; r < PATTERN_ROWS; r++) {
+#if NATIVE_CLANG
+/* Left alone, Clang unrolls this loop and then finds no wide vectors in it. */
+#pragma clang loop vectorize_width(16) unroll(disable)
+#endif
       for (int i = 0; i < OCL_PATTERN_WIDTH; i++) {
         const short difference = slopes[r][i] - (slopes[r] + shift)[i];
         distance += difference * difference;

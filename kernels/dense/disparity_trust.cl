@@ -9,7 +9,8 @@
 #define CELL OCL_DISPARITY_CELL
 
 /* Counts each patch's strong matches outside ambiguous blocks. Most of a picture is one patch, so
- * an item adds up many pixels before it touches the count: a GPU's has a piece of a column. */
+ * an item adds up many pixels before it touches the count: a GPU's has a piece of a column. An
+ * entry of @ambiguous is the two bytes that find_patterns() wrote for the two sides. */
 ITEM_KERNEL
 count_strong_matches (PLANE_ARGS (median), global const uint *restrict labels,
                       global const ushort *restrict ambiguous, global uint *n_strong)
@@ -24,7 +25,7 @@ count_strong_matches (PLANE_ARGS (median), global const uint *restrict labels,
     for (int x = left; x < right; x++) {
       const uint label = labels[y * median.width + x];
       const bool counts = (label < median.width * median.height) & (x >= MARGIN) &
-                          (x < median.width - MARGIN) & ROW (median, y)[x] &
+                          (x < median.width - MARGIN) & OCL_MATCH_IS_STRONG (ROW (median, y)[x]) &
                           !ambiguous[y / OCL_PATTERN_HEIGHT * n_blocks + x / OCL_PATTERN_WIDTH];
       if (counts & (label != patch)) {
         if (count > 0)

@@ -19,6 +19,7 @@
 
 /* A match is a ushort: the candidate in 32nds, times 2, plus 1 if it is strong. */
 #define OCL_MATCH_STEPS 32
+#define OCL_MATCH_IS_STRONG(match) ((match) % 2)
 #define OCL_NO_MATCH 0xffff
 
 /* Smooth areas and repeating patterns are looked for in blocks of this size. */

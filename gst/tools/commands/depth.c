@@ -1,11 +1,14 @@
 #include "gst/tools/command.h"
 #include "gst/tools/lens.h"
+#include "gst/tools/report.h"
 #include "gst/tools/stereo.h"
 
 #include <gst/app/app.h>
 #include <math.h>
 
 #define MATCHER "right-lens. ! matcher.right cldisparity name=matcher "
+/* A map with a smaller share of known pixels counts as empty. */
+#define LEAST_KNOWN 0.02
 #define POINT_SIZE (3 * sizeof (float) + 3)
 #define PLY_HEADER                                                                                 \
   "ply\nformat binary_little_endian 1.0\n"                                                         \
@@ -73,6 +76,29 @@ describe (Output *output)
   return "lens. ! matcher.sink " MATCHER "! clcolormap ! video/x-raw,format=RGB ! out.";
 }
 
+typedef struct {
+  gboolean in_millimetres, has_depth;
+} Survey;
+
+static GstPadProbeReturn
+survey_map (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  Survey *survey = data;
+  GstMapInfo map;
+
+  if (survey->has_depth || !gst_buffer_map (info->data, &map, GST_MAP_READ))
+    return GST_PAD_PROBE_OK;
+
+  gsize count = map.size / (survey->in_millimetres ? sizeof (guint16) : sizeof (float));
+  gsize n_known = 0;
+  for (gsize i = 0; i < count; i++)
+    n_known += survey->in_millimetres ? ((const guint16 *) map.data)[i] != 0
+                                      : isfinite (((const float *) map.data)[i]) != 0;
+  survey->has_depth = (double) n_known >= LEAST_KNOWN * (double) count;
+  gst_buffer_unmap (info->data, &map);
+  return GST_PAD_PROBE_OK;
+}
+
 static gboolean
 run (Job *job, GError **error)
 {
@@ -80,7 +106,22 @@ run (Job *job, GError **error)
     return FALSE;
   job->output->encode = encode_cloud;
   job->output->encode_data = pipeline_get (job->pipeline, "pictures");
-  return job_play (job, job->pipeline, "Measuring depth", error);
+
+  g_autoptr (GstPad) maps =
+      gst_element_get_static_pad (pipeline_get (job->pipeline, "matcher"), "src");
+  Survey *survey = g_new (Survey, 1);
+  *survey = (Survey){ .in_millimetres = job->output->kind == OUTPUT_PNG };
+  gst_pad_add_probe (maps, GST_PAD_PROBE_TYPE_BUFFER, survey_map, survey, g_free);
+
+  if (!job_play (job, job->pipeline, "Measuring depth", error))
+    return FALSE;
+  if (survey->has_depth || job->was_interrupted)
+    return TRUE;
+  return FAIL (error,
+               "Almost no pixel has a depth. The views may be exchanged or the same, or the scene "
+               "too near for --max-disparity.%s",
+               survey->in_millimetres ? " A PNG needs a calibration in metres, and ends at 65 m."
+                                      : "");
 }
 
 const Command command_depth = {

@@ -348,9 +348,6 @@ gboolean
 ocl_disparity (OclQueue *queue, const OclImage *left, const OclImage *right,
                const OclDisparityParams *params, const OclImage *map, GError **error)
 {
-  if (!ocl_disparity_check_memory (queue->device, left->width, left->height, params, error))
-    return FALSE;
-
   g_auto (Work) work = plan_work (queue->device, left->width, left->height, params);
   work.queue = queue;
   for (int i = 0; i < N_BUFFERS; i++) {

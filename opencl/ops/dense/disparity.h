@@ -20,7 +20,8 @@ guint64 ocl_disparity_get_memory (const OclDevice *device, int width, int height
 gboolean ocl_disparity_check_memory (const OclDevice *device, int width, int height,
                                      const OclDisparityParams *params, GError **error);
 
-/* Only enqueues. The views are planes of uint8 that have the size of @map. That has one channel of
- * float32, or three for points; depths may also be uint16, which gives millimetres. */
+/* Only enqueues, and relies on that check. The views are planes of uint8 that have the size of
+ * @map. That has one channel of float32, or three for points; depths may also be uint16, which
+ * gives millimetres. */
 gboolean ocl_disparity (OclQueue *queue, const OclImage *left, const OclImage *right,
                         const OclDisparityParams *params, const OclImage *map, GError **error);
