@@ -271,13 +271,32 @@ add_windows (const Pattern *pattern, View view, Shape shape, int column, Sums *s
     sums[i] = ((uint16) (halves[0][i], halves[1][i])).s08192a3b4c5d6e7f;
 }
 #else
+/* Asks for both ends of many rows at once, so that the item waits for memory only once. */
+INLINE uint
+touch_rows (View view, Shape shape, int left, int top, int side)
+{
+  const int first = clamp (left, 0, shape.width - 1);
+  const int last = clamp (left + side + N_LANES - 2, 0, shape.width - 1);
+  uint sum = 0;
+
+  UNROLL
+  for (int y = 0; y < 12; y++) {
+    global const uchar *row = get_row (view, shape, top + min (y, side - 1));
+    sum += row[first] + row[last];
+  }
+  return sum;
+}
+
 /* The lanes' pixels slide along the row, so each is loaded once. */
 INLINE void
 add_windows (const Pattern *pattern, View view, Shape shape, int column, Sums *sums)
 {
   const int side = 2 * shape.radius + 1, left = column - shape.radius, last = shape.width - 1;
 
-  sums[SUM] = sums[SQUARES] = sums[PRODUCTS] = 0;
+  /* The ring's weight is 0, but the compiler cannot know that and drop the loads. */
+  sums[SUM] = pattern->window->weights[side] *
+              touch_rows (view, shape, left, pattern->row - shape.radius, side);
+  sums[SQUARES] = sums[PRODUCTS] = 0;
   for (int y = 0; y < side; y++) {
     global const uchar *row = get_row (view, shape, pattern->row - shape.radius + y);
     Sums pixels = (Sums) (0, row[clamp (left, 0, last)], row[clamp (left + 1, 0, last)],

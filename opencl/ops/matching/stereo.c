@@ -79,6 +79,9 @@ typedef struct {
 static int
 get_row_offset (Misalignment misalignment, const OclImage *view, const OclStereoQuery *query)
 {
+  if (misalignment.right == 0 && misalignment.bottom == 0)
+    return misalignment.middle;
+
   double offset = misalignment.middle + misalignment.right * (2.0 * query->x / view->width - 1) +
                   misalignment.bottom * (2.0 * query->y / view->height - 1);
 

@@ -10,7 +10,7 @@
 
 /* These are times the square of the total weight. */
 
-static double
+static inline double
 get_covariance (const OclStereoResult *result, int window, int other)
 {
   const OclStereoSums *a = &result->right[window], *b = &result->right[other];
@@ -18,7 +18,7 @@ get_covariance (const OclStereoResult *result, int window, int other)
   return (double) ((gint64) result->total_weight * a->with[other] - (gint64) a->sum * b->sum);
 }
 
-static double
+static inline double
 get_fit (const OclStereoResult *result, int window)
 {
   const OclStereoSums *a = &result->right[window];
@@ -32,9 +32,9 @@ ocl_stereo_get_correlation (const OclStereoResult *result, int window)
 {
   double left_variance = (double) ((gint64) result->total_weight * result->left_squares -
                                    (gint64) result->left_sum * result->left_sum);
+  double variances = left_variance * get_covariance (result, window, window);
 
-  return get_fit (result, window) /
-         sqrt (fmax (left_variance * get_covariance (result, window, window), 1));
+  return get_fit (result, window) / sqrt (MAX (variances, 1));
 }
 
 /* A sharp texture that repeats between two columns correlates poorly at both. So the top of the
@@ -43,7 +43,7 @@ gboolean
 ocl_stereo_is_unique (const OclStereoPeak *peak)
 {
   double before = peak->beside_rival[0], after = peak->beside_rival[1], rival = peak->rival;
-  double top = rival + (fmax (before, after) <= rival ? fabs (before - after) / 2 : 0);
+  double top = rival + (MAX (before, after) <= rival ? fabs (before - after) / 2 : 0);
 
   return rival < peak->best - OCL_STEREO_RIVAL_MARGIN && top < 1 &&
          1.0 - peak->nearer > NEARER_SHARE * (1.0 - peak->best);
