@@ -209,6 +209,7 @@ gst_cl_motion_stop (GstBaseTransform *trans)
   return TRUE;
 }
 
+/* Tracks may go on through a new segment, so reset() would forget too often. */
 static gboolean
 gst_cl_motion_sink_event (GstBaseTransform *trans, GstEvent *event)
 {

@@ -317,10 +317,8 @@ gst_cl_undistort_is_passthrough (GstClFilter *filter)
 static gboolean
 gst_cl_undistort_stop (GstBaseTransform *trans)
 {
-  GstBaseTransformClass *parent_class = gst_cl_undistort_parent_class;
-
   plan_clear (&GST_CL_UNDISTORT (trans)->plan);
-  return !parent_class->stop || parent_class->stop (trans);
+  return TRUE;
 }
 
 static void

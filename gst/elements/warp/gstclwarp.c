@@ -170,12 +170,11 @@ gst_cl_warp_fixate_caps (GstClFilter *filter, const GstCaps *caps, const GstCaps
 static gboolean
 gst_cl_warp_stop (GstBaseTransform *trans)
 {
-  GstBaseTransformClass *parent_class = gst_cl_warp_parent_class;
   GstClWarp *self = GST_CL_WARP (trans);
 
   self->has_earlier = FALSE;
   self->preferred = (GstClWarpShape){ 0 };
-  return !parent_class->stop || parent_class->stop (trans);
+  return TRUE;
 }
 
 static void

@@ -1,4 +1,5 @@
 #include "opencl/geometry/camera/formats/formats.h"
+#include "opencl/geometry/camera/rig.h"
 
 #include <math.h>
 
@@ -66,20 +67,10 @@ read_pair (OclCalibration *calibration, const OclCalibrationFormat *format,
   return TRUE;
 }
 
-/* Where @other stands, in the axes of @camera. */
-static void
-locate (const OclCamera *camera, const OclCamera *other, double place[3])
-{
-  OclMatrix turn = ocl_matrix_multiply (camera->rotation, ocl_matrix_transpose (other->rotation));
-
-  ocl_matrix_apply_to_vector (turn, other->translation, place);
-  for (int i = 0; i < 3; i++)
-    place[i] = camera->translation[i] - place[i];
-}
-
 static gboolean
 check_two_files (const OclCalibration both[2], guint index, GError **error)
 {
+  OclMatrix turn;
   double place[3];
 
   if (!both[0].camera.has_pose || !both[1].camera.has_pose ||
@@ -87,9 +78,9 @@ check_two_files (const OclCalibration both[2], guint index, GError **error)
     return OCL_DOCUMENT_ERROR (error, "it and its partner must both give their camera's pose, in "
                                       "T_BS (EuRoC) or in projection_matrix (ROS)");
 
-  locate (&both[0].camera, &both[1].camera, place);
-  if (fabs (place[0]) + fabs (place[1]) + fabs (place[2]) < 1e-6)
+  if (!ocl_cameras_have_baseline (&both[0].camera, &both[1].camera))
     return OCL_DOCUMENT_ERROR (error, "its camera and its partner's stand in the same place");
+  ocl_cameras_get_relative_pose (&both[1].camera, &both[0].camera, &turn, place);
   /* Someone who names the right camera's file first may mean either camera by camera=1. */
   if (index == 1 && place[0] < -fabs (place[1]))
     return OCL_DOCUMENT_ERROR (error, "camera=1 picks the partner's camera, but that is the left "

@@ -41,8 +41,9 @@ ocl_node_new (const char *text, guint line)
 gboolean
 ocl_document_check_depth (guint depth, GError **error)
 {
-  return depth <= OCL_DOCUMENT_MAX_DEPTH ||
-         OCL_DOCUMENT_ERROR (error, "it is nested more than %d deep", OCL_DOCUMENT_MAX_DEPTH);
+  if (depth <= OCL_DOCUMENT_MAX_DEPTH)
+    return TRUE;
+  return OCL_DOCUMENT_ERROR (error, "it is nested more than %d deep", OCL_DOCUMENT_MAX_DEPTH);
 }
 
 gboolean

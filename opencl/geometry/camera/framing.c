@@ -89,8 +89,9 @@ choose_picture (const OclFraming *framing, const OclCalibrationSource *source,
   else
     *which = choose_by_size (framing, &of_source.camera, &of_frame.camera);
 
-  return *which != OCL_CALIBRATED_AUTO ||
-         OCL_DOCUMENT_ERROR (error,
+  if (*which != OCL_CALIBRATED_AUTO)
+    return TRUE;
+  return OCL_DOCUMENT_ERROR (error,
                              "it may describe the %dx%d source, or the %dx%d frame that clconvert "
                              "made from it. Put clundistort before clconvert, or set "
                              "picture=source or picture=frame",
@@ -101,8 +102,9 @@ choose_picture (const OclFraming *framing, const OclCalibrationSource *source,
 static gboolean
 check_centre (const OclCamera *camera, OclPicture picture, GError **error)
 {
-  return get_off_centre (camera, picture) <= MAX_OFF_CENTRE ||
-         OCL_DOCUMENT_ERROR (error,
+  if (get_off_centre (camera, picture) <= MAX_OFF_CENTRE)
+    return TRUE;
+  return OCL_DOCUMENT_ERROR (error,
                              "it gives no size, and its centre (%.0f, %.0f) is far from the middle "
                              "of a %dx%d picture. Add image_width and image_height to it, or set "
                              "picture=frame if it is right as it is",

@@ -151,8 +151,9 @@ read_chain (OclCalibration *calibration, const OclCalibrationSource *source, Ocl
     g_prefix_error (error, "for cam%u, ", source->camera);
     return FALSE;
   }
-  return camera->has_pose || !source->rectify ||
-         OCL_DOCUMENT_ERROR (error, "cam%u and cam%u need poses: T_cn_cnm1, T_cam_imu or T_imu_cam",
+  if (camera->has_pose || !source->rectify)
+    return TRUE;
+  return OCL_DOCUMENT_ERROR (error, "cam%u and cam%u need poses: T_cn_cnm1, T_cam_imu or T_imu_cam",
                              source->camera, source->camera ^ 1);
 }
 

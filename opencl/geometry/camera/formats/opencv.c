@@ -140,8 +140,9 @@ read_stereo (OclCalibration *calibration, const OclCalibrationSource *source, Oc
   if (!read_camera (camera, source, stereo_matrix_keys[index], lens_keys[index], error))
     return FALSE;
   if (!source->partner && !ocl_node_has (extrinsics, "R") && !ocl_node_has (extrinsics, "T")) {
-    return !source->rectify ||
-           OCL_DOCUMENT_ERROR (error, "rectify=true needs R and T. Set partner to the file that "
+    if (!source->rectify)
+      return TRUE;
+    return OCL_DOCUMENT_ERROR (error, "rectify=true needs R and T. Set partner to the file that "
                                       "has them, such as extrinsics.yml");
   }
 

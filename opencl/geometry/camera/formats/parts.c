@@ -165,8 +165,9 @@ ocl_format_read_model (OclLensModel *model, const OclNode *node, GError **error)
 
   g_autofree char *shown = g_strescape (name, NULL), *lower = g_ascii_strdown (name, -1);
   *model = g_strv_contains (equidistant, lower) ? OCL_LENS_EQUIDISTANT : OCL_LENS_RADIAL_TANGENTIAL;
-  return *model == OCL_LENS_EQUIDISTANT || g_strv_contains (radial_tangential, lower) ||
-         OCL_DOCUMENT_ERROR (error,
+  if (*model == OCL_LENS_EQUIDISTANT || g_strv_contains (radial_tangential, lower))
+    return TRUE;
+  return OCL_DOCUMENT_ERROR (error,
                              "distortion_model is \"%.40s\", but only the radial-tangential and "
                              "equidistant models are supported",
                              shown);
