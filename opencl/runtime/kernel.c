@@ -35,6 +35,17 @@ ocl_kernel_define (OclKernel *kernel, const char *name, int value)
   kernel->option_values[kernel->n_options++] = value;
 }
 
+OclGrid
+ocl_grid_cover (const OclDevice *device, int width, int height, int cpu_rows)
+{
+  if (device->cpu_shapes)
+    return (OclGrid){ { 1, ocl_divide_up (height, cpu_rows) }, { 1, 1 } };
+
+  int across = OCL_MIN_GROUP_SIZE, down = (int) device->group_size / across;
+  return (OclGrid){ { ocl_divide_up (width, across), ocl_divide_up (height, down) },
+                    { across, down } };
+}
+
 /* An entry of a cache. It begins with its key. */
 typedef struct {
   OclKernel kernel;

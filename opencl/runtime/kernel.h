@@ -63,6 +63,10 @@ typedef struct {
   int items[2];
 } OclGrid;
 
+/* For a kernel that treats each pixel alike. A GPU gets an item for each pixel, and a CPU one for
+ * every @cpu_rows whole rows. */
+OclGrid ocl_grid_cover (const OclDevice *device, int width, int height, int cpu_rows);
+
 /* While this is on for the calling thread, a kernel that is not built yet does not block. Another
  * thread builds it, and its launches fail with OCL_ERROR_PENDING meanwhile. */
 void ocl_kernel_allow_pending (gboolean allowed);

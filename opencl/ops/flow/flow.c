@@ -137,18 +137,6 @@ swap (OclImage pair[2], int width, int height)
 
 /* Launches */
 
-/* A GPU gets an item for each pixel, and a CPU one for so many whole rows. */
-static OclGrid
-cover (const OclDevice *device, int width, int height, int cpu_rows)
-{
-  if (device->cpu_shapes)
-    return (OclGrid){ { 1, ocl_divide_up (height, cpu_rows) }, { 1, 1 } };
-
-  int across = OCL_MIN_GROUP_SIZE, down = (int) device->group_size / across;
-  return (OclGrid){ { ocl_divide_up (width, across), ocl_divide_up (height, down) },
-                    { across, down } };
-}
-
 /* Makes the new image @out from @luma. */
 static gboolean
 filter_luma (OclQueue *queue, const char *name, const OclImage *luma, OclImage *out, int width,
@@ -160,7 +148,8 @@ filter_luma (OclQueue *queue, const char *name, const OclImage *luma, OclImage *
   OclKernel kernel = { .source = ocl_source_flow_levels, .name = name, .is_followed = TRUE };
   ocl_kernel_define (&kernel, "DEPTH", luma->format.depth);
 
-  OclGrid grid = cover (queue->device, width, ocl_divide_up (height, OCL_FLOW_BAND_ROWS), 1);
+  OclGrid grid =
+      ocl_grid_cover (queue->device, width, ocl_divide_up (height, OCL_FLOW_BAND_ROWS), 1);
   OclArg args[] = { OCL_PLANE (luma, OCL_READ), OCL_PLANE (out, OCL_WRITE) };
   return ocl_kernel_launch (queue, &kernel, grid, args, G_N_ELEMENTS (args), error);
 }
@@ -204,7 +193,7 @@ densify (Work *work, const OclImage *before, const OclImage *after, cl_int2 size
   swap (work->flows, size.x, size.y);
 
   OclKernel kernel = { .source = ocl_source_flow_densify, .name = "densify", .is_followed = TRUE };
-  OclGrid grid = cover (work->queue->device, size.x, size.y, OCL_FLOW_CPU_ROWS);
+  OclGrid grid = ocl_grid_cover (work->queue->device, size.x, size.y, OCL_FLOW_CPU_ROWS);
   OclArg args[] = { OCL_PLANE (before, OCL_READ), OCL_PLANE (after, OCL_READ),
                     OCL_PLANE (work->motions, OCL_READ), OCL_PLANE (&work->costs, OCL_READ),
                     OCL_PLANE (work->flows, OCL_WRITE) };
@@ -253,7 +242,7 @@ write_map (const Work *work, int scale, const OclImage *map, GError **error)
   ocl_kernel_define (&kernel, "SCALE", scale);
   ocl_kernel_define (&kernel, "STEP", map->format.channels[0].step);
 
-  OclGrid grid = cover (work->queue->device, map->width, map->height, OCL_FLOW_CPU_ROWS);
+  OclGrid grid = ocl_grid_cover (work->queue->device, map->width, map->height, OCL_FLOW_CPU_ROWS);
   OclArg args[] = { OCL_PLANE (work->flows, OCL_READ), OCL_IMAGE (map, OCL_WRITE) };
   return ocl_kernel_launch (work->queue, &kernel, grid, args, G_N_ELEMENTS (args), error);
 }
