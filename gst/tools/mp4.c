@@ -235,6 +235,7 @@ make_location (Box movie, const char *location, GByteArray *bytes)
   return user_data.body;
 }
 
+/* Inserting bytes is safe only because the muxer writes the index after the frames. */
 gboolean
 mp4_stamp (int fd, GDateTime *created, const char *location)
 {

@@ -126,10 +126,12 @@ class Folders(CommandTest):
     def test_capture_times(self):
         write_grays("euroc/1403636579763555584.png", "euroc/1403636579813555456.png")
         write_grays("tum/1305031102.175304.png", "tum/1305031102.211214.png")
+        write_grays("python/1700000000.0312501.png", "python/1700000000.5.png")
         Path("times.txt").write_bytes(b"\xef\xbb\xbf# seconds\r\n0.000000e+00\r\n1.036e-01\r\n\r\n")
         for arguments, expected in [
             (["euroc"], [1403636579763555584, 1403636579813555456]),
             (["tum"], [1305031102175304000, 1305031102211214000]),
+            (["python"], [1700000000031250000, 1700000000500000000]),
             (["--times", "times.txt", "tum"], [0, 103600000]),
         ]:
             frames = self.read_lines("track", *arguments)
@@ -138,6 +140,8 @@ class Folders(CommandTest):
         for text, says in ("1\n", "2 pictures, but times.txt has 1"), ("2\n1\n", "Line 2"):
             Path("times.txt").write_text(text)
             self.gst_cl("track", "--times", "times.txt", "tum", "-", status=1, says=says)
+        write_grays("tum/preview.png")
+        self.gst_cl("track", "tum", "-", status=1, says="preview.png has no time")
 
     def test_a_damaged_picture_is_named(self):
         write_grays("in/0.png", "in/1.png", "in/2.png")

@@ -230,9 +230,10 @@ gst_cl_stabilize_class_init (GstClStabilizeClass *klass)
   object_class->finalize = gst_cl_stabilize_finalize;
   g_object_class_install_property (
       object_class, PROP_NEEDED_ZOOM,
-      g_param_spec_double ("needed-zoom", "Needed zoom",
-                           "The smallest zoom that serves the frames seen with measure=true", 1, 4,
-                           1, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+      g_param_spec_double (
+          "needed-zoom", "Needed zoom",
+          "The smallest zoom that serves the frames seen with measure=true, up to 1.3", 1, 4, 1,
+          G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
   GST_ELEMENT_CLASS (klass)->change_state = gst_cl_stabilize_change_state;
   filter_class->transform_caps = gst_cl_warping_transform_caps;
   filter_class->fixate_caps = gst_cl_stabilize_fixate_caps;

@@ -9,7 +9,7 @@ static gboolean compares;
 enum { ZOOM };
 
 static Setting settings[] = {
-  [ZOOM] = { "zoom", "FACTOR", "The enlargement, 1 to 4 (the smallest that serves the clip)",
+  [ZOOM] = { "zoom", "FACTOR", "The enlargement, 1 to 4 (as the clip needs, up to 1.3)",
              "stabilizer" },
   { "smoothness", "SECONDS", "How slow a motion still counts as shake", "stabilizer" },
   { "mode", "NAME", "smooth (default) follows pans, and lock holds the first view", "stabilizer" },

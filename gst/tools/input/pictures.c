@@ -9,6 +9,7 @@
 
 #define DEFAULT_RATE 30
 #define MAX_SECONDS 9e9
+#define DIGITS "0123456789"
 /* Hidden files are left out: macOS puts a "._" file beside each picture that it copies. */
 #define PICTURE_NAME "^[^.].*\\.(png|jpe?g|p[gpn]m|bmp|tiff?|webp)$"
 
@@ -47,7 +48,7 @@ append_time (Pictures *pictures, GstClockTime time)
 {
   guint count = pictures->times->len;
 
-  if (count > 0 && time <= TIME (pictures, count - 1))
+  if (!GST_CLOCK_TIME_IS_VALID (time) || (count > 0 && time <= TIME (pictures, count - 1)))
     return FALSE;
   if (count == 0)
     pictures->origin = time;
@@ -56,28 +57,31 @@ append_time (Pictures *pictures, GstClockTime time)
 }
 
 /* A double holds the seconds since 1970 to a microsecond. */
-static gboolean
-append_seconds (Pictures *pictures, const char *text)
+static GstClockTime
+parse_seconds (const char *text)
 {
   char *end;
   double seconds = g_ascii_strtod (text, &end);
 
   if (end == text || !strchr (". \t", *end) || !(seconds >= 0 && seconds < MAX_SECONDS))
-    return FALSE;
-  return append_time (pictures, llround (seconds * G_USEC_PER_SEC) * GST_USECOND);
+    return GST_CLOCK_TIME_NONE;
+  return llround (seconds * G_USEC_PER_SEC) * GST_USECOND;
 }
 
 /* EuRoC names a picture by the nanoseconds since 1970, and TUM by the seconds. */
-static gboolean
-append_time_of_name (Pictures *pictures, const char *path)
+static GstClockTime
+get_time_of_name (const char *path)
 {
-  g_autofree char *name = g_path_get_basename (path);
+  const char *name = strrchr (path, G_DIR_SEPARATOR) + 1, *extension = strrchr (name, '.');
+  const char *point = name + strspn (name, DIGITS);
 
-  if (g_regex_match_simple ("^1\\d{18}\\.\\w+$", name, G_REGEX_RAW, 0))
-    return append_time (pictures, g_ascii_strtoull (name, NULL, 10));
-  if (g_regex_match_simple ("^1\\d{9}\\.\\d+\\.\\w+$", name, G_REGEX_RAW, 0))
-    return append_seconds (pictures, name);
-  return FALSE;
+  if (*name != '1' || *point != '.')
+    return GST_CLOCK_TIME_NONE;
+  if (point - name == 19 && point == extension)
+    return g_ascii_strtoull (name, NULL, 10);
+  if (point - name == 10 && point + 1 + strspn (point + 1, DIGITS) == extension)
+    return parse_seconds (name);
+  return GST_CLOCK_TIME_NONE;
 }
 
 static gboolean
@@ -93,7 +97,7 @@ read_times (Pictures *pictures, const char *path, GError **error)
     const char *line = g_strstrip (lines[i]);
     if (*line == '\0' || *line == '#')
       continue;
-    if (!append_seconds (pictures, line))
+    if (!append_time (pictures, parse_seconds (line)))
       return FAIL (error, "Line %u of %s is not a time in seconds that is later than the last.",
                    i + 1, path);
   }
@@ -109,13 +113,19 @@ find_times (Pictures *pictures, const Timing *timing, GError **error)
   if (timing->file)
     return read_times (pictures, timing->file, error);
 
-  for (guint i = 0; timing->rate == 0 && i < pictures->names->len; i++) {
-    if (!append_time_of_name (pictures, pictures->names->pdata[i]))
-      break;
-  }
-  if (pictures->times->len < pictures->names->len) {
-    pictures->origin = 0;
+  /* Names that are times come first. */
+  if (timing->rate > 0 || !GST_CLOCK_TIME_IS_VALID (get_time_of_name (pictures->names->pdata[0]))) {
     space_evenly (pictures, timing->rate > 0 ? timing->rate : DEFAULT_RATE);
+    return TRUE;
+  }
+  for (guint i = 0; i < pictures->names->len; i++) {
+    const char *path = pictures->names->pdata[i];
+
+    if (!append_time (pictures, get_time_of_name (path)))
+      return FAIL (error,
+                   "Its pictures are named by their times, but %s has no time of its own. "
+                   "Move it out of the folder, or give --fps.",
+                   path);
   }
   return TRUE;
 }
@@ -125,7 +135,7 @@ static gsize
 measure_number (const char **text)
 {
   *text += strspn (*text, "0");
-  return strspn (*text, "0123456789");
+  return strspn (*text, DIGITS);
 }
 
 /* Numbers count by their value, so "9" comes before "10". The order is the same in any locale. */
@@ -150,6 +160,18 @@ compare_naturally (gconstpointer first, gconstpointer second)
     b += length;
   }
   return *a || *b ? strcmp (a, b) : strcmp (*(char *const *) first, *(char *const *) second);
+}
+
+/* The fractions of seconds may differ in length, and so cannot be compared as whole numbers. */
+static int
+compare_names (gconstpointer first, gconstpointer second)
+{
+  GstClockTime a = get_time_of_name (*(char *const *) first),
+               b = get_time_of_name (*(char *const *) second);
+
+  if (a != b)
+    return a < b ? -1 : 1;
+  return compare_naturally (first, second);
 }
 
 Pictures *
@@ -182,7 +204,7 @@ pictures_new_from_folder (const char *folder, const Timing *timing, GError **err
     return NULL;
   }
 
-  g_ptr_array_sort (pictures->names, compare_naturally);
+  g_ptr_array_sort (pictures->names, compare_names);
   return find_times (pictures, timing, error) ? g_steal_pointer (&pictures) : NULL;
 }
 

@@ -8,13 +8,14 @@
 
 #define ERROR_CHECK_INTERVAL (50 * GST_MSECOND)
 
+/* All elements take the formats that this one does. */
 static GstCaps *
 get_supported_caps (void)
 {
-  g_autoptr (GstElement) converter = gst_element_factory_make ("clinvert", NULL);
+  g_autoptr (GstElement) element = gst_element_factory_make ("clinvert", NULL);
 
-  gst_object_ref_sink (converter);
-  return gst_pad_get_pad_template_caps (converter->sinkpads->data);
+  gst_object_ref_sink (element);
+  return gst_pad_get_pad_template_caps (element->sinkpads->data);
 }
 
 static GstSample *
