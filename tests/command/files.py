@@ -46,7 +46,8 @@ class QuietHandler(http.server.SimpleHTTPRequestHandler):
 class Names(CommandTest):
     def test_odd_names(self):
         self.ffmpeg(f"{PATTERN} {H264} in.mp4")
-        for stem in "-it's a \"clip\" ! 100%done #1?", "a:b\\\n%41", os.fsdecode(b"caf\xe9 \xc3\xa9"):
+        for stem in ("-it's a \"clip\" ! 100%done #1?", "a:b\\\n%41",
+                     os.fsdecode(b"caf\xe9 \xc3\xa9")):
             with self.subTest(ascii(stem)):
                 shutil.copy("in.mp4", f"{stem}.mp4")
                 self.copy("--", f"{stem}.mp4", f"{stem}.MKV")

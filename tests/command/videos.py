@@ -79,7 +79,8 @@ class Videos(CommandTest):
         self.ffmpeg("-ss 0.6 -i in.mp4 -c copy trimmed.mp4")
         self.copy("trimmed.mp4", "out.mp4")
         self.assert_looks_like(self.decode("out.mp4", FRAME), self.decode("trimmed.mp4", FRAME))
-        self.assertAlmostEqual(float(self.probe("out.mp4")["streams"][1]["duration"]), 1, delta=0.05)
+        sound = self.probe("out.mp4")["streams"][1]
+        self.assertAlmostEqual(float(sound["duration"]), 1, delta=0.05)
 
     def test_every_sound_is_kept_and_the_rest_is_named(self):
         Path("words.srt").write_text("1\n00:00:00,000 --> 00:00:00,300\nHello\n")
