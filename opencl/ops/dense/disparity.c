@@ -141,14 +141,7 @@ get_plane (const Work *work, int buffer, int width)
 static OclGrid
 cover_pixels (const Work *work, int width, int height)
 {
-  const OclDevice *device = work->queue->device;
-
-  if (device->cpu_shapes)
-    return (OclGrid){ { 1, ocl_divide_up (height, OCL_DISPARITY_CPU_ROWS) }, { 1, 1 } };
-
-  int across = OCL_MIN_GROUP_SIZE, down = (int) device->group_size / across;
-  return (OclGrid){ { ocl_divide_up (width, across), ocl_divide_up (height, down) },
-                    { across, down } };
+  return ocl_grid_cover (work->queue->device, width, height, OCL_DISPARITY_CPU_ROWS);
 }
 
 #define LAUNCH(work, kernel, grid, args, error)                                                    \
