@@ -123,8 +123,7 @@ shrink_line (PLANE_ARGS (gray), int x, int y)
 INLINE Pixels
 get_inside (Source source, int width)
 {
-  int count = (width - source.corner.x + source.scale - 1) / source.scale;
-  return AS_PIXELS (COLUMNS < (uchar) min (count, BLOCK * TILE));
+  return AS_PIXELS (COLUMNS * (uchar) source.scale < (uchar) min (width - source.corner.x, 255));
 }
 
 /* The greatest of each tile's four. */
