@@ -152,6 +152,11 @@ class Stereo(CommandTest):
         self.run_on_rig("depth", "--side-by-side", "both.png", "same.png")
         self.assertEqual(Path("same.png").read_bytes(), Path("depth.png").read_bytes())
 
+    def test_depth_says_when_it_finds_none(self):
+        self.run_on_rig("depth", "right/1.png", "left/1.png", "a.ply", status=1, says="exchanged")
+        Path("calib.txt").write_text(Path("calib.txt").read_text().replace("-16", "-16000"))
+        self.run_on_rig("depth", "left/1.png", "right/1.png", "b.png", status=1, says="in metres")
+
     def test_each_point_has_its_pixels_colour(self):
         self.run_on_rig("depth", "left", "right", "cloud.ply")
         header, body = Path("cloud-000003.ply").read_bytes().split(b"end_header\n", 1)
@@ -180,6 +185,11 @@ class Stereo(CommandTest):
         x, y = np.loadtxt(line.split(), delimiter=",").T
         np.testing.assert_allclose(np.diff(x), 600 / 1.1 / 4, atol=15)
         self.assertLess(np.ptp(y), 15)
+
+    def test_odometry_tells_of_videos_that_may_be_out_of_step(self):
+        self.save("left.mkv", self.left, "-c:v png")
+        self.save("right.mkv", self.right[1:], "-c:v png")
+        self.run_on_rig("odometry", "left.mkv", "right.mkv", "-", says="the same moment")
 
     def test_views_that_do_not_belong_together(self):
         self.save("right/%d.png", np.zeros((5, HEIGHT, WIDTH, 3)))

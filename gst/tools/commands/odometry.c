@@ -31,6 +31,19 @@ note_pose (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
+/* Nothing in the pictures shows that one view is a frame late, but the path is then wrong. */
+static void
+compare_lengths (const Input *left, const Input *right)
+{
+  if (left->pictures || !GST_CLOCK_TIME_IS_VALID (left->duration) ||
+      !GST_CLOCK_TIME_IS_VALID (right->duration))
+    return;
+  if (ABS (GST_CLOCK_DIFF (left->duration, right->duration)) > 2 * GST_MSECOND)
+    report_line ("The two videos last %.3f and %.3f s. Unless they begin at the same moment, the "
+                 "path is wrong.",
+                 (double) left->duration / GST_SECOND, (double) right->duration / GST_SECOND);
+}
+
 static gboolean
 run (Job *job, GError **error)
 {
@@ -45,6 +58,8 @@ run (Job *job, GError **error)
                      error))
     return FALSE;
 
+  if (job->other)
+    compare_lengths (job->input, job->other);
   pipeline_probe (job->pipeline, "out", note_pose, &path);
   if (!job_play (job, job->pipeline, "Following the camera", error))
     return FALSE;
