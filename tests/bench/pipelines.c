@@ -15,6 +15,8 @@
 #define QUEUED_TRACKS "clpyramid name=first ! clharris" QUEUE " ! cltrack"
 #define LOOKAHEAD 15
 #define STABILIZE "clstabilize name=first lookahead=" G_STRINGIFY (LOOKAHEAD) QUEUE
+#define QUEUED_STABILIZE                                                                           \
+  "cltrack name=first max-tracks=170 min-distance=%d" QUEUE " ! clstabilize lookahead=%d" QUEUE
 #define ODOMETRY                                                                                   \
   "clundistort name=first intrinsics=<%d,%d,%d,%d> remap=false ! clharris method=min-eigen" QUEUE  \
   " ! cltrack" QUEUE " ! clmotion model=essential"
@@ -214,13 +216,14 @@ capture_picture (BenchStream *stream, const BenchScene *scene, const OclFormat *
 
 /* The truth is the reference: the camera only circles, so the output must nearly stand still. */
 static void
-measure_stabilizer (const BenchScene *scene, const char *name, gboolean foreign)
+measure_stabilizer (const BenchScene *scene, const char *name, const char *elements,
+                    gboolean foreign)
 {
   if (!bench_wants (name))
     return;
 
   BenchStreamParams params = {
-    STABILIZE, scene, scene->gliding, .foreign = foreign, .reads_pixels = TRUE, .delay = LOOKAHEAD
+    elements, scene, scene->gliding, .foreign = foreign, .reads_pixels = TRUE, .delay = LOOKAHEAD
   };
   g_auto (Group) group = group_new (params, 1);
   BenchRow row = bench_row_new (name, "gst-cl", scene->width, scene->height);
@@ -351,8 +354,10 @@ bench_pipelines (const BenchScene *scene)
   measure_anchored_tracks (scene, "pipeline-track-anchored-renewed", scene->crossed);
   measure_odometry (scene, "pipeline-odometry");
   measure_stereo_odometry (scene, "pipeline-stereo-odometry");
-  measure_stabilizer (scene, "pipeline-stabilize", FALSE);
-  measure_stabilizer (scene, "pipeline-stabilize-foreign", TRUE);
+  measure_stabilizer (scene, "pipeline-stabilize", STABILIZE, FALSE);
+  measure_stabilizer (scene, "pipeline-stabilize-foreign", STABILIZE, TRUE);
+  g_autofree char *queued = g_strdup_printf (QUEUED_STABILIZE, scene->width / 32, LOOKAHEAD);
+  measure_stabilizer (scene, "pipeline-stabilize-queued", queued, FALSE);
 
   if (bench_wants ("pipeline-convert")) {
     g_autoptr (RefImage) expected = expect_rgba (scene);
