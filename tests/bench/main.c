@@ -99,6 +99,7 @@ run_suites (const RefImage *photo)
     bench_warps (scene);
     bench_tags (scene, export_folder);
     bench_maps (scene);
+    bench_flow (scene);
     bench_pipelines (scene);
   }
   if (video_path)

@@ -15,12 +15,14 @@ from typing import Any
 import cv2  # type: ignore
 
 import opencv_features
+import opencv_flow
 import opencv_maps
 import opencv_pixels
 import opencv_tags
 from opencv_scene import Job, Scene, Step
 
-JOBS = {**opencv_features.JOBS, **opencv_maps.JOBS, **opencv_pixels.JOBS, **opencv_tags.JOBS}
+JOBS = {**opencv_features.JOBS, **opencv_flow.JOBS, **opencv_maps.JOBS, **opencv_pixels.JOBS,
+        **opencv_tags.JOBS}
 MIN_SAMPLES, MAX_SAMPLES = 3, 9
 
 

@@ -140,8 +140,10 @@ faults_suite (void)
   tcase_add_checked_fixture (running, rig_hold_device, rig_release_device);
   scenarios_add_registry_test (running);
   scenarios_add_test (running, every_call_of_each_element,
-                      scenario->pipeline && !scenario->is_whole_job);
-  scenarios_add_test (running, one_error_from_many_elements, scenario->is_whole_job);
+                      scenario->pipeline && !scenario->is_whole_job &&
+                          !scenario->has_many_launches);
+  scenarios_add_test (running, one_error_from_many_elements,
+                      scenario->is_whole_job || scenario->has_many_launches);
   tcase_add_loop_test (running, every_call_with_system_memory, 0, 2);
 
   tcase_add_loop_test (tcase, every_call_that_opens_the_device, 0, 5);

@@ -54,6 +54,8 @@ typedef struct {
   /* The frames before it count even if they had another size. */
   gboolean history_outlasts_caps;
   gboolean needs_large_frames;
+  /* It makes too many calls to fail each in turn. */
+  gboolean has_many_launches;
   /* The pipeline shows many elements together, and makes too many calls to fail each in turn. */
   gboolean is_whole_job;
 } Scenario;

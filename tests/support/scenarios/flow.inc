@@ -5,4 +5,5 @@
     .pipeline = "clflow name=it preset=fast ! " OUT,
     .property = "preset",
     .other_value = "accurate",
-    .has_history = TRUE },
+    .has_history = TRUE,
+    .has_many_launches = TRUE },
