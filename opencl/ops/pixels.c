@@ -47,7 +47,7 @@ ocl_pixels_specialize (OclKernel *kernel, const OclDevice *device, const OclPixe
 
   /* A GPU's item stores about 16 bytes of a row. It has all the rows that share a chroma sample. */
   int gpu_run = work->gathers || ocl_depth_size (out->format.depth) > 1 ? 4 : 8;
-  int gpu_rows = MAX (2, 1 << ocl_format_get_coarsest (&out->format).sub_y);
+  int gpu_rows = MAX (work->single_rows ? 1 : 2, 1 << ocl_format_get_coarsest (&out->format).sub_y);
   int run = device->cpu_shapes ? 16 : gpu_run;
   int rows = device->cpu_shapes && !device->limits_loops ? 16 : gpu_rows;
   gboolean aligned = !device->cpu_shapes && (work->gathers || is_aligned (work->in, run)) &&

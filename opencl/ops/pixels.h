@@ -7,9 +7,10 @@ typedef struct {
   const OclImage *in;        /* NULL if it has @out's format and is not read. */
   const OclImage *second_in; /* Of @in's format, or NULL. */
   const OclImage *out;
-  gboolean shifts;     /* The input has another size than the output. */
-  gboolean gathers;    /* The input is read sample by sample, not in runs. */
-  gboolean transposes; /* The output's rows are the input's columns. */
+  gboolean shifts;      /* The input has another size than the output. */
+  gboolean gathers;     /* The input is read sample by sample, not in runs. */
+  gboolean transposes;  /* The output's rows are the input's columns. */
+  gboolean single_rows; /* A GPU's item makes one row. The output has no subsampling. */
 } OclPixelWork;
 
 /* Gives @kernel the layouts and its shape on @device, and returns the grid that covers the output.

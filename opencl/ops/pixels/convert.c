@@ -340,6 +340,7 @@ specialize (Launch *launch, const OclDevice *device, const OclImage *in, const O
                        .out = out,
                        .shifts = steps->borders,
                        .gathers = steps->resize >= 0,
+                       .single_rows = kernel->source == ocl_source_crop,
                        .transposes = (params->orientation & OCL_TRANSPOSE) != 0 });
   define_steps (kernel, steps);
   ocl_kernel_define (kernel, "ORIENTATION", params->orientation);
