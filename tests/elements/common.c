@@ -131,8 +131,10 @@ take_views (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
 GST_START_TEST (test_offers_a_pool_and_only_views_that_it_can_pass_on)
 {
   const Scenario *scenario = &scenarios[__i__];
-  gboolean makes_frames = scenario->output == SCENARIO_MAKES_FRAMES;
-  gboolean passes_on = scenario->output == SCENARIO_PASSES_FRAMES_ON;
+  gboolean makes_frames =
+      scenario->output == SCENARIO_MAKES_FRAMES && !scenario->may_pass_frames_on;
+  gboolean passes_on =
+      scenario->output == SCENARIO_PASSES_FRAMES_ON || scenario->may_pass_frames_on;
 
   for (int downstream_takes_views = 0; downstream_takes_views < 2; downstream_takes_views++) {
     g_autoptr (RefImage) in = new_picture (GRAY);

@@ -29,6 +29,10 @@ typedef struct {
   gboolean needs_keypoints;
   /* Those must be tracks with depths, on a frame with a camera meta. */
   gboolean needs_depths;
+  /* It makes frames, but asks upstream for what downstream takes, in case it has to pass one on. */
+  gboolean may_pass_frames_on;
+  /* What the chain makes of a frame depends on the frame before. */
+  gboolean chain_has_history;
   /* Each frame gets a region of interest that covers it. */
   gboolean needs_region;
   /* The chain relabels gray as Bayer, which has its own rules for rows, pools and small sizes. */

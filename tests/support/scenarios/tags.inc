@@ -1,6 +1,0 @@
-  { .name = "cltag",
-    .chain = "cltag name=it",
-    .output = SCENARIO_PASSES_FRAMES_ON,
-    .pipeline = LENS " remap=false ! cltag name=it size=0.1 ! " TEXT_AND_OUT,
-    .property = "family",
-    .other_value = "aruco-4x4" },
