@@ -1,6 +1,6 @@
-/* Semi-global matching for a GPU. All four directions run in one launch, because one has too few
- * paths to fill the device. Columns are usually shorter than rows, so there is time to go down and
- * then up, into one volume. A second launch adds the three volumes up. */
+/* Semi-global matching for a GPU. All four directions run at once, because one has too few paths to
+ * fill the device. Opposite paths share a volume: one launch takes each to the middle, and the next
+ * takes it on and adds its costs to the other's. A third launch picks the winners. */
 
 #include "kernels/dense/disparity_matching.h"
 
@@ -9,7 +9,7 @@
 
 /* Wide tiles suit the reading of a volume. A path along a row writes one pixel at a time, which
  * suits narrow ones. */
-#define ROW_TILE 2
+#define ROW_TILE 4
 #define COLUMN_TILE OCL_VOLUME_TILE
 
 #define FOR_LANES(k)                                                                               \
@@ -23,18 +23,66 @@ locate (OclDisparitySearch search, uint x, uint y, uint chunk, uint tile)
   return ((y * ((search.width + tile - 1) / tile) + x / tile) * CHUNKS + chunk) * tile + x % tile;
 }
 
-/* Follows the paths of one @group in the direction (@dx, @dy), which is a constant. An upward
- * path adds its costs to @volume. */
+/* What the other items of a path need to know of a chunk: its least, first and last cost. */
+INLINE uint
+summarize (const int costs[CHUNK])
+{
+  int least = INT_MAX;
+
+  FOR_LANES (k) {
+    least = min (least, costs[k]);
+  }
+  return least << 16 | costs[0] << 8 | costs[CHUNK - 1];
+}
+
+/* @summaries are those of all chunks of the path. */
+INLINE void
+extend_path (int costs[CHUNK], const int distances[CHUNK], int jump_penalty,
+             local const uint *summaries, int chunk)
+{
+  uint least = UINT_MAX;
+  FOR_CHUNKS (c)
+  {
+    least = min (least, summaries[c]);
+  }
+
+  const int base = least >> 16, jump = base + jump_penalty;
+  const int beyond = chunk < CHUNKS - 1 ? summaries[chunk + 1] >> 8 & 0xff : NO_NEIGHBOUR;
+  int before = chunk > 0 ? summaries[chunk - 1] & 0xff : NO_NEIGHBOUR;
+  FOR_LANES (k) {
+    const int step = min (before, k < CHUNK - 1 ? costs[k + 1] : beyond) + STEP_PENALTY;
+    before = costs[k];
+    costs[k] = min (min (costs[k], jump), step) - base + distances[k];
+  }
+}
+
+INLINE uint4
+pack (const int costs[CHUNK])
+{
+  uint words[4] = { 0, 0, 0, 0 };
+
+  FOR_LANES (k) {
+    words[k / 4] += costs[k] << k % 4 * 8;
+  }
+  return (uint4) (words[0], words[1], words[2], words[3]);
+}
+
+/* Follows half of the paths of one @group in the direction (@dx, @dy). @dx is a constant. @state
+ * holds the item's costs from the first half to the second. */
 INLINE void
 follow (PLANE_ARGS (view), OclDisparitySearch search, global const uint *restrict left,
-        global const uint *restrict right, global uint4 *restrict volume, int group, int dx, int dy,
+        global const uint *restrict right, global uint4 *restrict volume, global uint4 *state,
+        bool is_second_half, int group, int dx, int dy,
         local uint summaries[2][OCL_DISPARITY_PATH_ITEMS])
 {
   const int item = get_local_id (0), slot = min (item, PATHS * CHUNKS - 1);
   const int path = dx ? slot / CHUNKS : slot % PATHS, chunk = dx ? slot % CHUNKS : slot / PATHS;
   const int n_lines = dx ? search.height : search.width, length = dx ? search.width : search.height;
-  const int line = min (group * PATHS + path, n_lines - 1), start = dx + dy < 0 ? length - 1 : 0;
-  const bool is_working = item == slot && line == group * PATHS + path;
+  const int line = min (group * PATHS + path, n_lines - 1);
+  const bool is_working = item == slot && line == group * PATHS + path, is_reversed = dx + dy < 0;
+  const int middle = (length + is_reversed) / 2;
+  const int first = is_second_half ? middle : 0, end = is_second_half ? length : middle;
+  const int start = is_reversed ? max (length - 1 - first, 0) : first;
   int x = dx ? start : line, y = dx ? line : start;
 
   global const uchar *pixel = PLANE_ROW (view, y) + x;
@@ -42,16 +90,19 @@ follow (PLANE_ARGS (view), OclDisparitySearch search, global const uint *restric
   right += y * search.stride + x + chunk * CHUNK;
 
   uint own = *left, others[CHUNK];
-  int level = *pixel, previous_level = level, costs[CHUNK];
+  int level = *pixel,
+      previous_level = first > 0 && first < end ? pixel[-dy * view.stride - dx] : level;
+  int costs[CHUNK];
   FOR_LANES (k) {
     others[k] = right[k];
-    costs[k] = 0;
+    costs[k] = is_second_half ? ((global const uchar *) state)[k] : 0;
   }
-  summaries[0][item] = 0;
+  if (item == slot)
+    summaries[first & 1][path * CHUNKS + chunk] = summarize (costs);
 
-  for (int n = 0; n < length; n++) {
+  for (int n = first; n < end; n++, x += dx, y += dy) {
     global uint4 *stored = volume + locate (search, x, y, chunk, dx ? ROW_TILE : COLUMN_TILE);
-    const uint4 earlier = dy < 0 && is_working ? *stored : 0;
+    const uint4 opposite = is_second_half && is_working ? *stored : 0;
     const int jump_penalty = get_jump_penalty (level, previous_level);
     int distances[CHUNK];
     FOR_LANES (k) {
@@ -59,7 +110,7 @@ follow (PLANE_ARGS (view), OclDisparitySearch search, global const uint *restric
     }
 
     /* The next pixel's loads are under way while this one is worked on. */
-    const int goes_on = n + 1 < length;
+    const int goes_on = n + 1 < end;
     previous_level = level;
     pixel += goes_on * (dy * view.stride + dx);
     left += goes_on * (dy * search.stride + dx);
@@ -72,58 +123,39 @@ follow (PLANE_ARGS (view), OclDisparitySearch search, global const uint *restric
     }
 
     barrier (CLK_LOCAL_MEM_FENCE);
-    local const uint *summary = summaries[n & 1] + path * CHUNKS;
-    uint least = UINT_MAX;
-    FOR_CHUNKS (c)
-    {
-      least = min (least, summary[c]);
-    }
-    const int base = least >> 16, jump = base + jump_penalty;
-    const int beyond = chunk < CHUNKS - 1 ? summary[chunk + 1] >> 8 & 0xff : NO_NEIGHBOUR;
-    int before = chunk > 0 ? summary[chunk - 1] & 0xff : NO_NEIGHBOUR, own_least = INT_MAX;
-    uint words[4] = { 0, 0, 0, 0 };
-
-    FOR_LANES (k) {
-      const int step = min (before, k < CHUNK - 1 ? costs[k + 1] : beyond) + STEP_PENALTY;
-      before = costs[k];
-      costs[k] = min (min (costs[k], jump), step) - base + distances[k];
-      own_least = min (own_least, costs[k]);
-      words[k / 4] += costs[k] << k % 4 * 8;
-    }
+    extend_path (costs, distances, jump_penalty, summaries[n & 1] + path * CHUNKS, chunk);
     if (item == slot)
-      summaries[~n & 1][path * CHUNKS + chunk] = own_least << 16 | costs[0] << 8 | costs[CHUNK - 1];
+      summaries[~n & 1][path * CHUNKS + chunk] = summarize (costs);
     if (is_working)
-      *stored = earlier + (uint4) (words[0], words[1], words[2], words[3]);
-    x += dx;
-    y += dy;
+      *stored = opposite + pack (costs);
   }
+  *state = pack (costs);
 }
 
-/* A group takes some rows in one direction, or some columns in both. */
+/* The groups that follow rows come first, because their paths are usually the longer ones. */
 kernel __attribute__ ((reqd_work_group_size (OCL_DISPARITY_PATH_ITEMS, 1, 1))) void
 follow_paths (PLANE_ARGS (view), OclDisparitySearch search, global const uint *restrict left,
-              global const uint *restrict right, global uint4 *rightward, global uint4 *leftward,
-              global uint4 *vertical)
+              global const uint *restrict right, global uint4 *horizontal, global uint4 *vertical,
+              global uint4 *states, int is_second_half)
 {
-  /* Each item's least, first and last cost, for this step and the next. */
+  /* For this step and the next. */
   local uint summaries[2][OCL_DISPARITY_PATH_ITEMS];
-  const int row_groups = (search.height + PATHS - 1) / PATHS, group = get_group_id (0);
+  const int row_groups = (search.height + PATHS - 1) / PATHS, group = get_group_id (0) / 2;
+  const bool is_reversed = get_group_id (0) % 2;
 
-  if (group < row_groups) {
-    follow (view_bytes, view, search, left, right, rightward, group, 1, 0, summaries);
-  } else if (group < 2 * row_groups) {
-    follow (view_bytes, view, search, left, right, leftward, group - row_groups, -1, 0, summaries);
-  } else {
-    follow (view_bytes, view, search, left, right, vertical, group - 2 * row_groups, 0, 1,
-            summaries);
-    barrier (CLK_LOCAL_MEM_FENCE);
-    follow (view_bytes, view, search, left, right, vertical, group - 2 * row_groups, 0, -1,
-            summaries);
-  }
+#define FOLLOW(volume, group, dx, dy)                                                              \
+  follow (view_bytes, view, search, left, right, volume, states + get_global_id (0),               \
+          is_second_half, group, dx, dy, summaries)
+  if (group < row_groups && !is_reversed)
+    FOLLOW (horizontal, group, 1, 0);
+  else if (group < row_groups)
+    FOLLOW (horizontal, group, -1, 0);
+  else
+    FOLLOW (vertical, group - row_groups, 0, is_reversed ? -1 : 1);
 }
 
 typedef struct {
-  global const uint4 *rightward, *leftward, *vertical;
+  global const uint4 *horizontal, *vertical;
 } Volumes;
 
 INLINE int
@@ -132,8 +164,7 @@ get_sum (Volumes volumes, OclDisparitySearch search, int x, int y, uint candidat
   const uint in_row = locate (search, x, y, candidate / CHUNK, ROW_TILE), k = candidate % CHUNK;
   const uint in_column = locate (search, x, y, candidate / CHUNK, COLUMN_TILE);
 
-  return ((global const uchar *) (volumes.rightward + in_row))[k] +
-         ((global const uchar *) (volumes.leftward + in_row))[k] +
+  return ((global const uchar *) (volumes.horizontal + in_row))[k] +
          ((global const uchar *) (volumes.vertical + in_column))[k];
 }
 
@@ -145,11 +176,11 @@ pick_winner (Volumes volumes, OclDisparitySearch search, int x, int y, local uin
    * sets, so the rival is among these. */
   uint4 first = UINT_MAX, second = UINT_MAX;
 
-  _Pragma ("unroll 3") for (int c = 0; c < CHUNKS; c++)
+  _Pragma ("unroll 9") for (int c = 0; c < CHUNKS; c++)
   {
     const uint in_row = locate (search, x, y, c, ROW_TILE);
     const uint in_column = locate (search, x, y, c, COLUMN_TILE);
-    const uint4 across = volumes.rightward[in_row] + volumes.leftward[in_row];
+    const uint4 across = volumes.horizontal[in_row];
     const uint4 down = volumes.vertical[in_column];
     const uint4 even = (across & 0xff00ff) + (down & 0xff00ff);
     const uint4 odd = (across >> 8 & 0xff00ff) + (down >> 8 & 0xff00ff);
@@ -186,12 +217,11 @@ pick_winner (Volumes volumes, OclDisparitySearch search, int x, int y, local uin
 /* A group takes a piece of a row. */
 GROUP_KERNEL
 pick_winners (OclDisparitySearch search, global const uint *restrict left,
-              global const uint4 *restrict rightward, global const uint4 *restrict leftward,
-              global const uint4 *restrict vertical, PLANE_ARGS (matches),
-              global uint *right_winners)
+              global const uint4 *restrict horizontal, global const uint4 *restrict vertical,
+              PLANE_ARGS (matches), global uint *right_winners)
 {
   local uint winners[OCL_DISPARITY_WINNER_PIXELS + COUNT];
-  const Volumes volumes = { rightward, leftward, vertical };
+  const Volumes volumes = { horizontal, vertical };
   const int start = get_group_id (0) * OCL_DISPARITY_WINNER_PIXELS, y = get_group_id (1);
   const int n_pixels = min (search.width - start, OCL_DISPARITY_WINNER_PIXELS);
 

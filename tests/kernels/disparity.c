@@ -145,14 +145,14 @@ GST_END_TEST
 
 GST_START_TEST (test_memory)
 {
-  OclDisparityParams params = { .max_disparity = 64 };
+  OclDisparityParams params = { .max_disparity = 32 };
   g_autoptr (GError) error = NULL;
 
   for (int is_cpu = 0; is_cpu < 2; is_cpu++) {
     OclDevice device = { .name = (char *) "Tiny", .cpu_shapes = is_cpu };
     guint64 needed = ocl_disparity_get_memory (&device, 1242, 375, &params);
     g_autofree char *text = g_strdup_printf ("need %.0f MB", (double) needed / 1e6);
-    ck_assert_uint_le (needed, 5 * 1242 * 375 * 64);
+    ck_assert_uint_le (needed, 5 * 1242 * 375 * 32);
 
     device.memory_size = device.max_buffer_size = needed;
     fail_unless (ocl_disparity_check_memory (&device, 1242, 375, &params, NULL));

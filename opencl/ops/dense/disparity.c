@@ -8,7 +8,6 @@
 #define RUN 16
 /* Matches of one patch are at most a pixel apart. */
 #define PATCH_TOLERANCE (2 * OCL_MATCH_STEPS)
-#define N_VOLUMES 3
 
 /* The buffers of a frame. */
 enum {
@@ -20,10 +19,13 @@ enum {
   MATCHES,
   CHECKED,
   N_STRONG,
-  /* A GPU has rightward, leftward and vertical costs. A CPU has distances, vertical costs and some
-   * rows of scratch. */
-  VOLUMES,
-  N_BUFFERS = VOLUMES + N_VOLUMES
+  /* A GPU has the horizontal costs here, and a CPU the distances. */
+  FIRST_VOLUME,
+  VERTICAL_COSTS,
+  /* A GPU has the costs in the middle of each path here, and a CPU the horizontal ones of some
+     rows. */
+  SCRATCH,
+  N_BUFFERS
 };
 
 typedef struct {
@@ -50,6 +52,16 @@ static int
 get_plane_stride (const Work *work)
 {
   return work->search.stride + RUN;
+}
+
+/* On a GPU. */
+static int
+count_path_groups (const Work *work)
+{
+  int n_paths = OCL_DISPARITY_PATH_ITEMS / work->n_chunks;
+
+  return 2 * (ocl_divide_up (work->search.height, n_paths) +
+              ocl_divide_up (work->search.width, n_paths));
 }
 
 /* There is a candidate beyond each end of the range, whose win shows that the scene lies outside.
@@ -79,12 +91,13 @@ plan_work (const OclDevice *device, int width, int height, const OclDisparityPar
   sizes[N_STRONG] = rows * width * sizeof (cl_uint);
 
   if (device->cpu_shapes) {
-    sizes[VOLUMES] = sizes[VOLUMES + 1] = rows * whole_strips * count;
-    sizes[VOLUMES + 2] =
-        (guint64) ocl_divide_up (height, OCL_DISPARITY_CPU_ROWS) * 2 * width * count;
+    sizes[FIRST_VOLUME] = sizes[VERTICAL_COSTS] = rows * whole_strips * count;
+    sizes[SCRATCH] = (guint64) ocl_divide_up (height, OCL_DISPARITY_CPU_ROWS) * 2 * width * count;
   } else {
-    for (int i = 0; i < N_VOLUMES; i++)
-      sizes[VOLUMES + i] = rows * ocl_divide_up (width, OCL_VOLUME_TILE) * OCL_VOLUME_TILE * count;
+    sizes[FIRST_VOLUME] = sizes[VERTICAL_COSTS] =
+        rows * ocl_divide_up (width, OCL_VOLUME_TILE) * OCL_VOLUME_TILE * count;
+    sizes[SCRATCH] =
+        (guint64) count_path_groups (&work) * OCL_DISPARITY_PATH_ITEMS * OCL_DISPARITY_CHUNK;
   }
   return work;
 }
@@ -107,7 +120,7 @@ ocl_disparity_check_memory (const OclDevice *device, int width, int height,
                             const OclDisparityParams *params, GError **error)
 {
   guint64 total = ocl_disparity_get_memory (device, width, height, params);
-  guint64 piece = plan_work (device, width, height, params).sizes[VOLUMES];
+  guint64 piece = plan_work (device, width, height, params).sizes[FIRST_VOLUME];
   /* A GPU's kernels number the chunks of a volume with 32 bits. */
   guint64 most_piece = MIN (device->max_buffer_size, (guint64) G_MAXUINT32 * OCL_DISPARITY_CHUNK);
 
@@ -202,8 +215,8 @@ match_on_cpu (const Work *work, const OclImage *left, GError **error)
                            OCL_VALUE (work->search),
                            OCL_BUFFER (buffers[LEFT_CENSUS], OCL_READ),
                            OCL_BUFFER (buffers[RIGHT_CENSUS], OCL_READ),
-                           OCL_BUFFER (buffers[VOLUMES], OCL_WRITE),
-                           OCL_BUFFER (buffers[VOLUMES + 1], OCL_WRITE) };
+                           OCL_BUFFER (buffers[FIRST_VOLUME], OCL_WRITE),
+                           OCL_BUFFER (buffers[VERTICAL_COSTS], OCL_WRITE) };
   if (!LAUNCH (work, kernel, grid, column_args, error))
     return FALSE;
 
@@ -212,9 +225,9 @@ match_on_cpu (const Work *work, const OclImage *left, GError **error)
   OclArg row_args[] = { OCL_PLANE (left, OCL_READ),
                         OCL_VALUE (work->search),
                         OCL_BUFFER (buffers[LEFT_CENSUS], OCL_READ),
-                        OCL_BUFFER (buffers[VOLUMES], OCL_READ),
-                        OCL_BUFFER (buffers[VOLUMES + 1], OCL_READ),
-                        OCL_BUFFER (buffers[VOLUMES + 2], OCL_WRITE),
+                        OCL_BUFFER (buffers[FIRST_VOLUME], OCL_READ),
+                        OCL_BUFFER (buffers[VERTICAL_COSTS], OCL_READ),
+                        OCL_BUFFER (buffers[SCRATCH], OCL_WRITE),
                         OCL_PLANE (&matches, OCL_WRITE),
                         OCL_BUFFER (buffers[RIGHT_WINNERS], OCL_READ_WRITE) };
   return LAUNCH (work, kernel, grid, row_args, error);
@@ -225,32 +238,30 @@ match_on_gpu (const Work *work, const OclImage *left, GError **error)
 {
   OclBuffer *const *buffers = work->buffers;
   OclImage matches = get_plane (work, MATCHES, left->width);
-  int n_paths = OCL_DISPARITY_PATH_ITEMS / work->n_chunks;
   OclKernel kernel = get_step (ocl_source_disparity_gpu, "follow_paths");
   ocl_kernel_define (&kernel, "CHUNKS", work->n_chunks);
 
-  OclGrid grid = {
-    { 2 * ocl_divide_up (left->height, n_paths) + ocl_divide_up (left->width, n_paths), 1 },
-    { OCL_DISPARITY_PATH_ITEMS, 1 }
-  };
-  OclArg path_args[] = { OCL_PLANE (left, OCL_READ),
-                         OCL_VALUE (work->search),
-                         OCL_BUFFER (buffers[LEFT_CENSUS], OCL_READ),
-                         OCL_BUFFER (buffers[RIGHT_CENSUS], OCL_READ),
-                         OCL_BUFFER (buffers[VOLUMES], OCL_WRITE),
-                         OCL_BUFFER (buffers[VOLUMES + 1], OCL_WRITE),
-                         OCL_BUFFER (buffers[VOLUMES + 2], OCL_READ_WRITE) };
-  if (!LAUNCH (work, kernel, grid, path_args, error))
-    return FALSE;
+  OclGrid grid = { { count_path_groups (work), 1 }, { OCL_DISPARITY_PATH_ITEMS, 1 } };
+  for (cl_int half = 0; half < 2; half++) {
+    OclArg args[] = { OCL_PLANE (left, OCL_READ),
+                      OCL_VALUE (work->search),
+                      OCL_BUFFER (buffers[LEFT_CENSUS], OCL_READ),
+                      OCL_BUFFER (buffers[RIGHT_CENSUS], OCL_READ),
+                      OCL_BUFFER (buffers[FIRST_VOLUME], OCL_READ_WRITE),
+                      OCL_BUFFER (buffers[VERTICAL_COSTS], OCL_READ_WRITE),
+                      OCL_BUFFER (buffers[SCRATCH], OCL_READ_WRITE),
+                      OCL_VALUE (half) };
+    if (!LAUNCH (work, kernel, grid, args, error))
+      return FALSE;
+  }
 
   kernel.name = "pick_winners";
   grid = (OclGrid){ { ocl_divide_up (left->width, OCL_DISPARITY_WINNER_PIXELS), left->height },
                     { (int) work->queue->device->group_size, 1 } };
   OclArg winner_args[] = { OCL_VALUE (work->search),
                            OCL_BUFFER (buffers[LEFT_CENSUS], OCL_READ),
-                           OCL_BUFFER (buffers[VOLUMES], OCL_READ),
-                           OCL_BUFFER (buffers[VOLUMES + 1], OCL_READ),
-                           OCL_BUFFER (buffers[VOLUMES + 2], OCL_READ),
+                           OCL_BUFFER (buffers[FIRST_VOLUME], OCL_READ),
+                           OCL_BUFFER (buffers[VERTICAL_COSTS], OCL_READ),
                            OCL_PLANE (&matches, OCL_WRITE),
                            OCL_BUFFER (buffers[RIGHT_WINNERS], OCL_READ_WRITE) };
   return LAUNCH (work, kernel, grid, winner_args, error);
