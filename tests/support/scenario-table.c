@@ -238,7 +238,6 @@ const Scenario scenarios[] = {
     .pipeline = HARRIS " ! clkeypointenc name=it ! " OUT },
 
   /* The chains resample the picture, but move it by too little to change a pixel. */
-
   { .name = "clwarp",
     .chain = "clwarp name=it matrix=<1.0,0.0,0.0001,0.0,1.0,0.0>",
     .pipeline = SHIFT " name=it ! " OUT,

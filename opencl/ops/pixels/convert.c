@@ -21,6 +21,7 @@ typedef struct {
   gboolean clamps;      /* To the range of gray or RGB. */
   int resize;           /* An OclResize, or -1. */
   gboolean borders;     /* The content does not fill the output. */
+  gboolean batches;     /* The output is a batch of crops. */
   gboolean averages;    /* Chroma is averaged on its way down. */
   gboolean pairs;       /* Two rows at a time share their chroma. */
   int normalized;       /* Bit c: scale and offset apply to output c. */
@@ -340,7 +341,7 @@ specialize (Launch *launch, const OclDevice *device, const OclImage *in, const O
                        .out = out,
                        .shifts = steps->borders,
                        .gathers = steps->resize >= 0,
-                       .single_rows = kernel->source == ocl_source_crop,
+                       .single_rows = steps->batches,
                        .transposes = (params->orientation & OCL_TRANSPOSE) != 0 });
   define_steps (kernel, steps);
   ocl_kernel_define (kernel, "ORIENTATION", params->orientation);
@@ -432,7 +433,8 @@ ocl_convert_crops (OclQueue *queue, const OclImage *in, const OclCrop *crops, in
   Launch launch = { .kernel = { .source = ocl_source_crop, .name = "crop" } };
   Steps steps = { .transfer = params->tone_map.transfer,
                   .resize = params->method,
-                  .borders = TRUE };
+                  .borders = TRUE,
+                  .batches = TRUE };
   g_autofree OclCropSlot *slots = g_new (OclCropSlot, n_crops);
   g_auto (OclImage) list = { 0 };
 
