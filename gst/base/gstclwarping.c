@@ -14,6 +14,7 @@ get_params (const GstClFrameInfo *info, const GstClWarpStyle *style)
 {
   OclColor color = gst_cl_frame_info_get_color (info);
   OclWarpParams params = { .method = style->method,
+                           .expects_row_shifts = style->expects_row_shifts,
                            .border = style->border,
                            .cosited_x = color.cosited_x,
                            .cosited_y = color.cosited_y };

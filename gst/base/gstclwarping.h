@@ -9,6 +9,7 @@ typedef struct {
   OclBorder border;
   /* The border's gray, as a full-range RGB level from 0 to 255. It is opaque. */
   double border_level;
+  gboolean expects_row_shifts;
 } GstClWarpStyle;
 
 GType gst_cl_warp_method_get_type (void);

@@ -108,7 +108,7 @@ distort_radial_tangential (const OclWarpMap *map, Floats x, Floats y)
 INLINE float2
 find_row_shift (const OclWarpMap *map, float row)
 {
-  if (map->knot_step == 0.0f)
+  if (!SHIFTS_ROWS || map->knot_step == 0.0f)
     return 0.0f;
 
   const float place = clamp (row * map->knot_step + map->first_knot, 0.0f, OCL_WARP_KNOTS - 1.0f);

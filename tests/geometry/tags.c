@@ -102,7 +102,7 @@ GST_START_TEST (test_ambiguity_tells_when_the_tilt_may_be_wrong)
   OclCamera camera = { .matrix = intrinsics };
   int wrong = 0, sure_and_wrong = 0, sure_and_near = 0;
 
-  for (int i = 0; i < 1000; i++) {
+  for (int i = 0; i < 20000; i++) {
     gboolean is_near = i % 2;
     OclRigid truth = { ocl_matrix_from_turn ((OclVector){ 0.5, 0.2, 0 }),
                        { 0.1, 0, is_near ? 0.7 : 6 } };
@@ -114,8 +114,8 @@ GST_START_TEST (test_ambiguity_tells_when_the_tilt_may_be_wrong)
     sure_and_wrong += is_wrong && tag.ambiguity < 0.2;
     sure_and_near += is_near && !is_wrong && tag.ambiguity < 0.2;
   }
-  fail_unless (wrong > 50 && sure_and_wrong < wrong / 10, "%d of %d", sure_and_wrong, wrong);
-  fail_unless_equals_int (sure_and_near, 500);
+  fail_unless (wrong > 500 && sure_and_wrong < wrong / 10, "%d of %d", sure_and_wrong, wrong);
+  fail_unless_equals_int (sure_and_near, 10000);
 }
 GST_END_TEST
 

@@ -106,7 +106,8 @@ GST_START_TEST (random_actions)
         seek (pipeline);
         break;
       case 2:
-        rig_set_format (rig, support_one_in (2) ? RIG_TINY : RIG_SMALL);
+        if (!scenario->keeps_size)
+          rig_set_format (rig, support_one_in (2) ? RIG_TINY : RIG_SMALL);
         break;
       case 3:
         if (scenario->spare_pad)

@@ -4,10 +4,13 @@
 
 #include <gst/cl/cl.h>
 
-static const char *const meta_names[] = {
-  GST_CL_KEYPOINT_META_NAME, "GstClMotionMeta", "GstClCameraMeta",
-  "GstClTransformMeta",      "GstClTagMeta",    "GstClCropMeta"
-};
+static const char *const meta_names[] = { GST_CL_KEYPOINT_META_NAME,
+                                          "GstClMotionMeta",
+                                          "GstClCameraMeta",
+                                          "GstClTransformMeta",
+                                          "GstClTagMeta",
+                                          "GstClCropMeta",
+                                          "GstClPoseMeta" };
 
 gboolean
 result_has_field (GstBuffer *buffer, const char *field)
@@ -20,6 +23,7 @@ result_has_field (GstBuffer *buffer, const char *field)
     gboolean found = TRUE;
     if (fields && gst_structure_has_field (fields, field)) {
       gst_structure_get_boolean (fields, "found", &found);
+      gst_structure_get_boolean (fields, "tracking", &found);
       return found;
     }
   }
@@ -52,6 +56,9 @@ append_fields (GByteArray *result, const GstStructure *fields)
     const char *name = gst_structure_nth_field_name (fields, i);
     const GValue *value = gst_structure_get_value (fields, name);
 
+    /* Like an id, a frame's number in a sequence is not used twice. */
+    if (g_str_has_suffix (name, "sequence"))
+      continue;
     if (!G_VALUE_HOLDS (value, G_TYPE_BYTES)) {
       g_autofree char *text = gst_value_serialize (value);
       g_byte_array_append (result, (guint8 *) text, text ? strlen (text) : 0);

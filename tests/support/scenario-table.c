@@ -71,7 +71,8 @@ const Scenario scenarios[] = {
     .attaches = "rotation",
     .has_history = TRUE,
     .needs_large_frames = TRUE,
-    .is_whole_job = TRUE },
+    .is_whole_job = TRUE,
+    .keeps_size = TRUE },
 
   { .name = "clundistort",
     .chain = "clundistort name=it picture=frame intrinsics=<1e5,1e5,0.0,0.0> "
@@ -79,7 +80,8 @@ const Scenario scenarios[] = {
     .pipeline = LENS " name=it ! " HARRIS " ! " OUT,
     .attaches = "column-ray",
     .property = "distortion",
-    .other_value = "<0.1,0.0,0.0,0.0>" },
+    .other_value = "<0.1,0.0,0.0,0.0>",
+    .keeps_size = TRUE },
   { .name = "clundistort-camera-only",
     .chain = LENS " name=it picture=frame remap=false",
     .output = SCENARIO_PASSES_FRAMES_ON,
@@ -266,7 +268,8 @@ const Scenario scenarios[] = {
     .pipeline = LENS " remap=false ! cltag name=it size=0.1 ! " TEXT_AND_OUT,
     .property = "family",
     .other_value = "aruco-4x4",
-    .has_many_launches = TRUE },
+    .has_many_launches = TRUE,
+    .keeps_size = TRUE },
 
   { .name = "clpyramid",
     .chain = "clpyramid name=it",
@@ -319,7 +322,8 @@ const Scenario scenarios[] = {
     .property = "post-messages",
     .other_value = "true",
     .has_history = TRUE,
-    .history_outlasts_caps = TRUE },
+    .history_outlasts_caps = TRUE,
+    .keeps_size = TRUE },
 };
 
 const int n_scenarios = G_N_ELEMENTS (scenarios);

@@ -58,6 +58,8 @@ typedef struct {
   /* The frames before it count even if they had another size. */
   gboolean history_outlasts_caps;
   gboolean needs_large_frames;
+  /* Its intrinsics describe the first frame, so a frame of another shape would be an error. */
+  gboolean keeps_size;
   /* It makes too many calls to fail each in turn. */
   gboolean has_many_launches;
   /* The pipeline shows many elements together, and makes too many calls to fail each in turn. */

@@ -185,8 +185,10 @@ gst_cl_lookahead_sink_event (GstBaseTransform *trans, GstEvent *event)
       discard (self);
       break;
     case GST_EVENT_CAPS:
-      if (self->n_held > 0 && !has_same_caps (trans->sinkpad, event))
+      if (!has_same_caps (trans->sinkpad, event)) {
         drain (self, GST_EVENT_TYPE_NAME (event));
+        self->has_released = FALSE;
+      }
       break;
     case GST_EVENT_EOS:
     case GST_EVENT_GAP:

@@ -114,7 +114,9 @@ warp (GstClStabilize *self, GstClFrame *in, const OclPathParams *params, OclWarp
 {
   OclMapping mapping = ocl_path_plan (self->path, self->frames, params);
   /* At the very edge, interpolation reaches for a pixel beyond it, which must add no colour. */
-  GstClWarpStyle style = { .method = method, .border = OCL_BORDER_REPLICATE };
+  GstClWarpStyle style = { .method = method,
+                           .border = OCL_BORDER_REPLICATE,
+                           .expects_row_shifts = TRUE };
   gboolean has_earlier = self->last_width == params->width && self->last_height == params->height;
   GstBuffer *out = gst_cl_filter_warp (GST_CL_FILTER (self), in, &mapping,
                                        has_earlier ? &self->last_mapping : NULL, &style, error);

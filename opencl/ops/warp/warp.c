@@ -224,6 +224,10 @@ ocl_warp (OclQueue *queue, const OclImage *in, const OclImage *out, const OclMap
   ocl_kernel_define (&kernel, "SHIFT", format->shift);
   ocl_kernel_define (&kernel, "SWAP", format->big_endian);
   ocl_kernel_define (&kernel, "METHOD", params->method);
+  /* The mere test for shifts costs a GPU a tenth of a gray warp's time. */
+  ocl_kernel_define (&kernel, "SHIFTS_ROWS",
+                     queue->device->cpu_shapes || mapping->has_row_shifts ||
+                         params->expects_row_shifts);
   ocl_kernel_define (&kernel, "ALIGNED",
                      !queue->device->cpu_shapes && is_aligned (in, layers) &&
                          is_aligned (out, layers));

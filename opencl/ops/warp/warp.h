@@ -15,11 +15,14 @@ typedef struct {
   double border_value[OCL_MAX_CHANNELS];
   /* As in OclColor. */
   gboolean cosited_x, cosited_y;
+  /* Some of the stream's mappings shift rows, so all of them should share that kernel. */
+  gboolean expects_row_shifts;
 } OclWarpParams;
 
 /* docs/arithmetic/warp.md defines the result. @in and @out have one format, of 8 or 16 unsigned
  * bits, and @out has no phase. The camera matrix of a mapping with a lens is affine.
  *
- * Only the format and the method choose the kernel: other changes build and allocate nothing. */
+ * Only the format, the method and row shifts choose the kernel: other changes build and allocate
+ * nothing. */
 gboolean ocl_warp (OclQueue *queue, const OclImage *in, const OclImage *out,
                    const OclMapping *mapping, const OclWarpParams *params, GError **error);
