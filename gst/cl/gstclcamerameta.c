@@ -38,11 +38,10 @@ read_fields (const GstStructure *fields, OclCamera *camera, GError **error)
   camera->has_pose = gst_structure_has_field (fields, "rotation");
   camera->rotation = OCL_MATRIX_IDENTITY;
   memset (camera->translation, 0, sizeof camera->translation);
-  if (camera->has_pose &&
-      (!gst_cl_structure_get_numbers (fields, "rotation", camera->rotation.m, 9) ||
-       !gst_cl_structure_get_numbers (fields, "translation", camera->translation, 3)))
-    return MALFORMED (error, "rotation and translation must be arrays of 9 and 3 finite numbers");
-  return TRUE;
+  if (!camera->has_pose)
+    return TRUE;
+  return gst_cl_structure_get_rigid (fields, &gst_cl_camera_meta, camera->rotation.m,
+                                     camera->translation, error);
 }
 
 static void
@@ -56,10 +55,8 @@ write_fields (GstStructure *fields, const OclCamera *camera)
   gst_cl_structure_set_numbers (
       fields, "distortion", lens->coefficients,
       count_coefficients (lens->model, ocl_lens_has_prism_or_tilt (lens)));
-  if (camera->has_pose) {
-    gst_cl_structure_set_numbers (fields, "rotation", camera->rotation.m, 9);
-    gst_cl_structure_set_numbers (fields, "translation", camera->translation, 3);
-  }
+  if (camera->has_pose)
+    gst_cl_structure_set_rigid (fields, camera->rotation.m, camera->translation);
 }
 
 static gboolean

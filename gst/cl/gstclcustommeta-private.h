@@ -54,3 +54,9 @@ void gst_cl_structure_set_numbers (GstStructure *fields, const char *name, const
                                    guint count);
 gboolean gst_cl_structure_get_numbers (const GstStructure *fields, const char *name,
                                        double *numbers, guint count);
+
+/* The fields rotation and translation. The @type names the meta in the error. */
+void gst_cl_structure_set_rigid (GstStructure *fields, const double rotation[9],
+                                 const double translation[3]);
+gboolean gst_cl_structure_get_rigid (const GstStructure *fields, const GstClCustomMetaType *type,
+                                     double rotation[9], double translation[3], GError **error);

@@ -243,3 +243,22 @@ gst_cl_structure_get_numbers (const GstStructure *fields, const char *name, doub
   }
   return TRUE;
 }
+
+void
+gst_cl_structure_set_rigid (GstStructure *fields, const double rotation[9],
+                            const double translation[3])
+{
+  gst_cl_structure_set_numbers (fields, "rotation", rotation, 9);
+  gst_cl_structure_set_numbers (fields, "translation", translation, 3);
+}
+
+gboolean
+gst_cl_structure_get_rigid (const GstStructure *fields, const GstClCustomMetaType *type,
+                            double rotation[9], double translation[3], GError **error)
+{
+  if (!gst_cl_structure_get_numbers (fields, "rotation", rotation, 9) ||
+      !gst_cl_structure_get_numbers (fields, "translation", translation, 3))
+    return gst_cl_custom_meta_fail (
+        type, error, "rotation and translation must be arrays of 9 and 3 finite numbers");
+  return TRUE;
+}

@@ -24,11 +24,10 @@ read_fields (const GstStructure *fields, OclMotion *motion, GError **error)
   gst_structure_get_uint (fields, "inliers", &motion->inliers);
   if (!gst_cl_structure_get_numbers (fields, "matrix", motion->matrix.m, 9))
     return MALFORMED (error, "matrix must be an array of 9 finite numbers");
-  if (motion->model == OCL_MOTION_ESSENTIAL &&
-      (!gst_cl_structure_get_numbers (fields, "rotation", motion->rotation.m, 9) ||
-       !gst_cl_structure_get_numbers (fields, "translation", motion->translation, 3)))
-    return MALFORMED (error, "rotation and translation must be arrays of 9 and 3 finite numbers");
-  return TRUE;
+  if (motion->model != OCL_MOTION_ESSENTIAL)
+    return TRUE;
+  return gst_cl_structure_get_rigid (fields, &gst_cl_motion_meta, motion->rotation.m,
+                                     motion->translation, error);
 }
 
 static void
@@ -52,10 +51,8 @@ write_fields (GstStructure *fields, const OclMotion *motion)
 
   gst_cl_structure_set_numbers (fields, "matrix", motion->matrix.m, 9);
   gst_structure_set (fields, "inliers", G_TYPE_UINT, motion->inliers, NULL);
-  if (motion->model == OCL_MOTION_ESSENTIAL) {
-    gst_cl_structure_set_numbers (fields, "rotation", motion->rotation.m, 9);
-    gst_cl_structure_set_numbers (fields, "translation", motion->translation, 3);
-  }
+  if (motion->model == OCL_MOTION_ESSENTIAL)
+    gst_cl_structure_set_rigid (fields, motion->rotation.m, motion->translation);
 }
 
 static gboolean

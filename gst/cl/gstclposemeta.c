@@ -34,9 +34,8 @@ gst_cl_pose_meta_read (GstBuffer *buffer, OclFramePose *pose, int *width, int *h
       gst_cl_custom_meta_read (&gst_cl_pose_meta, buffer, width, height, error);
   if (!fields)
     return FALSE;
-  if (!gst_cl_structure_get_numbers (fields, "rotation", pose->place.rotation.m, 9) ||
-      !gst_cl_structure_get_numbers (fields, "translation", shift, 3))
-    return MALFORMED (error, "rotation and translation must be arrays of 9 and 3 finite numbers");
+  if (!gst_cl_structure_get_rigid (fields, &gst_cl_pose_meta, pose->place.rotation.m, shift, error))
+    return FALSE;
   if (!gst_structure_get (fields, "inliers", G_TYPE_UINT, &pose->inliers, "tracking",
                           G_TYPE_BOOLEAN, &pose->tracking, "segment", G_TYPE_UINT, &pose->segment,
                           NULL))
@@ -52,8 +51,8 @@ gst_cl_pose_meta_write (GstBuffer *buffer, const OclFramePose *pose, int width, 
   GstStructure *fields = gst_cl_custom_meta_write (&gst_cl_pose_meta, buffer, width, height);
   OclVector shift = pose->place.translation;
 
-  gst_cl_structure_set_numbers (fields, "rotation", pose->place.rotation.m, 9);
-  gst_cl_structure_set_numbers (fields, "translation", (double[]){ shift.x, shift.y, shift.z }, 3);
+  gst_cl_structure_set_rigid (fields, pose->place.rotation.m,
+                              (double[]){ shift.x, shift.y, shift.z });
   gst_structure_set (fields, "inliers", G_TYPE_UINT, pose->inliers, "tracking", G_TYPE_BOOLEAN,
                      pose->tracking, "segment", G_TYPE_UINT, pose->segment, NULL);
 }

@@ -7,9 +7,8 @@ read_pose (const GstStructure *fields, OclTag *tag, GError **error)
 {
   double shift[3];
 
-  if (!gst_cl_structure_get_numbers (fields, "rotation", tag->pose.rotation.m, 9) ||
-      !gst_cl_structure_get_numbers (fields, "translation", shift, 3))
-    return MALFORMED (error, "rotation and translation must be arrays of 9 and 3 finite numbers");
+  if (!gst_cl_structure_get_rigid (fields, &gst_cl_tag_meta, tag->pose.rotation.m, shift, error))
+    return FALSE;
   if (!gst_structure_get (fields, "size", G_TYPE_DOUBLE, &tag->size, "ambiguity", G_TYPE_DOUBLE,
                           &tag->ambiguity, NULL) ||
       !(tag->size > 0))
@@ -91,8 +90,7 @@ new_tag_fields (GstClTag tag)
   if (!tag.has_pose)
     return fields;
 
-  gst_cl_structure_set_numbers (fields, "rotation", tag.rotation, 9);
-  gst_cl_structure_set_numbers (fields, "translation", tag.translation, 3);
+  gst_cl_structure_set_rigid (fields, tag.rotation, tag.translation);
   gst_structure_set (fields, "size", G_TYPE_DOUBLE, tag.size, "ambiguity", G_TYPE_DOUBLE,
                      tag.ambiguity, NULL);
   return fields;
