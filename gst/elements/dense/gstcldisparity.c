@@ -48,12 +48,7 @@ static const struct {
 #define FIELD(name) .offset = offsetof (Settings, name)
 
 static const GstClSetting settings_table[] = {
-  { "min-disparity",
-    "The least number of pixels by which a point lies further left in the right view",
-    GST_CL_SETTING_INT, FIELD (min_disparity), .lowest = -OCL_MAX_SIDE, .highest = OCL_MAX_SIDE },
-  { "max-disparity", "The most pixels by which a point lies further left in the right view",
-    GST_CL_SETTING_INT, FIELD (max_disparity), .initial = 128, .lowest = -OCL_MAX_SIDE,
-    .highest = OCL_MAX_SIDE },
+  GST_CL_DISPARITY_SETTINGS (Settings),
   { "output", "What the map holds. Depths and points need camera metas", GST_CL_SETTING_ENUM,
     FIELD (output), .initial = OCL_MAP_DISPARITY, .enum_type = get_output_type },
   { 0 },
@@ -111,10 +106,8 @@ gst_cl_disparity_get_input_caps (GstClAggregator *aggregator, GstClAggregatorPad
 static gboolean
 check_range (const Settings *settings, GError **error)
 {
-  if (settings->min_disparity > settings->max_disparity)
-    return GST_CL_SETTINGS_ERROR (error,
-                                  "The property min-disparity (%d) is above max-disparity (%d).",
-                                  settings->min_disparity, settings->max_disparity);
+  if (!gst_cl_check_disparities (settings->min_disparity, settings->max_disparity, error))
+    return FALSE;
   if (settings->max_disparity - settings->min_disparity > OCL_DISPARITY_MAX_RANGE)
     return GST_CL_SETTINGS_ERROR (error,
                                   "The properties min-disparity (%d) and max-disparity (%d) are "

@@ -25,12 +25,7 @@ GST_ELEMENT_REGISTER_DEFINE (clstereo, "clstereo", GST_RANK_NONE, gst_cl_stereo_
 #define FIELD(name) .offset = offsetof (OclStereoParams, name)
 
 static const GstClSetting settings_table[] = {
-  { "min-disparity",
-    "The least number of pixels by which a point lies further left in the right view",
-    GST_CL_SETTING_INT, FIELD (min_disparity), .lowest = -OCL_MAX_SIDE, .highest = OCL_MAX_SIDE },
-  { "max-disparity", "The most pixels by which a point lies further left in the right view",
-    GST_CL_SETTING_INT, FIELD (max_disparity), .initial = 128, .lowest = -OCL_MAX_SIDE,
-    .highest = OCL_MAX_SIDE },
+  GST_CL_DISPARITY_SETTINGS (OclStereoParams),
   { "window-size", "The side of the window that is compared, in pixels", GST_CL_SETTING_INT,
     FIELD (window_size), .initial = 11, .lowest = 3, .highest = OCL_STEREO_MAX_WINDOW,
     .odd = TRUE },
@@ -113,10 +108,8 @@ gst_cl_stereo_process (GstClAggregator *aggregator, GstClAggregatorPad *const *i
 
   if (!gst_cl_settings_read (self, &settings, sizeof settings, error))
     return FALSE;
-  if (settings.min_disparity > settings.max_disparity)
-    return GST_CL_SETTINGS_ERROR (error,
-                                  "The property min-disparity (%d) is above max-disparity (%d).",
-                                  settings.min_disparity, settings.max_disparity);
+  if (!gst_cl_check_disparities (settings.min_disparity, settings.max_disparity, error))
+    return FALSE;
 
   g_autoptr (OclKeypoints) given = gst_cl_frame_get_keypoints (left, error);
   if (!given)

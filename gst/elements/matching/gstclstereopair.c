@@ -7,6 +7,16 @@
 #define FAIL(error, ...)                                                                           \
   (g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, __VA_ARGS__), FALSE)
 
+gboolean
+gst_cl_check_disparities (int min_disparity, int max_disparity, GError **error)
+{
+  if (min_disparity > max_disparity)
+    return GST_CL_SETTINGS_ERROR (error,
+                                  "The property min-disparity (%d) is above max-disparity (%d).",
+                                  min_disparity, max_disparity);
+  return TRUE;
+}
+
 static gboolean
 check_rig (GstClStereoPair *pair, int min_disparity, int max_disparity, GError **error)
 {

@@ -1,6 +1,7 @@
 /* The check of a left and a right frame, for the elements that search along their rows. */
 #pragma once
 
+#include "gst/base/gstclproperties.h"
 #include "gst/cl/gstclframe-private.h"
 #include "opencl/geometry/camera/rig.h"
 
@@ -8,6 +9,21 @@
 #define GST_CL_RECTIFY_ADVICE                                                                      \
   "Put clundistort rectify=true before both pads, each with its own camera of the stereo "         \
   "calibration."
+
+/* Two rows of a settings table, for a @Type that has the ints min_disparity and max_disparity. */
+/* clang-format off */
+#define GST_CL_DISPARITY_SETTINGS(Type)                                                            \
+  { "min-disparity",                                                                               \
+    "The least number of pixels by which a point lies further left in the right view",             \
+    GST_CL_SETTING_INT, .offset = offsetof (Type, min_disparity),                                  \
+    .lowest = -OCL_MAX_SIDE, .highest = OCL_MAX_SIDE },                                            \
+  { "max-disparity", "The most pixels by which a point lies further left in the right view",       \
+    GST_CL_SETTING_INT, .offset = offsetof (Type, max_disparity), .initial = 128,                  \
+    .lowest = -OCL_MAX_SIDE, .highest = OCL_MAX_SIDE }
+/* clang-format on */
+
+/* Fails unless the two settings are in order. */
+gboolean gst_cl_check_disparities (int min_disparity, int max_disparity, GError **error);
 
 typedef enum {
   GST_CL_STEREO_NO_CAMERAS,
