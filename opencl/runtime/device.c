@@ -228,6 +228,21 @@ ocl_device_is_crowded (const OclDevice *device)
   return device->n_waiters >= CROWD;
 }
 
+gboolean
+ocl_device_check_memory (const OclDevice *device, guint64 total, guint64 piece, guint64 most_piece,
+                         const char *need, const char *advice, GError **error)
+{
+  if (total <= device->memory_size && piece <= most_piece)
+    return TRUE;
+
+  OCL_SET_ERROR (error, OCL_ERROR_NO_MEMORY,
+                 "Out of device memory: %s %.0f MB, in pieces of up to %.0f MB. %s has %.0f MB, in "
+                 "pieces of up to %.0f MB. %s",
+                 need, (double) total / 1e6, (double) piece / 1e6, device->name,
+                 (double) device->memory_size / 1e6, (double) most_piece / 1e6, advice);
+  return FALSE;
+}
+
 char *
 ocl_device_get_options (const OclDevice *device, guint group_size, const char *options)
 {

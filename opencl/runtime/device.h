@@ -63,5 +63,12 @@ void ocl_device_release_semaphore (OclDevice *device, gboolean acquired);
  * that the host can do in place of a launch is then better done there. */
 gboolean ocl_device_is_crowded (const OclDevice *device);
 
+/* Fails with OCL_ERROR_NO_MEMORY unless @device holds @total bytes and the largest @piece is at
+ * most @most_piece. The message starts with @need, such as "the job needs", and ends with @advice.
+ */
+gboolean ocl_device_check_memory (const OclDevice *device, guint64 total, guint64 piece,
+                                  guint64 most_piece, const char *need, const char *advice,
+                                  GError **error);
+
 /* The build options that every kernel gets, followed by @options. */
 char *ocl_device_get_options (const OclDevice *device, guint group_size, const char *options);

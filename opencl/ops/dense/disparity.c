@@ -123,19 +123,13 @@ ocl_disparity_check_memory (const OclDevice *device, int width, int height,
   guint64 piece = plan_work (device, width, height, params).sizes[FIRST_VOLUME];
   /* A GPU's kernels number the chunks of a volume with 32 bits. */
   guint64 most_piece = MIN (device->max_buffer_size, (guint64) G_MAXUINT32 * OCL_DISPARITY_CHUNK);
+  g_autofree char *need =
+      g_strdup_printf ("disparities %d to %d at %dx%d need", params->min_disparity,
+                       params->max_disparity, width, height);
 
-  if (total <= device->memory_size && piece <= most_piece)
-    return TRUE;
-
-  OCL_SET_ERROR (
-      error, OCL_ERROR_NO_MEMORY,
-      "Out of device memory: disparities %d to %d at %dx%d need %.0f MB, in pieces of up "
-      "to %.0f MB. %s has %.0f MB, in pieces of up to %.0f MB. Make the views smaller "
-      "with clconvert, or narrow the range of disparities.",
-      params->min_disparity, params->max_disparity, width, height, (double) total / 1e6,
-      (double) piece / 1e6, device->name, (double) device->memory_size / 1e6,
-      (double) most_piece / 1e6);
-  return FALSE;
+  return ocl_device_check_memory (
+      device, total, piece, most_piece, need,
+      "Make the views smaller with clconvert, or narrow the range of disparities.", error);
 }
 
 static OclImage

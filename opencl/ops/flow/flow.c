@@ -88,16 +88,10 @@ ocl_flow_check_memory (const OclDevice *device, int width, int height, OclFlowPr
     if (level >= finest)
       total += 2 * count_bytes (1, across + 2 * OCL_FLOW_MARGIN, down + 2 * OCL_FLOW_MARGIN);
   }
-  if (total <= device->memory_size && map <= device->max_buffer_size)
-    return TRUE;
 
-  OCL_SET_ERROR (error, OCL_ERROR_NO_MEMORY,
-                 "Out of device memory: optical flow at %dx%d needs %.0f MB, in pieces of up to "
-                 "%.0f MB. %s has %.0f MB, in pieces of up to %.0f MB. Make the frames smaller "
-                 "with clconvert.",
-                 width, height, (double) total / 1e6, (double) map / 1e6, device->name,
-                 (double) device->memory_size / 1e6, (double) device->max_buffer_size / 1e6);
-  return FALSE;
+  g_autofree char *need = g_strdup_printf ("optical flow at %dx%d needs", width, height);
+  return ocl_device_check_memory (device, total, map, device->max_buffer_size, need,
+                                  "Make the frames smaller with clconvert.", error);
 }
 
 static gboolean
