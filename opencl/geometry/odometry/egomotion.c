@@ -130,12 +130,12 @@ refine (const Subset *subset, OclRigid step)
 /* A motion that explains more tracks beats the expected one easily, but not one that explains
  * other tracks: that is a lorry which pulls away. */
 static double
-get_lead (const Hypothesis *rival, const Hypothesis *expected)
+get_lead (const Hypothesis *candidate, const Hypothesis *expected)
 {
   double lead = 0;
 
   for (int i = 0; i < SUBSET_SIZE; i++) {
-    double gain = rival->scores[i] - expected->scores[i];
+    double gain = candidate->scores[i] - expected->scores[i];
     lead += gain > 0 ? gain : INERTIA * gain;
   }
   return lead;
@@ -168,16 +168,16 @@ search (const Subset *subset, OclRigid guess)
   OclRigid step = expected.step;
 
   for (int n = 0; n < MAX_SAMPLES && miss_chance > MISS_CHANCE; n++) {
-    Hypothesis rival = score_motion (subset, fit_sample (subset, guess, &random));
+    Hypothesis candidate = score_motion (subset, fit_sample (subset, guess, &random));
 
-    if (rival.total > MAX (best_raw, best_total / 2)) {
-      best_raw = rival.total;
-      rival = refine (subset, rival.step);
-      best_total = MAX (best_total, rival.total);
-      most_inliers = MAX (most_inliers, rival.inliers);
+    if (candidate.total > MAX (best_raw, best_total / 2)) {
+      best_raw = candidate.total;
+      candidate = refine (subset, candidate.step);
+      best_total = MAX (best_total, candidate.total);
+      most_inliers = MAX (most_inliers, candidate.inliers);
 
-      double lead = get_lead (&rival, &expected);
-      step = lead > best_lead ? rival.step : step;
+      double lead = get_lead (&candidate, &expected);
+      step = lead > best_lead ? candidate.step : step;
       best_lead = MAX (best_lead, lead);
     }
 

@@ -12,9 +12,9 @@
  * uncertainty. */
 #define LEAST_GAIN 6
 /* A track that moved is left out until it has stood still for so many frames. */
-#define PROBATION 4
+#define EXCLUDED_FRAMES 4
 /* After so many frames with nothing but moving things in view, those are taken for the scene. */
-#define PATIENCE 60
+#define MAX_LOST_FRAMES 60
 /* A step creeps if its parallax at the mean depth is under so many pixels. */
 #define CREEP 2
 /* In squared standard deviations. Chance makes rest fit the far tracks better by less than this. */
@@ -150,7 +150,7 @@ update_landmarks (Frame *frame, const OclRigid *step, OclViewNoise noise, const 
     } else if (pairing->earlier->trust > 0 && ocl_pairing_skip (pairing, step)) {
       seen->trust = 0;
     } else {
-      seen->trust = -PROBATION;
+      seen->trust = -EXCLUDED_FRAMES;
     }
   }
 }
@@ -212,7 +212,7 @@ find_motion (OclOdometry *odometry, Frame *frame, double pixel, guint min_inlier
   if (support.trusted < min_inliers && support.doubted >= min_inliers) {
     for (guint i = 0; i < frame->n_pairings; i++) {
       if (inliers[frame->pairings[i].seen->row])
-        frame->pairings[i].seen->trust = -PROBATION;
+        frame->pairings[i].seen->trust = -EXCLUDED_FRAMES;
     }
     return 0;
   }
@@ -262,10 +262,10 @@ advance (OclOdometry *odometry, Frame *frame, double pixel, guint min_inliers, g
   }
 
   odometry->step = OCL_RIGID_IDENTITY;
-  odometry->lost_frames = MIN (odometry->lost_frames + 1, PATIENCE);
+  odometry->lost_frames = MIN (odometry->lost_frames + 1, MAX_LOST_FRAMES);
   for (guint i = 0; i < frame->n_seen; i++) {
     inliers[frame->seen[i].row] = 0;
-    if (odometry->lost_frames == PATIENCE)
+    if (odometry->lost_frames == MAX_LOST_FRAMES)
       frame->seen[i].trust = 0;
   }
 }
