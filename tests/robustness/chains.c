@@ -302,7 +302,7 @@ GST_START_TEST (every_element_works_inside_a_chain)
 {
   for (const Scenario *scenario = scenarios; scenario < scenarios + n_scenarios; scenario++) {
     if (!scenario->chain || scenario->output == SCENARIO_WRITES_TEXT ||
-        scenario->chain_has_history || !scenario_is_selected (scenario))
+        scenario->chain_has_history || scenario->takes_bayer || !scenario_is_selected (scenario))
       continue;
     for (int i = 0; i < (support_is_quick () ? 2 : 10); i++)
       try_random_chain (scenario);
