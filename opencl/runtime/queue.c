@@ -131,16 +131,18 @@ fail_locked (OclQueue *queue, const char *call, cl_int status)
   if (queue->failure)
     return;
 
-  ocl_device_mark_failed (queue->device);
-  /* Drivers that allocate late run out of memory in the first command that uses a buffer. */
-  if (ocl_status_is_no_memory (status))
+  /* Drivers that allocate late run out of memory in the first command that uses a buffer. That
+   * leaves the context sound, so the next queue can keep it and its programs. */
+  if (ocl_status_is_no_memory (status)) {
     ocl_check (status, call, &queue->failure);
-  else
-    OCL_SET_ERROR (
-        &queue->failure, OCL_ERROR_QUEUE_FAILED,
-        "%s failed with %s (%d) on %s, so its results cannot be trusted. Restart the pipeline; "
-        "if this repeats, check the driver and the device's free memory.",
-        call, ocl_status_name (status), status, queue->device->name);
+    return;
+  }
+
+  ocl_device_mark_failed (queue->device);
+  OCL_SET_ERROR (&queue->failure, OCL_ERROR_QUEUE_FAILED,
+                 "%s failed with %s (%d) on %s, so its results cannot be trusted. Restart the "
+                 "pipeline; if this repeats, check the driver and the device's free memory.",
+                 call, ocl_status_name (status), status, queue->device->name);
 }
 
 static gboolean

@@ -8,11 +8,14 @@
 /* Returns FALSE if the run had too few calls. Every round restarts the same pipeline, so each also
  * shows that the fault before left nothing behind. */
 static gboolean
-run_with_fault (Rig *rig, int n_frames, ShimFault fault, guint skip, const char *name)
+run_with_fault (Rig *rig, int n_frames, ShimFault fault, guint skip, gboolean loses_device,
+                const char *name)
 {
   guint objects = shim_get_census ().objects;
+  /* After a lost device every program is built again, which is too slow for each round. */
+  cl_int status = loses_device ? CL_OUT_OF_RESOURCES : CL_OUT_OF_HOST_MEMORY;
 
-  shim_plan_fault (fault, NULL, skip, CL_OUT_OF_RESOURCES);
+  shim_plan_fault (fault, NULL, skip, status);
   rig_run (rig, n_frames);
   const char *victim = shim_end_fault ();
 
@@ -20,7 +23,7 @@ run_with_fault (Rig *rig, int n_frames, ShimFault fault, guint skip, const char 
       g_strdup_printf ("%s, %s %u (%s)", name, fault == SHIM_CALL_FAILS ? "call" : "event", skip,
                        victim ? victim : "none");
   if (victim && rig_has_failed (rig)) {
-    const char *text = rig_assert_one_error (rig, "CL_OUT_OF_RESOURCES", what);
+    const char *text = rig_assert_one_error (rig, ocl_status_name (status), what);
     /* Another queue knows an event, but not the call that made it. */
     if (fault == SHIM_CALL_FAILS || !strstr (text, "Work on a shared frame"))
       rig_assert_one_error (rig, victim, what);
@@ -38,10 +41,13 @@ try_every_fault (Rig *rig, int n_frames, const char *name)
 {
   for (ShimFault fault = SHIM_CALL_FAILS; fault <= SHIM_EVENT_FAILS; fault++) {
     guint skip = 0;
-    while (run_with_fault (rig, n_frames, fault, skip, name))
+    while (run_with_fault (rig, n_frames, fault, skip, FALSE, name))
       skip += support_is_quick () && fault == SHIM_CALL_FAILS ? support_random_int (1, 7) : 1;
     fail_unless (skip > 0, "%s: the shim saw no call", name);
   }
+  fail_unless (run_with_fault (rig, n_frames, SHIM_EVENT_FAILS, 0, TRUE, name));
+  rig_run (rig, n_frames);
+  rig_assert_all_right (rig, n_frames, name);
 }
 
 GST_START_TEST (every_call_of_each_element)
@@ -98,9 +104,9 @@ GST_START_TEST (one_error_from_many_elements)
   g_autoptr (Rig) rig = rig_new (&scenarios[__i__], RIG_OUR_POOL);
 
   rig_learn (rig, RIG_TINY);
-  for (guint skip = 0; run_with_fault (rig, N_FRAMES, SHIM_EVENT_FAILS, skip, name);)
+  for (guint skip = 0; run_with_fault (rig, N_FRAMES, SHIM_EVENT_FAILS, skip, FALSE, name);)
     skip += support_random_int (1, 5);
-  for (guint skip = 0; run_with_fault (rig, N_FRAMES, SHIM_CALL_FAILS, skip, name);)
+  for (guint skip = 0; run_with_fault (rig, N_FRAMES, SHIM_CALL_FAILS, skip, FALSE, name);)
     skip += support_random_int (1, 50);
 }
 GST_END_TEST;
