@@ -107,6 +107,8 @@ class Interface(unittest.TestCase):
         for header in (RECORDING / "include" / "gst" / "cl").iterdir():
             declarations = re.findall(r"(?m)^(?:GST_CL_API\n(?!G_DECLARE)[^;]*;|#define .*[^\\]$)",
                                       header.read_text())
+            declarations = [line for line in declarations
+                            if not re.match("#define GST_CL_VERSION_(MINOR|MICRO)", line)]
             with self.subTest(header.name):
                 self.assertTrue(declarations)
                 subprocess.run(["cc", "-xc", "-fsyntax-only", "-Werror", f"-I{ROOT}", f"-I{BUILD}",

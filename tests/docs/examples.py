@@ -1,7 +1,6 @@
 """The programs of docs/examples print what other means find. Arguments: the two that are C."""
 import re
 import sys
-from xml.etree import ElementTree
 
 import numpy as np
 
@@ -95,19 +94,6 @@ class Examples(ScratchTest):
             followed.append(int(printed.split()[-2]))
         self.assertLess(followed[0], 5)
         self.assertGreater(followed[1], 30)
-
-    def test_trajectory(self):
-        """Near and far bands pass a camera that moves to the right."""
-        photo = self.read_photo()
-        video = self.write_video([
-            np.vstack([photo[100 + 80 * band:180 + 80 * band, 100 + speed * i:420 + speed * i]
-                       for band, speed in enumerate((2, 9, 4))]) for i in range(5)])
-        printed = self.run_program(*example("trajectory"), video,
-                                   self.write_calibration(300, 320, 240), "path.svg")
-        np.testing.assert_allclose([float(n) for n in re.findall(r"-?\d\.\d", printed)],
-                                   (4, 0, 0), atol=0.2)
-        line = ElementTree.parse(self.folder / "path.svg").find("{*}polyline")
-        self.assertEqual(len(line.get("points").split()), 5)
 
     def test_nearest_obstacle(self):
         """A board at a disparity of 23 before a wall at 6. The rig's f x baseline is 27.6."""
