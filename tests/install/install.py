@@ -83,6 +83,8 @@ class Install(InstalledTest):
 
         for name in "PKG_CONFIG_PATH", "LD_LIBRARY_PATH", "GI_TYPELIB_PATH":
             self.set_variable(name)
+        [overrides] = self.prefix.rglob("gi/overrides")
+        self.env["PYTHONPATH"] = str(overrides.parents[1])
         self.check_typelib()
         self.check_examples(self.folder / "examples")
 
