@@ -146,9 +146,9 @@ GST_START_TEST (test_breaks_in_the_stream_drain)
   expect (&rig, "3 4 caps");
   push (&rig, 5, 6);
   set_caps (&rig, 2 * SIDE, 25);
-  expect (&rig, "");
+  expect (&rig, "5");
   send_segment (&rig);
-  expect (&rig, "5 6 segment");
+  expect (&rig, "6 segment");
   push (&rig, 7, 8);
   gst_pad_peer_query (rig.harness->srcpad, drain);
   expect (&rig, "7 8");
