@@ -57,7 +57,8 @@ element_test_deps = [support_dep, gstcl_dep, gst_analytics_dep,
 on_gpu_paths = {'-gpu-paths': gpu_paths_env}
 with_staging = {'-staging': staging_env}
 
-# These run a second time, in another environment.
+# These run a second time, in another environment. Those with staging come last, when their kernels
+# are in the driver's cache.
 element_variants = {
   'common': with_staging,
   'overlay': on_gpu_paths,
@@ -70,6 +71,6 @@ foreach name : element_tests
 
   foreach suffix, paths_env : {'': {}} + element_variants.get(name, {})
     test(name + suffix, program, suite: 'elements', env: plugin_env + paths_env,
-      depends: gstcl_plugin, timeout: test_timeout)
+      depends: gstcl_plugin, timeout: test_timeout, priority: suffix == '-staging' ? -1 : 0)
   endforeach
 endforeach

@@ -42,10 +42,15 @@ foreach name : kernel_tests
     build_options += ' -Dalways_inline=unused -cl-opt-disable'
   endif
 
+  # A CPU is slow to build a GPU's kernels, so all but the first few count as slow tests.
+  test(name, program, suite: 'kernels', env: no_plugins_env, timeout: test_timeout)
+  test(name + '-gpu-paths', program, suite: ['kernels', 'gpu-paths'],
+    env: no_plugins_env + gpu_paths_env + {'GST_CL_TEST_QUICK': '1'}, timeout: test_timeout)
+  test(name + '-all-gpu-paths', program, suite: ['gpu-paths', 'slow'],
+    env: no_plugins_env + gpu_paths_env, timeout: test_timeout)
+
   foreach suffix, paths_env : {'': {}, '-gpu-paths': gpu_paths_env}
     env = no_plugins_env + paths_env
-    test(name + suffix, program, suite: suffix == '' ? 'kernels' : ['kernels', 'gpu-paths'],
-      env: env, timeout: test_timeout)
 
     # Oclgrind exits with 0 whatever it finds, so the fixture reads its log after each test.
     if oclgrind.found()

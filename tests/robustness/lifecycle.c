@@ -79,6 +79,16 @@ release_unlinked_input (SupportPipeline *pipeline, const Scenario *scenario)
     toggle_spare_pad (pipeline, scenario->spare_pad);
 }
 
+/* An input that is requested then may be too late for the first frames, which is an error. */
+static gboolean
+is_starting (SupportPipeline *pipeline)
+{
+  GstState state, pending;
+
+  gst_element_get_state (support_element (pipeline, NULL), &state, &pending, 0);
+  return state < GST_STATE_PAUSED && pending >= GST_STATE_PAUSED;
+}
+
 static void
 assert_frames_flow (Rig *rig, const Scenario *scenario)
 {
@@ -110,7 +120,7 @@ GST_START_TEST (random_actions)
           rig_set_format (rig, support_one_in (2) ? RIG_TINY : RIG_SMALL);
         break;
       case 3:
-        if (scenario->spare_pad)
+        if (scenario->spare_pad && !is_starting (pipeline))
           toggle_spare_pad (pipeline, scenario->spare_pad);
         break;
       default:
