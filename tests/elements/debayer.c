@@ -98,16 +98,23 @@ GST_END_TEST
 GST_START_TEST (test_an_odd_crop_changes_the_pattern)
 {
   g_autoptr (SupportPipeline) p = support_launch ("appsrc name=in ! cldebayer ! appsink name=out");
-  const char *gray = support_video_caps ("GRAY8", 20, 11);
 
-  for (int i = 0; i < 8; i++) {
-    g_autoptr (RefImage) mosaic = random_mosaic (8, 20, 11);
-    GstBuffer *buffer = support_pack (mosaic, gray, SUPPORT_VIEW);
-    const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
-    RefDebayerParams params = { .red_x = (int) crop->x % 2, .red_y = (int) crop->y % 2, NEUTRAL };
+  for (int i = 0; i < 4; i++) {
+    g_autoptr (RefImage) whole = random_mosaic (8, 24, 14), visible = ref_image_new_gray (20, 11);
+    GstBuffer *buffer = pack (whole, FALSE, 0);
+    GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (buffer);
+    int left = 2 + i % 2, top = i / 2;
 
+    gst_buffer_add_video_meta (buffer, 0, GST_VIDEO_FORMAT_GRAY8, 24, 14);
+    crop->x = left;
+    crop->y = top;
+    crop->width = 20;
+    crop->height = 11;
+    for (int y = 0; y < 11; y++)
+      memcpy (ref_image_sample (visible, 0, 0, y), ref_image_sample (whole, 0, left, top + y), 20);
     support_push (p, "in", bayer_caps ("rggb", 20, 11), buffer);
-    expect_picture (p, mosaic, &params, "RGBx");
+    expect_picture (p, visible, &(RefDebayerParams){ .red_x = i % 2, .red_y = i / 2, NEUTRAL },
+                    "RGBx");
   }
 }
 GST_END_TEST
