@@ -56,7 +56,8 @@ ocl_get_rate (double interval, double memory)
   return 1 - exp (-interval / memory);
 }
 
-/* The length, from 1/128 to 128 pixels, that @share of the @votes lie below. NULL is a vote each. */
+/* The length, from 1/128 to 128 pixels, that @share of the @votes lie below. NULL is a vote each.
+ */
 double ocl_find_quantile (const double *lengths, const double *votes, guint count, double share);
 
 /* Each step has a vote above 0 and up to 1, or 1 if @votes is NULL. */
