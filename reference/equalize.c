@@ -149,7 +149,7 @@ add_up_room (const RefImage *in, const int64_t *through, const RefStretch *stret
   int64_t pixels = through[get_white (in)];
   int64_t middle =
       find_rank (through, pixels - pixels / 4) - find_rank (through, 1 + pixels / 4) + 1;
-  int64_t full = pixels > 64 * middle ? pixels / (64 * middle) : 1;
+  int64_t full = middle > 0 && pixels > 64 * middle ? pixels / (64 * middle) : 1;
   int64_t *room = ref_allocate (get_white (in) + 1, sizeof *room);
 
   for (int64_t level = 1; level <= get_white (in); level++) {
