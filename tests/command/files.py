@@ -263,7 +263,10 @@ class Interruptions(CommandTest):
                 self.assertEqual((process.communicate(timeout=TIMEOUT)[1], process.returncode),
                                  ("", 0))
                 video, sound = self.probe("out.mp4")["streams"]
-                self.assertEqual(len(self.decode("out.mp4", FRAME)), int(video["nb_frames"]))
+                # The edit list may end before the last frame of a stream that was cut off.
+                stored = self.ffmpeg("-ignore_editlist 1 -i out.mp4 -map 0:v:0 -fps_mode "
+                                     "passthrough -enc_time_base -1 -f rawvideo -pix_fmt gray -")
+                self.assertEqual(len(stored), WIDTH * HEIGHT * int(video["nb_frames"]))
                 self.assertLess(float(video["duration"]), 400)
                 self.assertAlmostEqual(float(sound["duration"]), float(video["duration"]), delta=1)
                 os.remove("out.mp4")
