@@ -2,6 +2,8 @@
  */
 #include "reference/flow.h"
 
+#include "reference/power.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -54,30 +56,9 @@ lerp (float from, float to, float share)
 }
 
 static float
-subtract_bits (uint32_t from, float x, int shift)
-{
-  uint32_t bits;
-
-  memcpy (&bits, &x, sizeof bits);
-  bits = from - (bits >> shift);
-  memcpy (&x, &bits, sizeof x);
-  return x;
-}
-
-static float
-reciprocal (float x)
-{
-  float y = subtract_bits (0x7ef311c7, x, 0);
-
-  for (int i = 0; i < 3; i++)
-    y *= 2 - x * y;
-  return y;
-}
-
-static float
 inverse_root (float x)
 {
-  float y = subtract_bits (0x5f375a86, x, 1);
+  float y = ref_guess_inverse_root (x);
 
   return y * (1.5f - 0.5f * x * y * y);
 }
@@ -245,7 +226,7 @@ read_patch (const Level *level, int column, int row)
   patch.xx = add_columns (xx) + 1;
   patch.yy = add_columns (yy) + 1;
   patch.xy = add_columns (xy);
-  patch.scale = reciprocal (patch.xx * patch.yy - patch.xy * patch.xy);
+  patch.scale = ref_reciprocal (patch.xx * patch.yy - patch.xy * patch.xy);
   return patch;
 }
 
@@ -283,7 +264,7 @@ try_motion (Patch *patch, Vector motion, float handicap, float toll)
 
   float cost = add_columns (squares), x = add_columns (along_x), y = add_columns (along_y);
   if (count < PATCH * PATCH)
-    cost = cost * (PATCH * PATCH) * reciprocal ((float) count);
+    cost = cost * (PATCH * PATCH) * ref_reciprocal ((float) count);
   if (cost + handicap + toll >= patch->cost + patch->toll)
     return;
   patch->cost = cost;
@@ -385,7 +366,8 @@ densify (const Level *level, const Field *motions, const float *costs)
         sum.x += root * root * motion.x;
         sum.y += root * root * motion.y;
       }
-      *field_at (&flow, x, y) = (Vector){ sum.x * reciprocal (total), sum.y * reciprocal (total) };
+      *field_at (&flow, x, y) =
+          (Vector){ sum.x * ref_reciprocal (total), sum.y * ref_reciprocal (total) };
     }
   }
   return flow;
@@ -426,7 +408,7 @@ linearize (Cell *cell, const Level *level, float x, float y)
     total += cell->weights[i];
   }
   for (int i = 0; i < 4; i++)
-    cell->weights[i] *= reciprocal (total);
+    cell->weights[i] *= ref_reciprocal (total);
 
   Vector g = { 0.5f * (get_neighbor (cell, 0)->mean - get_neighbor (cell, 1)->mean),
                0.5f * (get_neighbor (cell, 2)->mean - get_neighbor (cell, 3)->mean) };
@@ -436,7 +418,7 @@ linearize (Cell *cell, const Level *level, float x, float y)
 
   cell->gradient = g;
   cell->offset = cell->difference - (g.x * flow.x + g.y * flow.y);
-  cell->gain = is_seen ? trust * reciprocal (0.6f * total + trust * slope) : 0;
+  cell->gain = is_seen ? trust * ref_reciprocal (0.6f * total + trust * slope) : 0;
 }
 
 static void

@@ -1,6 +1,8 @@
 #include "reference/power.h"
 
 #include <math.h>
+#include <stdint.h>
+#include <string.h>
 
 static float
 evaluate (const float *coefficients, int count, float x)
@@ -43,4 +45,32 @@ float
 ref_power (float base, float exponent)
 {
   return base > 0x1p-60F ? ref_two_to (log_of (fminf (base, 0x1p60F)) * exponent) : 0;
+}
+
+/* The float whose bits are @magic less those of @x, shifted right. */
+static float
+guess (uint32_t magic, float x, int shift)
+{
+  uint32_t bits;
+
+  memcpy (&bits, &x, sizeof bits);
+  bits = magic - (bits >> shift);
+  memcpy (&x, &bits, sizeof bits);
+  return x;
+}
+
+float
+ref_reciprocal (float x)
+{
+  float y = guess (0x7ef311c7, x, 0);
+
+  for (int i = 0; i < 3; i++)
+    y = y * (2 - x * y);
+  return y;
+}
+
+float
+ref_guess_inverse_root (float x)
+{
+  return guess (0x5f375a86, x, 1);
 }

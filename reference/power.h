@@ -5,3 +5,7 @@
 float ref_two_to (float x);
 /* A @base below 2^-60 gives 0. */
 float ref_power (float base, float exponent);
+/* By Newton's method, with no division. */
+float ref_reciprocal (float x);
+/* A start for Newton's method towards 1 / sqrt (x). */
+float ref_guess_inverse_root (float x);

@@ -1,5 +1,7 @@
 #include "reference/warp.h"
 
+#include "reference/power.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -80,32 +82,10 @@ make_map (const RefImage *in, int c, const RefWarpParams *params)
   return map;
 }
 
-/* The float whose bits are @magic less those of @x, shifted right. */
-static float
-guess (uint32_t magic, float x, int shift)
-{
-  uint32_t bits;
-
-  memcpy (&bits, &x, sizeof bits);
-  bits = magic - (bits >> shift);
-  memcpy (&x, &bits, sizeof bits);
-  return x;
-}
-
-static float
-reciprocal (float x)
-{
-  float y = guess (0x7ef311c7, x, 0);
-
-  for (int i = 0; i < 3; i++)
-    y = y * (2 - x * y);
-  return y;
-}
-
 static float
 square_root (float x)
 {
-  float y = guess (0x5f375a86, x, 1);
+  float y = ref_guess_inverse_root (x);
 
   for (int i = 0; i < 3; i++)
     y = y * (1.5F - 0.5F * x * y * y);
@@ -130,7 +110,7 @@ static bool
 distort_equidistant (const Map *map, float *x, float *y, float z)
 {
   const float *k = map->k;
-  float r2 = *x * *x + *y * *y, shrink = reciprocal (z + square_root (r2 + z * z));
+  float r2 = *x * *x + *y * *y, shrink = ref_reciprocal (z + square_root (r2 + z * z));
   float ratio = arc_ratio (r2 * shrink * shrink) * shrink, a2 = r2 * ratio * ratio;
   float scale = ratio * (1 + a2 * (k[0] + a2 * (k[1] + a2 * (k[2] + a2 * k[3]))));
 
@@ -146,7 +126,7 @@ distort_radial_tangential (const Map *map, float *x, float *y)
   float r2 = *x * *x + *y * *y, scale = 1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]));
 
   if (map->is_rational)
-    scale *= reciprocal (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
+    scale *= ref_reciprocal (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
   scale += 2 * k[3] * *x + 2 * k[2] * *y;
   *x = *x * scale + k[3] * r2;
   *y = *y * scale + k[2] * r2;
@@ -178,8 +158,8 @@ find_position (const Map *map, float column, float row, int position[2])
   if (!(z > 0x1p-40F))
     return false;
   if (map->has_perspective && map->lens != REF_LENS_EQUIDISTANT) {
-    x *= reciprocal (z);
-    y *= reciprocal (z);
+    x *= ref_reciprocal (z);
+    y *= ref_reciprocal (z);
   }
   if (map->lens != REF_LENS_NONE) {
     float u = x, v = y;
@@ -192,8 +172,8 @@ find_position (const Map *map, float column, float row, int position[2])
       float depth = c[6] * u + c[7] * v + c[8];
       if (!(depth > 0x1p-40F))
         return false;
-      x *= reciprocal (depth);
-      y *= reciprocal (depth);
+      x *= ref_reciprocal (depth);
+      y *= ref_reciprocal (depth);
     }
   }
   if (!(fabsf (x) < 0x1p30F && fabsf (y) < 0x1p30F))
